@@ -1,0 +1,134 @@
+"""The parts of a person over which the statistics are taken."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import Literal, NamedTuple
+
+import cv2
+import numpy as np
+
+FACE_MARGIN = 0.15  # In face widths. A reshaped jaw drags its surroundings along, and that is no body edit.
+
+
+class Part(IntEnum):
+    """The values of `Regions.labels`."""
+
+    BACKGROUND = 0
+    FACE = 1
+    HAIR = 2  # With the rest of the head: ears, a hat, a headscarf.
+    TORSO = 3  # Bust, waist and thighs.
+    OTHER = 4  # Neck, shoulders, arms and lower legs.
+
+
+_BODY_WEIGHT_BY_PART = np.array([0, 0, 0.5, 2, 1], np.float32)
+
+
+class Head(NamedTuple):
+    """Where a person's head is, in pixels."""
+
+    x: float
+    y: float
+    width: float
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """One person's parts on an image's pixel grid.
+
+    Attributes:
+        labels: uint8 (H, W), a `Part` for each pixel.
+        scale: The subject's size, as the width of their face in pixels. With no face it is estimated from the
+            body; for a whole image it is a third of the square root of the area.
+        source: Where the regions came from.
+        landmarks: (468, 2) x and y of MediaPipe's face mesh, if a face was found.
+        pose: (33, 2) x and y of MediaPipe's body points, if a body was found. Some may lie outside the image.
+        people: Everyone found, from left to right.
+        chosen: The number of the person marked, counting `people` from 1.
+        notes: What the user should know about these regions.
+    """
+
+    labels: np.ndarray
+    scale: float
+    source: Literal["auto", "mask", "whole"]
+    landmarks: np.ndarray | None = None
+    pose: np.ndarray | None = None
+    people: tuple[Head, ...] = ()
+    chosen: int | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Height and width."""
+        return self.labels.shape[0], self.labels.shape[1]
+
+    @property
+    def person(self) -> np.ndarray:
+        """Every pixel of the subject."""
+        return self.labels != Part.BACKGROUND
+
+    @property
+    def face(self) -> np.ndarray:
+        """Where the face statistics are taken; empty if no face shows. Without parts, it is the whole subject."""
+        return self.labels == Part.FACE
+
+    @property
+    def hair(self) -> np.ndarray:
+        """Hair and the rest of the head."""
+        return self.labels == Part.HAIR
+
+    @property
+    def torso(self) -> np.ndarray:
+        """Bust, waist and thighs."""
+        return self.labels == Part.TORSO
+
+    @property
+    def body(self) -> np.ndarray:
+        """Where the body statistics are taken: the person less the face and a margin. Empty in a tight close-up."""
+        return self.body_weights > 0
+
+    @property
+    def body_weights(self) -> np.ndarray:
+        """float32: 2 on bust, waist and thighs, ½ on head and hair, 1 on the rest of the body, 0 off `body`."""
+        if self.source == "whole":
+            return self.person.astype(np.float32)
+        from_face = cv2.distanceTransform((~self.face).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
+        return _BODY_WEIGHT_BY_PART[self.labels] * (from_face > FACE_MARGIN * self.scale)
+
+    def transformed(self, matrix: np.ndarray, shape: tuple[int, ...]) -> "Regions":
+        """Move to a grid of `shape`; `matrix` is the 2 × 3 similarity from our pixel centres to the new ones."""
+        matrix = np.asarray(matrix, np.float64)[:2]
+        zoom = float(np.sqrt(abs(np.linalg.det(matrix[:, :2]))))
+        labels = cv2.warpAffine(
+            self.labels, matrix, (shape[1], shape[0]), flags=cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE
+        )
+        return replace(
+            self,
+            labels=labels,
+            scale=self.scale * zoom,
+            landmarks=None if self.landmarks is None else move(self.landmarks, matrix),
+            pose=None if self.pose is None else move(self.pose, matrix),
+            people=tuple(Head(*move(np.array(head[:2]), matrix).tolist(), head.width * zoom) for head in self.people),
+        )
+
+    def resized(self, shape: tuple[int, ...]) -> "Regions":
+        """The same regions on the same picture at another size."""
+        if self.shape == tuple(shape[:2]):
+            return self
+        return self.transformed(resizing(self.shape, shape), shape)
+
+
+def whole_regions(shape: tuple[int, ...]) -> Regions:
+    """Regions for stimuli that are not people: face and body are both the whole image."""
+    labels = np.full(shape[:2], Part.FACE, np.uint8)
+    return Regions(labels, scale=float(np.sqrt(labels.size)) / 3, source="whole")
+
+
+def move(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """Apply a 2 × 3 matrix to (..., 2) points."""
+    return points @ matrix[:, :2].T + matrix[:, 2]
+
+
+def resizing(old: tuple[int, ...], new: tuple[int, ...]) -> np.ndarray:
+    """The 2 × 3 matrix by which resizing from one shape to another moves pixel centres."""
+    across, down = new[1] / old[1], new[0] / old[0]
+    return np.array([[across, 0, (across - 1) / 2], [0, down, (down - 1) / 2]])
