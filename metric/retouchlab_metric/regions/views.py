@@ -1,0 +1,78 @@
+"""Square, turned windows on a photo: what the networks look through."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+
+@dataclass(frozen=True)
+class View:
+    """A square of `size` pixels about (x, y), turned clockwise by `angle` radians."""
+
+    x: float
+    y: float
+    size: float
+    angle: float = 0.0
+
+    @property
+    def centre(self) -> np.ndarray:
+        """x and y."""
+        return np.array([self.x, self.y])
+
+    @property
+    def axes(self) -> np.ndarray:
+        """Unit vectors, as columns, of the view's right and down in the photo."""
+        cos, sin = np.cos(self.angle), np.sin(self.angle)
+        return np.array([[cos, -sin], [sin, cos]])
+
+    def widened(self, factor: float, *, down: float = 0.0) -> "View":
+        """A view `factor` times as large, and lower by `down` times our size."""
+        x, y = self.centre + self.axes[:, 1] * down * self.size
+        return replace(self, x=x, y=y, size=self.size * factor)
+
+    def to_photo(self, side: int) -> np.ndarray:
+        """The 2 × 3 matrix from the pixel centres of a `side` × `side` cut to the photo's."""
+        linear = self.axes * self.size / side
+        return np.column_stack([linear, self.centre - linear @ np.full(2, (side - 1) / 2)])
+
+    def paste(self, cut: np.ndarray, shape: tuple[int, ...], fill: float = 0.0) -> np.ndarray:
+        """Lay a map made in this view back on the photo's grid."""
+        return cv2.warpAffine(cut, self.to_photo(len(cut)), (shape[1], shape[0]), borderValue=fill)
+
+
+class Photo:
+    """An image from which views can be cut at any size without aliasing."""
+
+    def __init__(self, pixels: np.ndarray) -> None:
+        self.pixels = pixels
+        self.shape = pixels.shape[:2]
+        self._halvings = [pixels]
+
+    def whole(self, angle: float = 0.0) -> View:
+        """The smallest view that holds everything."""
+        height, width = self.shape
+        return View((width - 1) / 2, (height - 1) / 2, max(height, width), angle)
+
+    def holds(self, points: np.ndarray) -> np.ndarray:
+        """Which of (..., 2) points lie in the frame."""
+        return ((points >= 0) & (points < self.shape[::-1])).all(axis=-1)
+
+    def cut(self, view: View, side: int, border: int = cv2.BORDER_CONSTANT) -> np.ndarray:
+        """The view as a `side` × `side` image."""
+        level = max(0, int(np.log2(view.size / side) - 0.5))
+        while len(self._halvings) <= level:
+            self._halvings.append(cv2.pyrDown(self._halvings[-1]))
+        doubled = cv2.warpAffine(
+            self._halvings[level],
+            view.to_photo(2 * side) / 2**level,
+            (2 * side, 2 * side),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=border,
+        )
+        return cv2.resize(doubled, (side, side), interpolation=cv2.INTER_AREA)
+
+
+def direction(vector: np.ndarray) -> float:
+    """The clockwise angle of a vector from the x axis."""
+    return float(np.arctan2(vector[1], vector[0]))
