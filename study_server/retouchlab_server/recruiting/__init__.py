@@ -1,0 +1,1 @@
+"""Recruiting and paying participants on Prolific, Mechanical Turk, or any platform by link."""

@@ -1,0 +1,1 @@
+"""How the participants of each platform enter and leave the study."""

@@ -1,0 +1,45 @@
+"""Prolific's entry link, checked by its signature or against the API, and the completion codes."""
+
+import os
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from retouchlab_server.recruiting.entry import Entrant, Exit, Gate, Outcome, read_id
+
+if TYPE_CHECKING:
+    from retouchlab_server.recruiting.gates.prolific_checks import EntryCheck
+
+TOKEN_VARIABLE = "PROLIFIC_API_TOKEN"
+PARAMETERS = ("PROLIFIC_PID", "SESSION_ID", "STUDY_ID")
+PROLIFIC_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
+
+
+class ProlificGate(Gate):
+    """Checks entrants when it has the means to: signed links, or the API token in the server's environment."""
+
+    def admit(self, query: Mapping[str, str]) -> Entrant | None:
+        if query.get("PROLIFIC_PID") == "{{%PROLIFIC_PID%}}":
+            return None
+        entrant = Entrant(*(read_id(query, name, PROLIFIC_ID) for name in PARAMETERS))
+        if self.settings.prolific.signed_links or os.environ.get(TOKEN_VARIABLE):
+            self._check.verify(entrant, query.get("prolific_token", ""))
+        return entrant
+
+    def exit(self, outcome: Outcome, entrant: Entrant) -> Exit:
+        if outcome == "unavailable":
+            return Exit("Please return your submission on Prolific. Returning it does not count against you.")
+        code = self.code(outcome)
+        message = "Please go back to Prolific. If the link does not work, enter this code there."
+        return Exit(message, code, f"{self.settings.prolific.app_url}/submissions/complete?cc={code}")
+
+    def entry_url(self) -> str:
+        return f"{self.settings.public_url}/?" + "&".join(f"{name}={{{{%{name}%}}}}" for name in PARAMETERS)
+
+    @cached_property
+    def _check(self) -> "EntryCheck":
+        # Imported here to keep the HTTP client and the cryptography out of servers that need neither.
+        from retouchlab_server.recruiting.gates.prolific_checks import EntryCheck
+
+        return EntryCheck(self.settings)
