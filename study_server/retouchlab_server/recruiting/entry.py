@@ -18,11 +18,15 @@ ID_PATTERN = re.compile(r"\w[\w.@+:' -]{0,127}")
 
 @dataclass(frozen=True)
 class Entrant:
-    """The platform's ids for a person, this attempt of theirs, and the listing that they came from."""
+    """The platform's ids for a person, this attempt of theirs, and the listing that they came from.
+
+    `verified` says that the link proved who they are, and did not merely claim it.
+    """
 
     person: str
     attempt: str | None = None
     batch: str | None = None
+    verified: bool = False
 
 
 @dataclass(frozen=True)

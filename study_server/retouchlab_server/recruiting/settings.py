@@ -62,6 +62,7 @@ class MTurkSettings(_Table):
         (), max_length=30, description='Countries allowed, such as ["US", "GB"]. Empty allows all.'
     )
     masters: bool = Field(False, description="Masters only, for 5 points more in fees.")
+    adult_content: bool = Field(False, description="Only workers who agreed to see adult content.")
     lifetime_days: int = Field(7, ge=1, le=365, description="How long a HIT stays on offer.")
 
     @model_validator(mode="after")

@@ -21,7 +21,7 @@ class LinkGate(Gate):
         person = read_id(query, link.parameter)
         if link.access == "personal" and not hmac.compare_digest(query.get("key", "").encode(), self._key(person)):
             raise EntryRefused("This link is incomplete. Please use the whole link from your invitation.")
-        return Entrant(person)
+        return Entrant(person, verified=link.access == "personal")
 
     def exit(self, outcome: Outcome, entrant: Entrant) -> Exit:
         link = self.settings.link

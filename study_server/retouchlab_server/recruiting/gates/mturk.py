@@ -31,7 +31,8 @@ class MTurkGate(Gate):
         # The worker controls turkSubmitTo, so it is only compared, never used.
         if query.get("turkSubmitTo", self._submit_site).rstrip("/") not in self.frame_ancestors:
             raise EntryRefused("This study is not offered on the site that you came from. Please return the HIT.")
-        return Entrant(*(read_id(query, name, MTURK_ID) for name in ("workerId", "assignmentId", "hitId")))
+        person, attempt, batch = (read_id(query, name, MTURK_ID) for name in ("workerId", "assignmentId", "hitId"))
+        return Entrant(person, attempt, batch)
 
     def exit(self, outcome: Outcome, entrant: Entrant) -> Exit:
         if outcome != "completed":

@@ -22,8 +22,10 @@ class ProlificGate(Gate):
     def admit(self, query: Mapping[str, str]) -> Entrant | None:
         if query.get("PROLIFIC_PID") == "{{%PROLIFIC_PID%}}":
             return None
-        entrant = Entrant(*(read_id(query, name, PROLIFIC_ID) for name in PARAMETERS))
-        if self.settings.prolific.signed_links or os.environ.get(TOKEN_VARIABLE):
+        person, attempt, batch = (read_id(query, name, PROLIFIC_ID) for name in PARAMETERS)
+        can_check = bool(self.settings.prolific.signed_links or os.environ.get(TOKEN_VARIABLE))
+        entrant = Entrant(person, attempt, batch, verified=can_check)
+        if can_check:
             self._check.verify(entrant, query.get("prolific_token", ""))
         return entrant
 

@@ -1,0 +1,88 @@
+"""Proof that an entry link came from Prolific."""
+
+import logging
+import os
+from functools import cached_property
+from urllib.parse import urlsplit
+
+import jwt
+
+from retouchlab_inputs.errors import InputError
+from retouchlab_server.recruiting.entry import Entrant, EntryRefused
+from retouchlab_server.recruiting.gates.prolific import PARAMETERS, TOKEN_VARIABLE
+from retouchlab_server.recruiting.platforms.calls import Refused
+from retouchlab_server.recruiting.platforms.prolific_api import ProlificApi
+from retouchlab_server.recruiting.settings import RecruitingSettings
+
+ISSUER = "https://www.prolific.com"
+TIMEOUT_SECONDS = 5
+CLOCK_LEEWAY_SECONDS = 30
+NOT_FROM_PROLIFIC = "Prolific does not confirm this link. Please open the study again from your Prolific account."
+TRY_AGAIN = "We could not reach Prolific to confirm your link. Please reload this page in a minute."
+
+log = logging.getLogger(__name__)
+
+
+class EntryCheck:
+    """Checks the link's signature, or else asks the API, which also serves a link past its two minutes."""
+
+    def __init__(self, settings: RecruitingSettings) -> None:
+        self._settings = settings
+        keys_url = f"{settings.prolific.api_url}/.well-known/study/jwks.json"
+        self._keys = jwt.PyJWKClient(keys_url, lifespan=3600, timeout=TIMEOUT_SECONDS)
+        self._own_studies: set[str] = set()
+
+    def verify(self, entrant: Entrant, token: str) -> None:
+        """Raise `EntryRefused` unless Prolific sent this person to this study."""
+        refusal = EntryRefused(NOT_FROM_PROLIFIC)
+        try:
+            if self._settings.prolific.signed_links and self._is_signed(entrant, token):
+                return
+        except jwt.PyJWKClientConnectionError:
+            refusal = EntryRefused(TRY_AGAIN, retry=True)
+        if not os.environ.get(TOKEN_VARIABLE):
+            raise refusal
+        try:
+            self._ask_api(entrant)
+        except InputError as error:
+            if isinstance(error, Refused) and error.status != 401:
+                raise EntryRefused(NOT_FROM_PROLIFIC) from None
+            log.warning("An entry link could not be checked. %s", error)
+            raise EntryRefused(TRY_AGAIN, retry=True) from None
+
+    def _is_signed(self, entrant: Entrant, token: str) -> bool:
+        try:
+            claims = jwt.decode(
+                token,
+                self._keys.get_signing_key_from_jwt(token),
+                algorithms=["RS256"],
+                issuer=ISSUER,
+                leeway=CLOCK_LEEWAY_SECONDS,
+                options={"verify_aud": False, "require": ["exp", "aud", "prolific"]},  # The audience has a query.
+            )
+        except jwt.PyJWKClientConnectionError:
+            raise
+        except jwt.PyJWTError:
+            return False
+        signed = [claims["prolific"].get(name) for name in PARAMETERS]
+        return signed == [entrant.person, entrant.attempt, entrant.batch] and self._is_our_address(str(claims["aud"]))
+
+    def _ask_api(self, entrant: Entrant) -> None:
+        submission = self._api.read_once("GET", f"/submissions/{entrant.attempt}/")
+        study = submission["study_id"]
+        if submission.get("participant") != entrant.person or study != entrant.batch:
+            raise EntryRefused(NOT_FROM_PROLIFIC)
+        if submission["status"] in ("RETURNED", "REJECTED"):
+            raise EntryRefused("This submission is closed on Prolific, so we could not pay you for going on.")
+        if study not in self._own_studies:
+            if not self._is_our_address(self._api.read_once("GET", f"/studies/{study}/")["external_study_url"]):
+                raise EntryRefused(NOT_FROM_PROLIFIC)
+            self._own_studies.add(study)
+
+    def _is_our_address(self, address: str) -> bool:
+        theirs, ours = urlsplit(address), urlsplit(self._settings.public_url)
+        return theirs.netloc.lower() == ours.netloc.lower() and theirs.path.rstrip("/") == ours.path
+
+    @cached_property
+    def _api(self) -> ProlificApi:
+        return ProlificApi(self._settings.prolific.api_url, TIMEOUT_SECONDS)

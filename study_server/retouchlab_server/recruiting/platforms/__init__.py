@@ -1,0 +1,1 @@
+"""The requester side of each platform: listings, submissions and payments."""

@@ -1,0 +1,145 @@
+"""What every platform offers the researcher, in words that belong to none of them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from retouchlab_inputs.errors import InputError
+from retouchlab_server.recruiting.entry import Gate
+from retouchlab_server.recruiting.money import to_minor
+
+
+class Status(StrEnum):
+    """Where a submission stands. Of a person's several attempts, the earliest in this list speaks for them."""
+
+    APPROVED = "approved"
+    SUBMITTED = "awaiting review"
+    ACTIVE = "active"
+    OTHER = "other"
+    REJECTED = "rejected"
+    TIMED_OUT = "timed out"
+    RETURNED = "returned"
+
+
+class ListingState(StrEnum):
+    """Whether a listing takes new people. It has ended when it is full or was stopped."""
+
+    DRAFT = "draft"
+    OPEN = "open"
+    PAUSED = "paused"
+    ENDED = "ended"
+
+
+@dataclass(frozen=True)
+class Submission:
+    """One attempt by one person, as the platform has it."""
+
+    person: str
+    attempt: str
+    listing: str
+    status: Status
+    started_at: datetime | None = None
+    completed_at: datetime | None = None
+    return_requested: bool = False
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A Prolific study or a HIT. It is current if it was made with today's settings."""
+
+    id: str
+    state: ListingState
+    places: int
+    reward: int
+    is_current: bool
+
+
+@dataclass(frozen=True)
+class Payout:
+    """An amount for one submission."""
+
+    submission: Submission
+    amount: int
+
+
+@dataclass(frozen=True)
+class Transfer:
+    """One call that pays one or more people, with its cost in all. `send` takes an idempotency token."""
+
+    payouts: Sequence[Payout]
+    cost: int
+    send: Callable[[str], object]
+
+
+@dataclass(frozen=True)
+class Order:
+    """One call that buys places. `send` takes an idempotency token and returns the listing's id."""
+
+    places: int
+    cost: int
+    send: Callable[[str], str]
+
+
+class Platform(ABC):
+    """A source of participants. Amounts are minor units. Nothing that spends is sent except through a `send`."""
+
+    name: str
+    service = ""  # The API's address, which tells a sandbox from the live service.
+    keeps_records = False
+    uses_up_place: tuple[Status, ...] = (Status.SUBMITTED, Status.APPROVED, Status.OTHER)
+    hourly_floor = 0
+
+    def __init__(self, gate: Gate) -> None:
+        self.gate = gate
+        self.settings = gate.settings
+        self.reward = to_minor(self.settings.reward)
+        self.tag = f"retouchlab-{gate.code('listing', length=12)}"
+
+    @abstractmethod
+    def cost(self, reward: int, places: int) -> int:
+        """What so many places cost, fees included."""
+
+    @abstractmethod
+    def approvals(self, payouts: Sequence[Payout]) -> list[Transfer]:
+        """Prepare to pay the reward for these submissions."""
+
+    def bonuses(self, payouts: Sequence[Payout], reason: str) -> list[Transfer]:
+        """Prepare to pay these amounts apart from the reward."""
+        raise self._unsupported("pay bonuses")
+
+    def bonuses_paid(self, submission: Submission) -> list[int]:
+        """The amounts of the bonuses that the platform has on record for a submission."""
+        return []
+
+    def listings(self, known_ids: Collection[str]) -> list[Listing]:
+        """This study's listings: those known, and any that carry its tag, in case a reply or a record was lost."""
+        return []
+
+    def submissions(self, listing: Listing) -> list[Submission]:
+        """Every submission to a listing."""
+        return []
+
+    def funds(self) -> int | None:
+        """The money available, if the platform tells."""
+        return None
+
+    def draft(self, listings: Sequence[Listing], places: int) -> str:
+        """Make or update a listing that is not yet on offer, and return its id."""
+        raise self._unsupported("keep drafts")
+
+    def orders(self, listings: Sequence[Listing], extensible: Sequence[Listing], places: int) -> list[Order]:
+        """Prepare to offer more places, in the extensible listings as far as they allow."""
+        raise self._unsupported("take orders for places: `recruit link` gives the address to post there")
+
+    def move(self, listing: Listing, state: ListingState) -> None:
+        """Pause, resume or stop a listing."""
+        raise self._unsupported("pause or stop a study")
+
+    def request_return(self, submission: Submission, reason: str) -> None:
+        """Ask a participant to give up their submission, which does not count against them."""
+        raise self._unsupported("ask for returns")
+
+    def _unsupported(self, action: str) -> InputError:
+        return InputError(f"This study recruits through {self.name}, which does not {action}.")

@@ -1,0 +1,226 @@
+"""Prolific: one draft that is published and then grows, approvals, and bonuses in two steps."""
+
+import html
+import json
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
+from functools import cached_property, partial
+from typing import Any
+
+from retouchlab_inputs.errors import InputError
+from retouchlab_server.recruiting.entry import Gate
+from retouchlab_server.recruiting.money import decimal_text
+from retouchlab_server.recruiting.platforms.base import (
+    Listing,
+    ListingState,
+    Order,
+    Payout,
+    Platform,
+    Status,
+    Submission,
+    Transfer,
+)
+from retouchlab_server.recruiting.platforms.calls import OutcomeUnknown, PlatformError
+from retouchlab_server.recruiting.platforms.prolific_api import ProlificApi
+
+HOURLY_FLOORS = {"GBP": 600, "USD": 800}
+BONUS_ROWS = 200
+STATUSES = {
+    "RESERVED": Status.ACTIVE,
+    "ACTIVE": Status.ACTIVE,
+    "AWAITING REVIEW": Status.SUBMITTED,
+    "APPROVED": Status.APPROVED,
+    "REJECTED": Status.REJECTED,
+    "RETURNED": Status.RETURNED,
+    "TIMED-OUT": Status.TIMED_OUT,
+}
+STATES = {
+    "UNPUBLISHED": ListingState.DRAFT,
+    "PAUSED": ListingState.PAUSED,
+    "AWAITING REVIEW": ListingState.ENDED,
+    "COMPLETED": ListingState.ENDED,
+}
+ACTIONS = {ListingState.OPEN: "START", ListingState.PAUSED: "PAUSE", ListingState.ENDED: "STOP"}
+
+
+class Prolific(Platform):
+    """The live integration."""
+
+    name = "Prolific"
+    keeps_records = True
+
+    def __init__(self, gate: Gate) -> None:
+        super().__init__(gate)
+        if self.settings.currency not in HOURLY_FLOORS:
+            raise InputError(f"Prolific pays in GBP or USD. Change recruiting.currency from {self.settings.currency}.")
+        self.hourly_floor = HOURLY_FLOORS[self.settings.currency]
+        self.service = self.settings.prolific.api_url
+        self._api = ProlificApi(self.service)
+
+    def cost(self, reward: int, places: int) -> int:
+        if not (reward and places):
+            return 0
+        body = {"reward": reward, "total_available_places": places}
+        return round(self._api.write("POST", "/study-cost-calculator/", body, repeatable=True)["total_cost"])
+
+    def funds(self) -> int | None:
+        if not self.settings.prolific.project:
+            return None
+        workspace = self._api.get(f"/projects/{self.settings.prolific.project}/")["workspace"]
+        balance = self._api.get(f"/workspaces/{workspace}/balance/")
+        if balance["currency_code"] != self.settings.currency:
+            raise InputError(
+                f"Your Prolific workspace pays in {balance['currency_code']}, but recruiting.currency is "
+                f"{self.settings.currency}. Correct it, and check the reward."
+            )
+        return balance["available_balance"]
+
+    def listings(self, known_ids: Collection[str]) -> list[Listing]:
+        studies = {
+            study["id"]: study for study in self._api.studies() if self.tag in (study.get("internal_name") or "")
+        }
+        studies |= {study: self._api.get(f"/studies/{study}/") for study in known_ids if study not in studies}
+        return [
+            Listing(
+                study["id"],
+                STATES.get(study["status"], ListingState.OPEN),
+                round(study["total_available_places"]),
+                round(study["reward"]),
+                is_current=study["reward"] == self.reward and self._internal_name in (study.get("internal_name") or ""),
+            )
+            for study in studies.values()
+        ]
+
+    def submissions(self, listing: Listing) -> list[Submission]:
+        return [
+            Submission(
+                row["participant_id"],
+                row["id"],
+                listing.id,
+                STATUSES.get(row["status"], Status.OTHER),
+                _read_time(row.get("started_at")),
+                _read_time(row.get("completed_at")),
+                bool(row.get("return_requested")),
+            )
+            for row in self._api.submissions(listing.id)
+        ]
+
+    def draft(self, listings: Sequence[Listing], places: int) -> str:
+        size = {"total_available_places": places}
+        earlier = [listing.id for listing in listings if listing.state is not ListingState.DRAFT]
+        study = self._terms | size | {"internal_name": self._internal_name} | self._audience(earlier)
+        for listing in listings:
+            if listing.state is ListingState.DRAFT:
+                # A draft that still matches the settings keeps what the researcher changed on Prolific's site.
+                self._api.write(
+                    "PATCH", f"/studies/{listing.id}/", size if listing.is_current else study, repeatable=True
+                )
+                return listing.id
+        return self._api.write("POST", "/studies/", study)["id"]
+
+    def orders(self, listings: Sequence[Listing], extensible: Sequence[Listing], places: int) -> list[Order]:
+        def publish(token: str) -> str:
+            try:
+                study = self.draft(listings, places)
+            except OutcomeUnknown as error:  # A draft costs nothing, and the next try finds it by its tag.
+                raise PlatformError(f"{error} Nothing was published.") from None
+            self._api.write("POST", f"/studies/{study}/transition/", {"action": "PUBLISH"})
+            return study
+
+        def extend(token: str) -> str:
+            listing = extensible[0]
+            self._api.write("PATCH", f"/studies/{listing.id}/", {"total_available_places": listing.places + places})
+            return listing.id
+
+        return [Order(places, self.cost(self.reward, places), extend if extensible else publish)]
+
+    def move(self, listing: Listing, state: ListingState) -> None:
+        self._api.write("POST", f"/studies/{listing.id}/transition/", {"action": ACTIONS[state]}, repeatable=True)
+
+    def approvals(self, payouts: Sequence[Payout]) -> list[Transfer]:
+        costs = {amount: self.cost(amount, 1) for amount in {payout.amount for payout in payouts}}
+        return [Transfer([one], costs[one.amount], partial(self._approve, one.submission)) for one in payouts]
+
+    def bonuses(self, payouts: Sequence[Payout], reason: str) -> list[Transfer]:
+        transfers = []
+        for study in dict.fromkeys(payout.submission.listing for payout in payouts):
+            rows = [payout for payout in payouts if payout.submission.listing == study]
+            transfers += [
+                self._set_up_bonuses(study, rows[at : at + BONUS_ROWS]) for at in range(0, len(rows), BONUS_ROWS)
+            ]
+        return transfers
+
+    def bonuses_paid(self, submission: Submission) -> list[int]:
+        detail = self._api.get(f"/submissions/{submission.attempt}/")
+        return [round(amount) for amount in detail.get("bonus_payments") or []]
+
+    def request_return(self, submission: Submission, reason: str) -> None:
+        path = f"/submissions/{submission.attempt}/request-return/"
+        self._api.write("POST", path, {"request_return_reasons": [reason]})
+
+    def _approve(self, submission: Submission, token: str) -> None:
+        self._api.write("POST", f"/submissions/{submission.attempt}/transition/", {"action": "APPROVE"})
+
+    def _set_up_bonuses(self, study: str, payouts: Sequence[Payout]) -> Transfer:
+        # These rows take decimals, although every other amount in the API is in cents. Setting up moves no money.
+        rows = "\n".join(f"{payout.submission.attempt},{decimal_text(payout.amount)}" for payout in payouts)
+        body = {"study_id": study, "csv_bonuses": rows}
+        bulk = self._api.write("POST", "/submissions/bonus-payments/", body, repeatable=True)
+        meant = sum(payout.amount for payout in payouts)
+        understood = bulk.get("amount", bulk["total_amount"] - bulk.get("fees", 0) - bulk.get("vat", 0))
+        if round(understood) != meant:
+            raise PlatformError(
+                f"Prolific read bonuses of {decimal_text(meant)} as {decimal_text(round(understood))}. Nothing was paid."
+            )
+        path = f"/bulk-bonus-payments/{bulk['id']}/pay/"
+        return Transfer(payouts, round(bulk["total_amount"]), lambda token: self._api.send_once("POST", path))
+
+    @cached_property
+    def _terms(self) -> dict[str, Any]:
+        """What Prolific fixes at publication."""
+        settings = self.settings
+        terms = {
+            "name": settings.title,
+            "description": html.escape(settings.description),
+            "external_study_url": self.gate.entry_url(),
+            "prolific_id_option": "url_parameters",
+            "estimated_completion_time": settings.minutes,
+            "reward": self.reward,
+            "device_compatibility": ["desktop"] if settings.desktop_only else [],
+            "content_warnings": ["sensitive"] if settings.content_warning else [],
+            "completion_codes": [
+                # Everyone gets the same code, so it must not approve by itself: our own records decide.
+                self._code("completed", "COMPLETED", action="MANUALLY_REVIEW"),
+                self._code("no_consent", "NO_CONSENT", action="REQUEST_RETURN", return_reason="Did not consent"),
+                self._code(
+                    "wrong_device", "INCOMPATIBLE_DEVICE", action="REQUEST_RETURN", return_reason="Small screen"
+                ),
+            ],
+        }
+        optional = {
+            "content_warning_details": settings.content_warning,
+            "project": settings.prolific.project,
+            "is_external_study_url_secure": settings.prolific.signed_links,
+        }
+        return terms | {name: value for name, value in optional.items() if value}
+
+    @cached_property
+    def _internal_name(self) -> str:
+        return f"{self.tag}-{self.gate.code(json.dumps([self._terms, self._audience([])]), length=6)}"
+
+    def _audience(self, earlier: Sequence[str]) -> dict[str, Any]:
+        # A filter set takes the place of single filters. The server still admits each person once.
+        if self.settings.prolific.filter_set:
+            return {"filter_set_id": self.settings.prolific.filter_set}
+        blocked = [*self.settings.prolific.exclude_studies, *earlier]
+        return {"filters": [{"filter_id": "previous_studies_blocklist", "selected_values": blocked}] if blocked else []}
+
+    def _code(self, outcome: str, code_type: str, **action: str) -> dict[str, Any]:
+        return {"code": self.gate.code(outcome), "code_type": code_type, "actions": [action]}
+
+
+def _read_time(text: str | None) -> datetime | None:
+    if not text:
+        return None
+    time = datetime.fromisoformat(text)
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
