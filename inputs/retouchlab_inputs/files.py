@@ -1,0 +1,68 @@
+"""Checks on files that are read, and all-or-nothing writing."""
+
+import hashlib
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from retouchlab_inputs.errors import InputError
+
+
+def check_file(path: Path, max_bytes: int) -> None:
+    """Refuse a path that is missing, a folder, empty or larger than `max_bytes`."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Check its name and folder.")
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, but a file is needed here.")
+    size = path.stat().st_size
+    if size == 0:
+        raise InputError(f"{path} is empty (0 bytes). Save or copy it again.")
+    if size > max_bytes:
+        raise InputError(f"{path} holds {size / 1e6:,.0f} MB; the limit for such a file is {max_bytes / 1e6:,.0f} MB.")
+
+
+def file_digest(path: Path) -> str:
+    """The SHA-256 of a file's content, in hexadecimal."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Replace a file in one step, so that an interrupt leaves either the old content or the new."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = _draft_beside(path)
+    try:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def check_unused(folder: Path) -> None:
+    """Refuse a path that is a file, or a folder with something in it."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} already exists and is not an empty folder. Choose another name, or move it away.")
+
+
+@contextmanager
+def new_folder(folder: Path) -> Iterator[Path]:
+    """Yield a scratch folder that becomes `folder` if the block succeeds, and vanishes if it does not."""
+    check_unused(folder)
+    folder = folder.resolve()
+    draft = _draft_beside(folder)
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        if folder.exists():  # It may be the user's working directory, so fill it and do not replace it.
+            for entry in draft.iterdir():
+                entry.rename(folder / entry.name)
+        else:
+            draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _draft_beside(path: Path) -> Path:
+    return path.with_name(f".{path.name}.{secrets.token_hex(4)}.draft")

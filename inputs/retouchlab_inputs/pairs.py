@@ -1,0 +1,112 @@
+"""Before/after pairs, from a table or from a folder of photos."""
+
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from retouchlab_inputs.errors import counted, listed
+from retouchlab_inputs.pair_folders import pair_photos
+from retouchlab_inputs.tables import Table, read_table
+
+ITEM_NAMES = ("item", "id", "pair", "pair id", "item id", "name")
+BEFORE_NAMES = ("before", "before image", "before file", "before path", "original")
+AFTER_NAMES = ("after", "after image", "after file", "after path", "retouched", "edited")
+PAIR_COLUMNS = ITEM_NAMES + BEFORE_NAMES + AFTER_NAMES
+
+
+@dataclass(frozen=True)
+class PairList:
+    """`frame` has `item`, `before`, `after`, `group` and `mask`: absolute paths, and None where none was given.
+
+    For a table, `frame` shares its index with `table.cells`, which holds the other columns. For a folder, `unpaired`
+    says why each photo that is left over has no partner.
+    """
+
+    frame: pd.DataFrame
+    table: Table | None = None
+    unpaired: tuple[str, ...] = ()
+
+
+def read_pairs(source: Path | str | Table, *, must_exist: bool = True, sheet: str | None = None) -> PairList:
+    """Read a table with `before` and `after` paths (relative to the table), or pair the photos in a folder."""
+    if isinstance(source, Table):
+        return PairList(_pairs_in_table(source, must_exist), source)
+    if not Path(source).is_dir():
+        return read_pairs(read_table(source, expect=PAIR_COLUMNS, sheet=sheet), must_exist=must_exist)
+    pairs, unpaired = pair_photos(Path(source))
+    return PairList(pd.DataFrame(pairs).assign(group=None, mask=None), unpaired=tuple(unpaired))
+
+
+def _pairs_in_table(table: Table, must_exist: bool) -> pd.DataFrame:
+    frame = pd.DataFrame(index=table.cells.index)
+    for role, names in {"before": BEFORE_NAMES, "after": AFTER_NAMES}.items():
+        column = table.require(*names)
+        if len(blank := table.cells.index[table.cells[column] == ""]):
+            raise table.error(blank[0], f"the '{column}' cell is empty. Name a photo, or delete the row.")
+        frame[role] = _paths(table, column, must_exist)
+    group, mask = table.find("group"), table.find("mask")
+    frame["group"] = pd.Series([cell or None for cell in table.cells[group]], frame.index, object) if group else None
+    frame["mask"] = _paths(table, mask, must_exist) if mask else None
+    frame.insert(0, "item", _item_names(table, frame))
+    return frame
+
+
+def _paths(table: Table, column: str, must_exist: bool) -> list[Path | None]:
+    folder = table.path.absolute().parent
+    entries = cache(_entries)
+    paths: list[Path | None] = []
+    for cell in table.cells[column]:
+        typed = folder / Path(cell.strip('"').replace("\\", "/")).expanduser()
+        if cell and not typed.exists():
+            # Windows and macOS ignore letter case and how accents are composed, so tables made there rely on that.
+            found = Path(typed.anchor)
+            for part in typed.parts[1:]:
+                alike = entries(found).get(_folded(part), [])
+                found /= alike[0] if len(alike) == 1 else part
+            typed = found if found.exists() else typed
+        paths.append(typed if cell else None)
+    missing = [(line, path) for line, path in zip(table.cells.index, paths, strict=True) if path and not path.is_file()]
+    if must_exist and missing:
+        (line, path), others = missing[0], [line for line, _ in missing[1:]]
+        more = f" The same goes for {counted(len(others), 'more line')}: {listed(others)}." if others else ""
+        raise table.error(line, f"there is no file {path}. Paths are taken from the table's own folder.{more}")
+    return paths
+
+
+def _entries(folder: Path) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for entry in folder.iterdir() if folder.is_dir() else ():
+        names.setdefault(_folded(entry.name), []).append(entry.name)
+    return names
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _item_names(table: Table, frame: pd.DataFrame) -> list[str]:
+    if (column := table.find(*ITEM_NAMES)) is None:
+        return _names_from_files(frame)
+    names = table.cells[column]
+    for line in names.index[(names == "") | names.duplicated()][:1]:
+        problem = f"'{names[line]}' is used twice in" if names[line] else "there is no name in"
+        raise table.error(line, f"{problem} column '{column}'. Give each pair a name of its own.")
+    return list(names)
+
+
+def _names_from_files(frame: pd.DataFrame) -> list[str]:
+    """The shortest way to name pairs after their files that tells them all apart."""
+    before, after = frame["before"], frame["after"]
+    for names in (
+        [path.stem for path in after],
+        [path.stem for path in before],
+        [f"{path.parent.name}/{path.stem}" for path in after],
+        [f"{first.stem}/{second.stem}" for first, second in zip(before, after, strict=True)],
+    ):
+        if max(Counter(names).values()) == 1:
+            return names
+    return [f"{path.stem} ({number})" for number, path in enumerate(after, start=1)]

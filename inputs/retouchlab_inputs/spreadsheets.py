@@ -1,0 +1,30 @@
+"""CSV output in which text stays text when a spreadsheet opens it."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from retouchlab_inputs.files import write_atomically
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def guard(value: object) -> object:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS):
+        return f"'{value}"
+    return value
+
+
+def unguard(cells: pd.Series) -> pd.Series:
+    """Undo `guard`, so that our own tables read back as they were written."""
+    guarded = cells.str.startswith(tuple(f"'{start}" for start in _FORMULA_STARTS))
+    return cells.mask(guarded, cells.str[1:]) if guarded.any() else cells
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """Write a table as UTF-8 CSV. A named index becomes the first columns."""
+    table = frame.reset_index(drop=not any(frame.index.names))
+    for column in table.select_dtypes(exclude=["number", "bool", "datetime", "datetimetz"]):
+        table[column] = table[column].map(guard)
+    write_atomically(path, table.rename(columns=guard).to_csv(index=False, lineterminator="\n"))
