@@ -1,0 +1,4 @@
+from retouchlab.app import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""One module for each command or family of commands. They import their heavy parts late, so that help is quick."""

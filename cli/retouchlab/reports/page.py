@@ -1,0 +1,72 @@
+"""One HTML file for a report, with its styles and pictures inside, so that it opens offline and can be mailed."""
+
+import base64
+import io
+from collections.abc import Iterable
+from datetime import date
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+from PIL import Image
+
+from retouchlab_inputs.files import write_atomically
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def _number(value: float | None, digits: int = 2) -> str:
+    return "–" if value is None or not np.isfinite(value) else f"{value:,.{digits}f}".replace("-", "−")
+
+
+_templates = Environment(
+    loader=PackageLoader("retouchlab.reports"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.filters["number"] = _number
+
+
+def render(template: str, **context: Any) -> Markup:
+    """Fill a template. Values are escaped, and the `number` filter formats a figure: ``{{ value | number(3) }}``."""
+    return Markup(_templates.get_template(template).render(context))
+
+
+def figure_uri(figure: "Figure", *, photographic: bool = False) -> str:
+    """A figure as the address of an <img>. One that holds photos is far smaller as JPEG."""
+    kind = "jpeg" if photographic else "png"
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format=kind, pil_kwargs={"quality": 88} if photographic else None)
+    return _data_uri(buffer, kind)
+
+
+def image_uri(pixels: np.ndarray, max_side: int = 480) -> str:
+    """An RGB array as the address of an <img>, shrunk to fit `max_side`."""
+    image = Image.fromarray(pixels)
+    image.thumbnail((max_side, max_side))
+    buffer = io.BytesIO()
+    image.save(buffer, "jpeg", quality=85)
+    return _data_uri(buffer, "jpeg")
+
+
+def _data_uri(buffer: io.BytesIO, kind: str) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(buffer.getvalue()).decode()}"
+
+
+def write_report(path: Path, title: str, sections: Iterable[Markup], *, simulated: bool = False) -> None:
+    """Write sections as one page. `simulated` puts a banner on it."""
+    page = render(
+        "page.html",
+        title=title,
+        sections=sections,
+        simulated=simulated,
+        version=version("retouchlab"),
+        day=date.today(),
+    )
+    write_atomically(path, page)

@@ -1,0 +1,45 @@
+"""The look that all figures share. The colours are Okabe and Ito's, which colour-blind readers can tell apart."""
+
+from typing import Any
+
+import matplotlib
+from cycler import cycler
+from matplotlib.figure import Figure
+
+BLUE = "#0072b2"
+ORANGE = "#e69f00"
+GREEN = "#009e73"
+RED = "#d55e00"
+PURPLE = "#cc79a7"
+SKY = "#56b4e9"
+GREY = "#767d85"
+INK = "#1f2429"
+COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY)
+SEQUENTIAL = "viridis"
+DIVERGING = "RdBu_r"
+
+matplotlib.rcParams.update(
+    {
+        "axes.prop_cycle": cycler(color=COLOURS),
+        "axes.edgecolor": GREY,
+        "axes.labelcolor": INK,
+        "axes.spines.right": False,
+        "axes.spines.top": False,
+        "axes.titlelocation": "left",
+        "axes.titlesize": 10,
+        "font.size": 9.5,
+        "image.cmap": SEQUENTIAL,
+        "legend.frameon": False,
+        "savefig.dpi": 144,
+        "text.color": INK,
+        "text.parse_math": False,  # A dollar sign in a user's item name is text.
+    }
+)
+
+
+def new_figure(
+    width: float = 5.0, height: float = 3.4, rows: int = 1, columns: int = 1, **options: Any
+) -> tuple[Figure, Any]:
+    """A figure (in inches) and its axes, made without pyplot so that it needs no screen and no closing."""
+    figure = Figure(figsize=(width, height), layout="constrained")
+    return figure, figure.subplots(rows, columns, **options)
