@@ -77,7 +77,7 @@ def _read_delimited(path: Path) -> list[Sheet]:
 
 def _split(text: str, separator: str) -> Any:
     # Strict, or an unclosed quotation mark would swallow the rows after it. Spaces after a closing one are harmless.
-    text = re.sub(rf'" +(?={re.escape(separator)}|$)', '"', text, flags=re.MULTILINE)
+    text = re.sub(rf'(?<!")" +(?={re.escape(separator)}|$)', '"', text, flags=re.MULTILINE)
     return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
 
 
