@@ -1,0 +1,107 @@
+"""Local 9 × 9 filters that turn the aligned before image into the after image, and how much each one blurs."""
+
+import cv2
+import numba
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
+
+SIZE = 9
+STRIDE = 12  # One filter is fitted for each square of this side, on that square and its eight neighbours.
+_TAPS = SIZE * SIZE
+_WINDOW = 3 * STRIDE
+_NOISE = 0.002  # Detail fainter than this cannot move a filter away from the identity.
+_SYMMETRY = 0.1  # The cost of asymmetry, relative to the variance of the window.
+
+
+def filter_map(before: np.ndarray, after: np.ndarray, region: np.ndarray) -> np.ndarray:
+    """D at each pixel of `region`, in cycles per pixel: positive for blurring and negative for sharpening."""
+    height, width = before.shape
+    padding = (0, -height % STRIDE), (0, -width % STRIDE)
+    before, after = (np.pad(image, padding, mode="reflect") for image in (before, after))
+    filters = fit_filters(before, after, np.pad(region, padding))
+    windows = sliding_window_view(np.pad(before, STRIDE, mode="reflect"), (_WINDOW, _WINDOW))[::STRIDE, ::STRIDE]
+    drops = np.stack([frequency_drop(*row) for row in zip(filters, windows, strict=True)])
+    return cv2.resize(drops, before.shape[::-1], interpolation=cv2.INTER_LINEAR)[:height, :width]
+
+
+def fit_filters(before: np.ndarray, after: np.ndarray, region: np.ndarray) -> np.ndarray:
+    """(rows, columns, 9, 9) filters, fitted to the pixels of `region`. The images' sides are multiples of `STRIDE`."""
+    rows, columns = before.shape[0] // STRIDE, before.shape[1] // STRIDE
+    neighbourhoods = sliding_window_view(np.pad(before, SIZE // 2, mode="reflect"), (SIZE, SIZE))
+    moments = np.zeros((rows + 2, columns + 2, _TAPS + 1, _TAPS + 1), np.float32)
+    counts = np.zeros((rows + 2, columns + 2), np.float32)
+    for row, column in np.argwhere(region.reshape(rows, STRIDE, columns, STRIDE).any(axis=(1, 3))):
+        square = np.s_[row * STRIDE : (row + 1) * STRIDE, column * STRIDE : (column + 1) * STRIDE]
+        inside = region[square]
+        change = (after[square] - before[square])[inside]
+        samples = np.column_stack([neighbourhoods[square][inside].reshape(-1, _TAPS), change])
+        samples -= samples.mean(axis=0)  # Brightness is not the filter's business.
+        moments[row + 1, column + 1], counts[row + 1, column + 1] = samples.T @ samples, len(samples)
+    filters = _solve_windows(moments, counts, _NOISE**2, _SYMMETRY).reshape(rows, columns, SIZE, SIZE)
+    filters[..., SIZE // 2, SIZE // 2] += 1
+    return filters
+
+
+def frequency_drop(filters: np.ndarray, windows: np.ndarray) -> np.ndarray:
+    """By how much each of (N, 9, 9) filters lowers the mean frequency of its (N, S, S) window."""
+    side = windows.shape[-1]
+    taper = np.outer(*[np.hanning(side + 2)[1:-1]] * 2).astype(np.float32)
+    centred = windows - (windows * taper).sum(axis=(1, 2), keepdims=True) / taper.sum()
+    ring = np.rint(side * np.hypot(*np.meshgrid(fft.fftfreq(side), fft.fftfreq(side)))).ravel()
+    radii = np.arange(1, side // 2 + 1)
+    rings = (ring[:, None] == radii).astype(np.float32)
+    spectrum = abs(fft.fft2(centred * taper)).reshape(len(windows), -1) @ rings + 1e-9
+    response = abs(fft.fft2(filters, (side, side))).reshape(len(windows), -1) @ rings / rings.sum(axis=0)
+    original, filtered = (each @ radii / each.sum(axis=1) / side for each in (spectrum, spectrum * response))
+    return (original - filtered).astype(np.float32)
+
+
+@numba.njit(cache=True, fastmath=True, nogil=True)
+def _solve_windows(moments: np.ndarray, counts: np.ndarray, ridge: float, symmetry: float) -> np.ndarray:
+    """Each filter less the identity, from the moments of the squares in its window."""
+    rows, columns = counts.shape[0] - 2, counts.shape[1] - 2
+    solutions = np.zeros((rows, columns, _TAPS), np.float32)
+    system = np.empty((_TAPS + 1, _TAPS + 1), np.float32)
+    for row in range(rows):
+        for column in range(columns):
+            system[:] = 0
+            count = 0.0
+            for down in range(3):
+                for across in range(3):
+                    weight = np.float32((1 + down % 2) * (1 + across % 2))
+                    count += weight * counts[row + down, column + across]
+                    square = moments[row + down, column + across]
+                    for i in range(_TAPS + 1):
+                        for j in range(_TAPS + 1):
+                            system[i, j] += weight * square[i, j]
+            _conjugate_gradients(
+                system, ridge * count, symmetry * system[_TAPS // 2, _TAPS // 2], solutions[row, column]
+            )
+    return solutions
+
+
+@numba.njit(cache=True, fastmath=True, nogil=True)
+def _conjugate_gradients(system: np.ndarray, ridge: float, symmetry: float, solution: np.ndarray) -> None:
+    """Minimise the squared error + ridge · |h|² + symmetry · |h − h turned by 180°|² / 2, into `solution`."""
+    residual = system[_TAPS, :_TAPS].copy()
+    direction, product = residual.copy(), np.empty_like(residual)
+    size = (residual * residual).sum()
+    tolerance = 1e-8 * size + 1e-24
+    for _ in range(_TAPS):
+        if size <= tolerance:
+            break
+        curvature = 0.0
+        for i in range(_TAPS):
+            total = np.float32(0)
+            for j in range(_TAPS):
+                total += system[i, j] * direction[j]
+            product[i] = total + ridge * direction[i] + symmetry * (direction[i] - direction[_TAPS - 1 - i])
+            curvature += direction[i] * product[i]
+        step, previous, size = size / curvature, size, np.float32(0)
+        for i in range(_TAPS):
+            solution[i] += step * direction[i]
+            residual[i] -= step * product[i]
+            size += residual[i] * residual[i]
+        for i in range(_TAPS):
+            direction[i] = residual[i] + size / previous * direction[i]

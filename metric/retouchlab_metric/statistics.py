@@ -1,0 +1,46 @@
+"""The paper's eight summary statistics."""
+
+import cv2
+import numpy as np
+
+from retouchlab_metric.regions import Regions
+
+STATISTICS = (
+    "face_warp_mean",
+    "face_warp_sd",
+    "body_warp_mean",
+    "body_warp_sd",
+    "ssim_mean",
+    "ssim_sd",
+    "filter_mean",
+    "filter_sd",
+)
+_GRADIENT_SIGMA = 0.01  # In face widths.
+
+
+def projected_warp(flow: np.ndarray, grey: np.ndarray, region: np.ndarray, face_width: float) -> np.ndarray:
+    """|flow · gradient| at the pixels of `region`, in hundredths of the face's width.
+
+    The gradient is divided by its mean size over the region. Motion across strong features still counts most, but
+    exposure and the colour of skin or clothes do not scale the result.
+    """
+    if not region.any():
+        return np.empty(0)
+    smooth = cv2.GaussianBlur(grey, (0, 0), max(0.5, _GRADIENT_SIGMA * face_width))
+    down, across = (each[region] for each in np.gradient(smooth))
+    size = np.hypot(across, down)
+    damping = 1 / (size + np.median(size) + 1e-6)
+    moved = abs(flow[region, 0] * across + flow[region, 1] * down) * damping
+    return 100 / face_width * moved / ((size * damping).mean() + 1e-6)
+
+
+def summarise(name: str, values: np.ndarray) -> dict[str, float]:
+    """The mean and deviation of `values`. A part that is not in the picture shows no change, so both are 0."""
+    mean, deviation = (values.mean(dtype=float), values.std(dtype=float)) if values.size else (0, 0)
+    return {f"{name}_mean": float(mean), f"{name}_sd": float(deviation)}
+
+
+def body_warp(flow: np.ndarray, grey: np.ndarray, regions: Regions) -> np.ndarray:
+    """`projected_warp` over the body, times the paper's weight for each part."""
+    weights = regions.body_weights
+    return weights[weights > 0] * projected_warp(flow, grey, weights > 0, regions.scale)

@@ -1,0 +1,37 @@
+"""Taking overall exposure, white balance and tone curves out of a comparison."""
+
+import cv2
+import numpy as np
+
+from retouchlab_metric.frames import luminance
+
+_KNOTS = np.linspace(0, 255, 9)
+_HATS = np.stack([np.interp(np.arange(256), _KNOTS, row) for row in np.eye(len(_KNOTS))], axis=1)
+_SAMPLES = 4000
+_BLUR = 3.0
+
+
+def fit_tone_curves(before: np.ndarray, after: np.ndarray, region: np.ndarray) -> np.ndarray:
+    """(256, 3) amounts to add to luminance, by the value of each channel, so that `before` takes the tone of `after`.
+
+    The curves are fitted to blurred copies and robustly, so that neither smoothing nor local edits bend them.
+    """
+    places = np.flatnonzero(region)
+    places = places[:: max(1, len(places) // _SAMPLES)]
+    before, after = (cv2.GaussianBlur(image, (0, 0), _BLUR).reshape(-1, 1, 3)[places] for image in (before, after))
+    change = (luminance(after) - luminance(before)).ravel()
+    design = _HATS[before[:, 0]].reshape(len(places), -1)
+    bends = np.kron(np.eye(3), np.diff(np.eye(len(_KNOTS)), 2, axis=0))
+    stiffness = len(places) * (1e-4 * bends.T @ bends + 1e-6 * np.eye(design.shape[1]))
+    weights = np.ones(len(places))
+    for _ in range(4):
+        weighted = design.T * weights
+        values = np.linalg.solve(weighted @ design + stiffness, weighted @ change)
+        errors = abs(change - design @ values)
+        weights = 1 / (1 + (errors / (2 * np.median(errors) + 0.002)) ** 2)
+    return (_HATS @ values.reshape(3, -1).T).astype(np.float32)
+
+
+def toned_luminance(image: np.ndarray, curves: np.ndarray) -> np.ndarray:
+    """The luminance of an RGB image under curves from `fit_tone_curves`."""
+    return luminance(image) + cv2.transform(cv2.LUT(image, np.ascontiguousarray(curves[:, None])), np.ones((1, 3)))

@@ -1,0 +1,91 @@
+"""What two images say about the flow between them, once brightness, contrast and missing data are allowed for."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from retouchlab_metric.warp.sampling import sample
+
+_BRIGHTNESS_SIGMA = 3.0  # Brightness is free to vary over this many pixels,
+_CELL = 4  # and contrast over `_CONTRAST_SIGMA` cells of this many.
+_CONTRAST_SIGMA = 1.5
+_NOISE = 0.002  # The least noise that a residual is taken to have, on intensities from 0 to 1.
+_MIN_CONTRAST = 0.2
+_MISFIT = 0.1  # The share of its energy by which detail that is in both images may still differ.
+_OUTLIER_SPREAD = 25.0
+_ESM = 0.0
+_MIN_INLIER = 0.05
+_DERIVATIVE = np.array([[1, -8, 0, 8, -1]], np.float32) / 12
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """The linearised model: across · du + down · dv ≈ residual, at each pixel, to be trusted by `weights`."""
+
+    across: np.ndarray
+    down: np.ndarray
+    residual: np.ndarray
+    weights: np.ndarray
+    inliers: np.ndarray
+
+
+class Level:
+    """A pair of luminance images at one level of the pyramid, with the weight of each pixel of `after`."""
+
+    def __init__(self, before: np.ndarray, after: np.ndarray, weights: np.ndarray) -> None:
+        self.shape = after.shape
+        self._before, self._weights = before, weights
+        self._after = _without_brightness(sample(after, np.zeros((*after.shape, 2), np.float32))[0])
+        self._after_energy = _local_mean(self._after**2, 0.8)
+
+    def evidence(self, flow: np.ndarray) -> Evidence:
+        """Linearise the model about `flow`."""
+        warped, inside = sample(self._before, flow)
+        predicted = self._match_contrast(_without_brightness(warped))
+        residual = self._after - predicted
+        variance = _local_mean(residual**2, 0.8)
+        inliers = self._inlier_probability(variance)
+        trust = np.maximum(inliers, _MIN_INLIER) / (variance + _NOISE**2)
+        predicted = cv2.addWeighted(predicted, 1 - _ESM, self._after, _ESM, 0)
+        return Evidence(
+            across=cv2.filter2D(predicted, -1, _DERIVATIVE),
+            down=cv2.filter2D(predicted, -1, _DERIVATIVE.T),
+            residual=residual,
+            weights=self._weights * inside * self._to_pixels(trust),
+            inliers=inside * self._to_pixels(inliers),
+        )
+
+    def _match_contrast(self, detail: np.ndarray) -> np.ndarray:
+        """Fit `after` locally with a gain on `detail` and another on its finest part, which takes up any blur."""
+        finest = detail - cv2.GaussianBlur(detail, (9, 9), 1.5)
+        change = self._after - detail
+        dd, df, ff, dc, fc = (
+            _local_mean(one * other, _CONTRAST_SIGMA)
+            for one, other in [(detail, detail), (detail, finest), (finest, finest), (detail, change), (finest, change)]
+        )
+        dd, ff = dd + _NOISE**2, ff + 0.1 * _NOISE**2
+        determinant = dd * ff - df * df
+        gain, sharpening = 1 + (ff * dc - df * fc) / determinant, (dd * fc - df * dc) / determinant
+        # A negative gain would match an edge to its opposite.
+        sharpening = sharpening * (gain > _MIN_CONTRAST)
+        return self._to_pixels(np.maximum(gain, _MIN_CONTRAST)) * detail + self._to_pixels(sharpening) * finest
+
+    def _inlier_probability(self, variance: np.ndarray) -> np.ndarray:
+        """The expectation step: is a cell's residual that of shared detail, or of something added or removed?"""
+        expected = 2 * np.median(variance) + _NOISE**2 + _MISFIT * self._after_energy
+        odds_against = np.exp(np.minimum(variance / expected, 30) * (1 - 1 / _OUTLIER_SPREAD)) / _OUTLIER_SPREAD
+        return np.minimum((1 + 1 / _OUTLIER_SPREAD) / (1 + odds_against), 1)
+
+    def _to_pixels(self, cells: np.ndarray) -> np.ndarray:
+        return cv2.resize(cells, self.shape[::-1], interpolation=cv2.INTER_LINEAR)
+
+
+def _without_brightness(image: np.ndarray) -> np.ndarray:
+    size = 2 * round(2 * _BRIGHTNESS_SIGMA) + 1
+    return image - cv2.GaussianBlur(image, (size, size), _BRIGHTNESS_SIGMA)
+
+
+def _local_mean(values: np.ndarray, sigma: float) -> np.ndarray:
+    cells = cv2.resize(values, None, fx=1 / _CELL, fy=1 / _CELL, interpolation=cv2.INTER_AREA)
+    return cv2.GaussianBlur(cells, (0, 0), sigma)

@@ -1,0 +1,95 @@
+"""Edits with a known answer, for the tests and the benchmark. None uses the code under test."""
+
+import io
+
+import cv2
+import numpy as np
+from PIL import Image
+
+
+def warp(image, flow):
+    """after(x) = image(x + flow(x))."""
+    y, x = np.indices(image.shape[:2], np.float32)
+    flow = flow.astype(np.float32)
+    return cv2.remap(image, x + flow[..., 0], y + flow[..., 1], cv2.INTER_LANCZOS4, borderMode=cv2.BORDER_REFLECT)
+
+
+def offsets(shape, centre):
+    y, x = np.indices(shape[:2], np.float32)
+    return np.dstack([x - centre[0], y - centre[1]]).astype(np.float32)
+
+
+def bump(shape, centre, sigma):
+    return np.exp(-(offsets(shape, centre) ** 2).sum(axis=-1, keepdims=True) / np.float32(2 * sigma**2))
+
+
+def to_uint8(image):
+    return np.clip(np.rint(image), 0, 255).astype(np.uint8)
+
+
+def jpeg(image, quality=85):
+    buffer = io.BytesIO()
+    Image.fromarray(image).save(buffer, "JPEG", quality=quality)
+    return np.array(Image.open(buffer))
+
+
+def resize(image, zoom, kernel=Image.Resampling.LANCZOS):
+    size = round(image.shape[1] * zoom), round(image.shape[0] * zoom)
+    return np.array(Image.fromarray(image).resize(size, kernel))
+
+
+def expose(image, gains):
+    """Multiply the light, in all channels or in each, with clipping."""
+    return to_uint8(255 * ((image / 255) ** 2.2 * gains) ** (1 / 2.2))
+
+
+def blend(image, edited, mask, feather=2.0):
+    alpha = cv2.GaussianBlur(mask.astype(np.float32), (0, 0), feather)[..., None]
+    return to_uint8(image + alpha * (edited.astype(np.float32) - image))
+
+
+def smooth(image, mask, sigma):
+    return blend(image, cv2.GaussianBlur(image, (0, 0), sigma), mask)
+
+
+def sharpen(image, mask, sigma, amount):
+    plain = image.astype(np.float32)
+    return blend(image, plain + amount * (plain - cv2.GaussianBlur(plain, (0, 0), sigma)), mask)
+
+
+def narrowing(mask, share, feather):
+    """The flow that narrows what `mask` covers by `share` of its width, fading out over `feather` pixels."""
+    distance = cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    fade = 0.5 + 0.5 * np.cos(np.pi * np.minimum(distance / feather, 1))
+    across = offsets(mask.shape, (np.nonzero(mask)[1].mean(), 0))[..., 0]
+    return np.dstack([fade * across * share / (1 - share), np.zeros_like(fade)]).astype(np.float32)
+
+
+def liquify(person, peak, rng, widths=(0.04, 0.1)):
+    """Five Gaussian pushes and a bloat on the person, moving no pixel by more than `peak`."""
+    places, side = np.argwhere(person)[:, ::-1], max(person.shape)
+    flow = np.zeros((*person.shape, 2), np.float32)
+    for _ in range(5):
+        angle, sigma = rng.uniform(0, 2 * np.pi), rng.uniform(*widths) * side
+        flow += bump(person.shape, rng.choice(places), sigma) * sigma * np.array([np.cos(angle), np.sin(angle)])
+    centre = rng.choice(places)
+    flow -= bump(person.shape, centre, rng.uniform(*widths) * side) * offsets(person.shape, centre)
+    return flow * peak / np.linalg.norm(flow, axis=-1).max()
+
+
+def retouch_tone(image, person, rng):
+    """Local blur, a change of contrast and brightness, local brightening, and JPEG 85."""
+    places, side = np.argwhere(person)[:, ::-1], max(person.shape)
+    edited = image.astype(np.float32)
+    blurred = cv2.GaussianBlur(edited, (0, 0), rng.uniform(1, 2) * side / 512)
+    edited += np.minimum(1.5 * bump(image.shape, rng.choice(places), 0.1 * side), 1) * (blurred - edited)
+    edited = (edited - 128) * rng.uniform(0.85, 1.15) + 128 + rng.uniform(-12, 12)
+    edited += rng.uniform(15, 30) * bump(image.shape, rng.choice(places), rng.uniform(0.05, 0.12) * side)
+    return jpeg(to_uint8(edited))
+
+
+def textured(image, person):
+    """The 30% of the person's pixels with the most local gradient."""
+    grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    energy = cv2.GaussianBlur(np.hypot(*np.gradient(grey)), (0, 0), 2)
+    return person & (energy >= np.quantile(energy[person], 0.7))
