@@ -1,5 +1,6 @@
 """The `retouchlab` program: gathers the commands, and turns bad input into one message."""
 
+import io
 import pkgutil
 import sys
 from importlib import import_module
@@ -58,4 +59,6 @@ def _options(
 
 def main() -> None:
     """The console script."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot carry every character.
     app(prog_name="retouchlab")

@@ -85,7 +85,9 @@ def _fit(sample: str, separator: str) -> float:
     """How many of the first rows the separator splits, plus how many it splits alike."""
     widths: Counter[int] = Counter()
     with suppress(csv.Error):
-        widths.update(len(cells) for cells in islice(_split(sample, separator), 100) if len(cells) > 1)
+        rows = islice(_split(sample, separator), 100)
+        # The wrong separator leaves quotation marks behind.
+        widths.update(len(cells) for cells in rows if len(cells) > 1 and '"' not in "".join(cells))
     fit = widths.total() + max(widths.values(), default=0)
     return fit / 4 if separator == " " else fit  # Spaces split any prose.
 
@@ -105,7 +107,7 @@ def _check_last_line(path: Path, text: str, rows: list[Row]) -> None:
 def _read_workbook(path: Path) -> list[Sheet]:
     sheets = []
     try:
-        with CalamineWorkbook.from_path(path) as workbook:
+        with CalamineWorkbook.from_path(path, load_merged_cells=False) as workbook:
             for entry in workbook.sheets_metadata:
                 if entry.visible == SheetVisibleEnum.Visible:
                     sheet = workbook.get_sheet_by_name(entry.name)

@@ -6,7 +6,7 @@ import pandas as pd
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "–", "—", "."})
 
 _COMMA_GROUPS = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?"
-_POINT_GROUPS = r"[-+]?[1-9]\d{0,2}(?:\.\d{3})+,\d+"
+_POINT_GROUPS = r"[-+]?[1-9]\d{0,2}(?:\.\d{3})+"
 _DECIMAL_COMMA = r"[-+]?\d*,\d+(?:[eE][-+]?\d+)?"
 
 
@@ -15,13 +15,21 @@ def is_missing(cells: pd.Series) -> pd.Series:
     return cells.str.lower().isin(MISSING)
 
 
+def has_decimal_commas(cells: pd.Series) -> bool:
+    """Whether any cell is a number like ``3,5``."""
+    return bool(cells.str.fullmatch(_DECIMAL_COMMA).any())
+
+
 def parse_numbers(cells: pd.Series, *, decimal_comma: bool = False) -> pd.Series:
     """Text cells as finite floats, with NaN for every other cell.
 
     ``1,234`` could mean two things. The other cells settle it if they can, then `decimal_comma`; otherwise it is NaN.
+    With `decimal_comma`, points group thousands if every one of them is placed so.
     """
     codes, distinct = pd.factorize(cells)
     text = pd.Series(distinct, dtype="str")
+    if decimal_comma and text[text.str.contains(r"\.\d")].str.fullmatch(rf"{_POINT_GROUPS}(?:,\d+)?").all():
+        text = text.str.replace(".", "")
     values = pd.to_numeric(text, errors="coerce")
     if (values.isna() & ~is_missing(text)).any():
         values = pd.to_numeric(_plain_notation(text, decimal_comma), errors="coerce")
@@ -34,7 +42,7 @@ def _plain_notation(text: pd.Series, decimal_comma: bool) -> pd.Series:
     spaced = text.str.fullmatch(r"[-+]?[1-9]\d{0,2}(?: \d{3})+(?:[.,]\d+)?")
     text = text.mask(spaced, text.str.replace(" ", ""))
     grouped = text.str.fullmatch(_COMMA_GROUPS)
-    decimal = text.str.fullmatch(_DECIMAL_COMMA) | text.str.fullmatch(_POINT_GROUPS)
+    decimal = text.str.fullmatch(_DECIMAL_COMMA) | text.str.fullmatch(rf"{_POINT_GROUPS},\d+")
     comma_groups = (grouped & ~decimal).any()
     if (decimal & ~grouped).any() or (decimal_comma and not comma_groups):
         return text.mask(decimal, text.str.replace(".", "").str.replace(",", "."))

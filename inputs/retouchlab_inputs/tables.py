@@ -12,10 +12,11 @@ import pandas as pd
 
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.formats import Row, Sheet, check_size, read_sheets
-from retouchlab_inputs.numbers import is_missing, parse_numbers
+from retouchlab_inputs.numbers import has_decimal_commas, is_missing, parse_numbers
 from retouchlab_inputs.spreadsheets import unguard
 
 HEADER_SEARCH_ROWS = 30
+SUMMARY_NAMES = {"total", "totals", "grandtotal", "sum", "mean", "average", "median", "stdev", "std"}
 
 
 def name_key(name: str) -> str:
@@ -76,7 +77,7 @@ class Table:
 def read_table(
     path: Path | str, *, expect: Iterable[str] = (), sheet: str | None = None, header: bool | None = None
 ) -> Table:
-    """Read delimited text, a workbook, JSON Lines or Parquet, passing over title, empty and comment rows.
+    """Read delimited text, a workbook, JSON Lines or Parquet, passing over title, comment and summary rows.
 
     `expect` lists column names that the caller knows; they help to find the header row and the sheet. `header` says
     whether there is a header row; by default there is one unless the first row holds nothing but numbers.
@@ -89,13 +90,17 @@ def read_table(
     has_header = source.starts_with_names or (_is_header(rows) if header is None else header)
     titles = rows.pop(0)[1] if has_header else []
     body = [row for row in rows if not _is_filler(row[1], titles)]
+    while len(body) > 1 and name_key(next(filter(None, body[-1][1]))) in SUMMARY_NAMES:
+        body.pop()
     if not body:
         raise InputError(f"{path} has no rows of data. Check that it is the right file, and complete.")
 
     notes = [f"Read as {source.description}" + ("." if has_header else ", with no header row.")]
     if passed := sorted({line for line, _ in source.rows[:start] + rows} - {line for line, _ in body}):
-        notes.append(f"Passed over {counted(len(passed), 'title, comment or repeated header line')}: {listed(passed)}.")
-    return Table(path, _frame(path, titles, body), has_header, tuple(notes), decimal_comma=source.separator == ";")
+        notes.append(f"Passed over {counted(len(passed), 'title, comment or summary line')}: {listed(passed)}.")
+    cells = _frame(path, titles, body)
+    decimal_comma = source.separator == ";" and any(has_decimal_commas(cells[column]) for column in cells)
+    return Table(path, cells, has_header, tuple(notes), decimal_comma)
 
 
 def _choose_sheet(path: Path, sheets: list[Sheet], wanted: str | None, known: set[str]) -> Sheet:
@@ -148,8 +153,8 @@ def _is_filler(cells: list[str], titles: list[str]) -> bool:
     """A comment, a ruled line, or the header again where files were joined."""
     if cells[0].startswith("#"):
         return cells[0].startswith("# ") or _filled(cells) == 1 or cells == titles
-    if cells[0].startswith(("---", "===")):
-        return not "".join(cells).strip("-=")
+    if cells[0].startswith(("---", "===", "```")):
+        return _filled(cells) == 1 or not "".join(cells).strip("-=")
     return cells == titles and not _numbers_in(titles)
 
 

@@ -50,6 +50,7 @@ SAVED_AS = {
     "header case": CLEAN.replace("item,observer", "ITEM,Observer"),
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "joined files": CLEAN.replace("c,", "item,observer,rating\nc,"),
+    "summary rows": CLEAN + "Total,,9.5\nMean:,,3.17\n",
     "ruled line": CLEAN.replace("007", "---,---,---\n007"),
 }
 
@@ -112,6 +113,11 @@ def test_a_workbook_with_two_tables_asks_which(tmp_path):
 )
 def test_numbers_in_other_notations(tmp_path, cells, values):
     assert list(read(tmp_path, "id,x\n" + "".join(f'a,"{cell}"\n' for cell in cells)).numbers("x")) == values
+
+
+def test_points_group_thousands_only_in_a_file_with_decimal_commas(tmp_path):
+    assert list(read(tmp_path, "rating;ms\n3,5;1.200\n4;900\n").numbers("ms")) == [1200, 900]
+    assert list(read(tmp_path, "rating;ms\n3.5;1.200\n4;900\n").numbers("ms")) == [1.2, 900]
 
 
 @pytest.mark.parametrize(
