@@ -1,0 +1,1 @@
+"""The rating study: its folder, protocol, database, participant pages and dashboard."""

@@ -1,0 +1,94 @@
+"""What a main study takes from its pilot, or a follow-up from the study before it."""
+
+import mimetypes
+from dataclasses import dataclass
+
+from sqlalchemy import select, union
+
+from retouchlab_inputs.errors import InputError, counted
+from retouchlab_server.images import ImageStore, NewPair, check_images
+from retouchlab_server.models import Barred, Pair, Participation
+from retouchlab_server.schedule import across_range
+from retouchlab_server.settings import Settings
+from retouchlab_server.settings_file import override_settings
+from retouchlab_server.study import Study
+
+DEFAULT_ANCHORS = 10
+
+
+@dataclass(frozen=True)
+class Inheritance:
+    """The earlier study's legacy."""
+
+    study: Study
+
+    def settings(self) -> Settings:
+        """Its settings, without its database, and with a session that it had to shorten at full length again."""
+        overrides: dict[str, object] = {"database_url": "", "calibration_items": []}
+        protocol = self.study.settings.protocol
+        requested = protocol.model_validate(self.study.record().requested_protocol)
+        shortened = requested.fitted_to(protocol.distinct_pairs)
+        shape = ("trials", "repeated_pairs", "showings")
+        if all(getattr(shortened, key) == getattr(protocol, key) for key in shape):
+            overrides |= {key: getattr(requested, key) for key in shape}
+        return override_settings(self.study.settings, overrides)
+
+    def participants(self) -> list[str]:
+        """Keyed hashes of everyone who took part in it, or whom it kept out."""
+        if self.study.record().ids_destroyed_at:
+            raise InputError(
+                f"The participants of {self.study.folder} cannot be kept out, because their ids were destroyed. "
+                "Use your platform's own list of earlier participants."
+            )
+        with self.study.database.read() as db:
+            keys = db.scalars(union(select(Participation.person_key), select(Barred.person_key)))
+            return [key for key in keys if key]
+
+    def hand_down_pairs(self, store: ImageStore, settings: Settings, n_anchors: int) -> tuple[Settings, list[str]]:
+        """Add its anchors and calibration pairs to the new study's, and return settings that name the calibration."""
+        with self.study.database.read() as db:
+            check_images(db, self.study.folder)
+            pairs = db.scalars(select(Pair).where(Pair.retired_at.is_(None)).order_by(Pair.change, Pair.id)).all()
+        rated = [pair for pair in pairs if pair.rated]
+        anchors = across_range(rated, n_anchors) if store.pairs else rated
+        protocol = settings.protocol
+        has_own = (
+            protocol.calibration_items or protocol.calibration_pairs != self.study.settings.protocol.calibration_pairs
+        )
+        calibration = [] if has_own else [pair for pair in pairs if pair.calibrates]
+        heirs = {(pair.before, pair.after): pair for pair in store.pairs}
+        for pair in (*anchors, *calibration):
+            if (pair.before, pair.after) not in heirs:
+                heirs[pair.before, pair.after] = self._copy(pair, store)
+        for pair in anchors:
+            heir = heirs[pair.before, pair.after]
+            heir.rated = heir.anchor = True
+        if calibration:
+            names = [heirs[pair.before, pair.after].item for pair in calibration]
+            settings = override_settings(settings, {"calibration_items": names})
+        note = (
+            f"From {self.study.folder.name} it inherits the settings, the texts, "
+            f"{counted(len(calibration), 'calibration pair')}, and {counted(len(anchors), 'anchor pair')} to rate again."
+        )
+        return settings, [note]
+
+    def _copy(self, pair: Pair, store: ImageStore) -> Pair:
+        folder = self.study.folder
+        is_taken = any(other.item.casefold() == pair.item.casefold() for other in store.pairs)
+        heir = store.add(
+            NewPair(
+                item=f"{folder.name}-{pair.item}" if is_taken else pair.item,
+                before=folder / pair.before,
+                after=folder / pair.after,
+                before_stimulus=(folder / pair.before_stimulus).read_bytes(),
+                after_stimulus=(folder / pair.after_stimulus).read_bytes(),
+                media_type=str(mimetypes.guess_type(pair.before_stimulus)[0]),
+                width=pair.width,
+                height=pair.height,
+                change=pair.change,
+                group=pair.group,
+                mask=folder / pair.mask if pair.mask else None,
+            )
+        )
+        heir.rated = False
+        return heir

@@ -1,0 +1,80 @@
+"""What is checked and planned before a study is served."""
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import Session
+
+from retouchlab_inputs.errors import InputError, listed
+from retouchlab_server.images import check_images
+from retouchlab_server.models import Event, Pair, Participation, ShownText, Status, StudyRecord
+from retouchlab_server.places import plan_places
+from retouchlab_server.schedule import across_range
+from retouchlab_server.settings import Protocol, Settings
+from retouchlab_server.study import SETTINGS_FILE, Study
+from retouchlab_server.summaries import has_ratings
+from retouchlab_server.texts import Texts
+
+
+def prepare(study: Study, *, preview_only: bool = False) -> None:
+    """Take up changes to the settings and texts, or refuse those that would spoil the ratings already stored."""
+    texts = Texts.read(study.folder)
+    if not (study.simulated or preview_only) and texts.placeholders():
+        raise InputError(
+            f"The study cannot open while its texts say [FILL IN ...]: {'; '.join(texts.placeholders())}. Replace each "
+            "with your own words. To look at the study first, run `retouchlab serve` with --preview."
+        )
+    with study.database.read() as db:
+        check_images(db, study.folder)
+    with study.database.write() as db:
+        record = db.get_one(StudyRecord, 1)
+        launched = Settings.model_validate(record.launch_settings).protocol
+        if has_ratings(db):
+            _refuse_changes(study, launched)
+        else:
+            if launched != study.settings.protocol:
+                _start_afresh(db, study.settings)
+            record.launch_settings = recordable(study.settings)
+        if record.planned_quota != study.settings.enrolment.ratings_per_pair:
+            db.add(Event(action="set ratings_per_pair", detail=str(study.settings.enrolment.ratings_per_pair)))
+            plan_places(db, study.settings)
+        for text in (texts.consent, texts.instructions):
+            db.merge(ShownText(sha256=text.sha256, markdown=text.markdown))
+
+
+def recordable(settings: Settings) -> dict:
+    """The settings without the database's address, which may hold a password."""
+    return settings.model_dump(mode="json", exclude={"database_url"})
+
+
+def choose_calibration(db: Session, protocol: Protocol) -> None:
+    """Mark the researcher's own calibration pairs, or else ones from the least change to the most."""
+    pairs = db.scalars(select(Pair).where(Pair.retired_at.is_(None)).order_by(Pair.change, Pair.id)).all()
+    by_name = {pair.item.casefold(): pair for pair in pairs}
+    if unknown := [item for item in protocol.calibration_items if item.casefold() not in by_name]:
+        raise InputError(
+            f"The calibration list names {listed(unknown)}, but the study's pairs are called "
+            f"{listed(pair.item for pair in pairs)}. Correct protocol.calibration_items."
+        )
+    own = [by_name[item.casefold()] for item in protocol.calibration_items]
+    chosen = {pair.id for pair in own or across_range(pairs, protocol.calibration_pairs)}
+    for pair in pairs:
+        pair.calibrates = pair.id in chosen
+
+
+def _start_afresh(db: Session, settings: Settings) -> None:
+    """Nobody has rated anything, so sessions begun under the old protocol can simply begin again."""
+    db.execute(delete(Participation).where((Participation.status == Status.ACTIVE) | Participation.preview))
+    db.execute(update(Participation).values(held_place_id=None))
+    choose_calibration(db, settings.protocol)
+    plan_places(db, settings)
+
+
+def _refuse_changes(study: Study, launched: Protocol) -> None:
+    then, now = launched.model_dump(mode="json"), study.settings.protocol.model_dump(mode="json")
+    if changes := [
+        f"protocol.{key} was {then[key]!r} and is now {now[key]!r}" for key in then if then[key] != now[key]
+    ]:
+        raise InputError(
+            f"{study.folder / SETTINGS_FILE}: {'; '.join(changes)}. The study already has ratings, and later ones "
+            "would not be comparable. Change it back, or start a new study from this one with "
+            "`retouchlab init NEW --from THIS`."
+        )

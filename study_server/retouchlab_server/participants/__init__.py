@@ -1,0 +1,1 @@
+"""A participant's way through the study, apart from HTTP: entering, saving answers, and leaving."""

@@ -1,0 +1,150 @@
+"""Admitting a person: one session each, a place for every session, and limits on what a script can take."""
+
+import dataclasses
+import hashlib
+import logging
+import secrets
+import time
+from collections import Counter, deque
+from random import Random
+
+from sqlalchemy import insert, select
+from sqlalchemy.orm import Session
+
+from retouchlab_server import places
+from retouchlab_server.keys import same_secret
+from retouchlab_server.models import Barred, Pair, Participation, Place, State, Status, Step, StudyRecord
+from retouchlab_server.participants.messages import Consenting, Refusal
+from retouchlab_server.recruiting.entry import Entrant
+from retouchlab_server.schedule import schedule
+from retouchlab_server.study import Study
+from retouchlab_server.texts import Texts
+
+log = logging.getLogger(__name__)
+
+
+class RecentStarts:
+    """How many sessions began from each network address in the last hour. It is kept in memory only."""
+
+    def __init__(self) -> None:
+        self._starts: deque[tuple[float, str]] = deque()
+        self._counts: Counter[str] = Counter()
+
+    def count(self, address: str) -> int:
+        while self._starts and self._starts[0][0] < time.monotonic() - 3600:
+            self._counts -= Counter([self._starts.popleft()[1]])
+        return self._counts[address]
+
+    def add(self, address: str) -> None:
+        self._starts.append((time.monotonic(), address))
+        self._counts[address] += 1
+
+
+class Reception:
+    """Decides who comes in. An entrant of None is the researcher's preview, which takes no place."""
+
+    def __init__(self, study: Study, texts: Texts, *, preview_only: bool = False) -> None:
+        self._study, self._texts = study, texts
+        self._limits = study.settings.enrolment
+        # Simulated observers all come from one address, and cost nothing.
+        self._is_limited = not study.simulated
+        self._is_ready = not preview_only and (study.simulated or not texts.placeholders())
+        self._recent = RecentStarts()
+        self._rng = Random()
+
+    def recognise(self, entrant: Entrant, browser_key: str) -> str | None:
+        """The observer whose session this entrant may resume, or None for a newcomer for whom there is room."""
+        with self._study.database.read() as db:
+            if self._session_of(db, entrant) is None:
+                self._check_welcome(db, entrant)
+                if not places.has_vacancy(db, self._limits):
+                    raise Refusal("full", entrant=entrant)
+                return None
+        with self._study.database.write() as db:
+            session = self._session_of(db, entrant)
+            return self._resume(session, entrant, browser_key) if session else None
+
+    def enrol(self, entrant: Entrant | None, consenting: Consenting, address: str) -> str:
+        """Begin a session and return its observer. Asking again returns the same one."""
+        self._check_consent_and_device(consenting)
+        with self._study.database.write() as db:
+            if entrant is None:
+                return self._begin(db, Participation(preview=True, verified=True), None, consenting)
+            if session := self._session_of(db, entrant):
+                return self._resume(session, entrant, consenting.key)
+            self._check_welcome(db, entrant)
+            is_limited = self._is_limited and not entrant.verified
+            if is_limited:
+                self._check_pace(db, address)
+            place = places.vacate_place(db, self._limits)
+            if place is None:
+                raise Refusal("full", entrant=entrant)
+            if is_limited:
+                self._recent.add(address)
+            person_key = self._study.keys.person_key(entrant.person)
+            session = Participation(**dataclasses.asdict(entrant), person_key=person_key, preview=False)
+            return self._begin(db, session, place, consenting)
+
+    def _session_of(self, db: Session, entrant: Entrant) -> Participation | None:
+        person_key = self._study.keys.person_key(entrant.person)
+        return db.scalar(select(Participation).where(Participation.person_key == person_key))
+
+    def _resume(self, session: Participation, entrant: Entrant, browser_key: str) -> str:
+        """An id can be guessed or overheard, so it takes more than that to open someone's session."""
+        same_attempt = entrant.attempt is not None and entrant.attempt == session.attempt
+        same_browser = same_secret(_digest(browser_key), session.browser_key or "")
+        if session.status != Status.ACTIVE and entrant.attempt != session.attempt:
+            raise Refusal("took_part", entrant=entrant)
+        if not (entrant.verified or same_attempt or same_browser or self._limits.resume_by_id):
+            raise Refusal("elsewhere" if session.status == Status.ACTIVE else "took_part", entrant=entrant)
+        if entrant.attempt is not None:
+            session.attempt, session.batch = entrant.attempt, entrant.batch
+        return session.observer
+
+    def _check_welcome(self, db: Session, entrant: Entrant) -> None:
+        state = db.scalar(select(StudyRecord.state)) if self._is_ready else State.PAUSED
+        if state != State.OPEN:
+            raise Refusal(str(state), entrant=entrant)
+        if db.get(Barred, self._study.keys.person_key(entrant.person)):
+            raise Refusal("took_part", entrant=entrant)
+
+    def _check_consent_and_device(self, consenting: Consenting) -> None:
+        if consenting.consent != self._texts.consent.sha256:
+            raise Refusal("consent_changed")
+        window, device = consenting.window, self._study.settings.device
+        is_small = window.width < device.min_width or window.height < device.min_height
+        if is_small or (window.touch_only and not device.allow_touch_only):
+            raise Refusal("wrong_device")
+
+    def _check_pace(self, db: Session, address: str) -> None:
+        if self._recent.count(address) >= self._limits.per_address_per_hour:
+            log.warning(
+                "Someone was turned away by enrolment.per_address_per_hour. Raise it for a classroom; behind a "
+                "proxy, make sure that it sends X-Forwarded-For."
+            )
+            raise Refusal("busy")
+        if places.count_in_progress(db, self._limits, ~Participation.verified) >= self._limits.max_in_progress:
+            log.warning("Someone was turned away by enrolment.max_in_progress.")
+            raise Refusal("busy")
+
+    def _begin(self, db: Session, session: Participation, place: Place | None, consenting: Consenting) -> str:
+        protocol = self._study.settings.protocol
+        calibration = db.scalars(select(Pair.id).where(Pair.calibrates, Pair.retired_at.is_(None))).all()
+        pairs = places.pairs_to_rate(db, place, protocol.distinct_pairs, self._rng)
+        steps = schedule(protocol, calibration, pairs, self._rng)
+        session.observer = f"obs-{secrets.token_hex(6)}"
+        session.browser_key = _digest(consenting.key)
+        session.place_id = session.held_place_id = place.id if place else None
+        session.n_calibration, session.n_steps = len(calibration), len(steps)
+        session.consent, session.instructions = self._texts.consent.sha256, self._texts.instructions.sha256
+        session.window_width, session.window_height = consenting.window.width, consenting.window.height
+        session.started_at = session.last_seen_at = time.time()
+        db.add(session)
+        db.flush()
+        rows = [{"session_id": session.id, "position": number, **vars(step)} for number, step in enumerate(steps, 1)]
+        db.connection().execute(insert(Step), rows)
+        return session.observer
+
+
+def _digest(browser_key: str) -> str:
+    return hashlib.sha256(browser_key.encode()).hexdigest()

@@ -1,0 +1,122 @@
+"""What a participant's browser may send, and the refusals that it may get."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from retouchlab_server.recruiting.entry import Entrant
+
+MAX_TOGGLES = 5000
+MAX_MILLISECONDS = 10**10
+MAX_COMMENT = 5000
+
+Milliseconds = Annotated[float, Field(ge=0, le=MAX_MILLISECONDS)]
+Pixels = Annotated[float, Field(ge=0, le=100_000)]
+NO_NUL = r"^[^\x00]*$"  # PostgreSQL cannot store it.
+ShortText = Annotated[str, Field(max_length=4096, pattern=NO_NUL)]
+BrowserKey = Annotated[str, Field(min_length=16, max_length=128, pattern=r"^[A-Za-z0-9_-]+$")]
+
+REFUSALS = {
+    "full": (409, "Thank you for your interest. Every place in this study is taken at the moment."),
+    "paused": (409, "This study is paused for now. Thank you for your patience, and please try again later."),
+    "closed": (409, "This study has ended. Thank you for your interest."),
+    "took_part": (409, "You have already taken part in this study, or in one like it. Thank you!"),
+    "elsewhere": (
+        409,
+        "This participant id is already in use in another browser. Please open your link in that browser, or ask the "
+        "researcher for a link that continues your session.",
+    ),
+    "busy": (429, "Many people are starting this study right now. Please try again in a few minutes."),
+    "wrong_device": (409, "This study needs a desktop or laptop computer, with a large enough window."),
+    "consent_changed": (409, "The consent form has just been updated. Please reload the page, and read it again."),
+    "bad_link": (403, "This link is not valid, or has expired. Please open the study from your invitation."),
+    "no_session": (401, "This session was not found. Please open the study from your invitation."),
+    "ended": (409, "You have left this study, so no more answers are stored."),
+    "incomplete": (409, "Some of your answers have not reached us yet."),
+    "invalid": (400, "This request is not valid."),
+}
+
+
+class Refusal(Exception):
+    """A request that cannot be granted, with words for the participant. An `entrant` is sent back to their platform."""
+
+    def __init__(self, reason: str, message: str = "", entrant: Entrant | None = None) -> None:
+        self.reason, self.entrant = reason, entrant
+        self.status, standard = REFUSALS[reason]
+        self.message = message or standard
+        super().__init__(self.message)
+
+
+class _Message(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Entering(_Message):
+    """The parameters of the link that was followed, and a random key that this browser keeps."""
+
+    link: dict[ShortText, ShortText] = Field(max_length=40)
+    key: BrowserKey
+
+
+class Window(_Message):
+    """The browser's window."""
+
+    width: int = Field(ge=0, le=100_000)
+    height: int = Field(ge=0, le=100_000)
+    touch_only: bool = False
+
+
+class Consenting(_Message):
+    """An adult's consent to the text with this hash."""
+
+    ticket: ShortText
+    key: BrowserKey
+    consent: ShortText
+    adult: Literal[True]
+    window: Window
+
+
+class Declining(_Message):
+    """Leaving before consent, of which nothing is stored."""
+
+    ticket: ShortText
+    reason: Literal["no_consent", "wrong_device"]
+
+
+class Answer(_Message):
+    """One step's record. Times run from the first paint of the photo, on the browser's monotonic clock."""
+
+    position: int = Field(ge=1, le=10_000)
+    rating: int | None = None
+    response_ms: Milliseconds
+    toggle_ms: list[Milliseconds] = Field(min_length=1, max_length=MAX_TOGGLES)
+    drawn_width: Pixels
+    drawn_height: Pixels
+    pixel_ratio: float = Field(gt=0, le=100)
+    focus_losses: int = Field(0, ge=0, le=1_000_000)
+    unfocused_ms: Milliseconds = 0
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.toggle_ms != sorted(self.toggle_ms) or self.toggle_ms[-1] > self.response_ms:
+            raise ValueError("toggle_ms must rise, and end by response_ms")
+        return self
+
+
+class Saving(_Message):
+    """Some answers, in any order."""
+
+    responses: list[Answer] = Field(min_length=1, max_length=200)
+
+
+class Answering(_Message):
+    """The questionnaire."""
+
+    answers: dict[ShortText, ShortText] = Field(default_factory=dict, max_length=30)
+    comment: str = Field("", max_length=MAX_COMMENT, pattern=NO_NUL)
+
+
+class Quitting(_Message):
+    """Leaving early. `withdraw` also deletes everything that was answered."""
+
+    withdraw: bool

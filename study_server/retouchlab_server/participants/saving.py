@@ -1,0 +1,104 @@
+"""Storing answers. Requests that arrive together share one commit, and each returns only once that is on the disk."""
+
+import time
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, update
+from sqlalchemy.dialects import postgresql, sqlite
+
+from retouchlab_server.models import Participation, Response, Status
+from retouchlab_server.participants.messages import Answer, Refusal
+from retouchlab_server.settings import Protocol
+from retouchlab_server.storage.database import LOCK_SECONDS, Database
+
+# On PostgreSQL this also locks the sessions, so that a withdrawal cannot slip in before the answers do.
+RENEW_LEASES = (
+    update(Participation)
+    .where(Participation.observer.in_(bindparam("observers", expanding=True)))
+    .values(last_seen_at=bindparam("now"))
+    .returning(
+        Participation.observer,
+        Participation.id,
+        Participation.status,
+        Participation.n_calibration,
+        Participation.n_steps,
+    )
+)
+
+
+@dataclass
+class _Request:
+    observer: str
+    answers: list[Answer]
+    outcome: Future[Refusal | None] = field(default_factory=Future)
+
+
+class Recorder:
+    """Appends answers. The first answer to a step stands, so a retry or a second tab changes nothing."""
+
+    def __init__(self, database: Database, protocol: Protocol) -> None:
+        self._database = database
+        self._scale = protocol.scale
+        self._append = (sqlite.insert if database.path else postgresql.insert)(Response).on_conflict_do_nothing()
+        self._waiting: deque[_Request] = deque()
+        self._writer = ThreadPoolExecutor(max_workers=1, thread_name_prefix="recorder")
+
+    def save(self, observer: str, answers: list[Answer]) -> None:
+        """Return when all the answers are durable; otherwise raise."""
+        request = _Request(observer, answers)
+        self._waiting.append(request)
+        self._writer.submit(self._commit_waiting)
+        if refusal := request.outcome.result(timeout=2 * LOCK_SECONDS):
+            raise refusal
+
+    def _commit_waiting(self) -> None:
+        batch = [self._waiting.popleft() for _ in range(len(self._waiting))]
+        if not batch:
+            return
+        try:
+            with self._database.transaction(alone=False) as connection:
+                refusals = self._append_batch(connection, batch)
+        except Exception as error:
+            for request in batch:
+                request.outcome.set_exception(error)
+        else:
+            for request, refusal in zip(batch, refusals, strict=True):
+                request.outcome.set_result(refusal)
+
+    def _append_batch(self, connection: Connection, batch: list[_Request]) -> list[Refusal | None]:
+        now = time.time()
+        renewed = connection.execute(RENEW_LEASES, {"observers": [request.observer for request in batch], "now": now})
+        sessions = {session.observer: session for session in renewed}
+        refusals = [self._check(sessions.get(request.observer), request.answers) for request in batch]
+        rows: list[dict[str, Any]] = [
+            {
+                **vars(answer),
+                "session_id": sessions[request.observer].id,
+                "toggles": len(answer.toggle_ms),
+                "received_at": now,
+            }
+            for request, refusal in zip(batch, refusals, strict=True)
+            if refusal is None
+            for answer in request.answers
+        ]
+        if rows:
+            connection.execute(self._append, rows)
+        return refusals
+
+    def _check(self, session: Row | None, answers: list[Answer]) -> Refusal | None:
+        if session is None:
+            return Refusal("no_session")
+        if session.status == Status.WITHDRAWN:
+            return Refusal("ended")
+        for answer in answers:
+            if answer.position > session.n_steps:
+                return Refusal("invalid", f"This session has no position {answer.position}.")
+            if answer.position <= session.n_calibration:
+                if answer.rating is not None:
+                    return Refusal("invalid", f"Position {answer.position} is calibration, and takes no rating.")
+            elif answer.rating not in self._scale:
+                return Refusal("invalid", f"Position {answer.position} needs a rating, one of {list(self._scale)}.")
+        return None

@@ -1,0 +1,94 @@
+"""A session after it has begun: where it stands, and the ways in which it ends."""
+
+import time
+from typing import Any
+
+from sqlalchemy import delete, func, select
+from sqlalchemy.orm import Session
+
+from retouchlab_server.models import Kind, Pair, Participation, Response, Status, Step
+from retouchlab_server.participants.messages import Answering, Refusal
+from retouchlab_server.places import fill_place, release_place
+from retouchlab_server.study import Study
+
+
+def load_session(db: Session, observer: str) -> Participation:
+    """The session that a token stands for."""
+    session = db.scalar(select(Participation).where(Participation.observer == observer))
+    if session is None:
+        raise Refusal("no_session")
+    return session
+
+
+def describe_steps(db: Session, session: Participation, *, labelled: bool) -> list[dict[str, Any]]:
+    """The steps as the page needs them, with no word of which are repeats or, unless labelled, which photo is which."""
+    columns = (Step.position, Step.kind, Step.before_first, Step.instructed_rating, Pair.width, Pair.height)
+    query = select(*columns, Pair.before_stimulus, Pair.after_stimulus).join(Pair).where(Step.session_id == session.id)
+    steps = []
+    for position, kind, before_first, instructed, width, height, *images in db.execute(query.order_by(Step.position)):
+        order = slice(None, None, 1 if before_first else -1)
+        step = {"position": position, "rated": kind != Kind.CALIBRATION, "images": images[order]}
+        step |= {"width": width, "height": height}
+        if instructed is not None:
+            step["instructed_rating"] = instructed
+        if labelled:
+            step["labels"] = ["Before", "After"][order]
+        steps.append(step)
+    return steps
+
+
+def saved_positions(db: Session, session: Participation) -> list[int]:
+    """The steps whose answers are stored."""
+    return list(db.scalars(select(Response.position).filter_by(session_id=session.id).order_by(Response.position)))
+
+
+def finish(study: Study, observer: str) -> Participation:
+    """Complete a session, if every step is stored. Doing so again changes nothing."""
+    with study.database.write() as db:
+        session = load_session(db, observer)
+        if session.status == Status.ACTIVE:
+            if not _is_whole(db, session):
+                raise Refusal("incomplete")
+            _complete(db, session)
+        return session
+
+
+def answer_questionnaire(study: Study, observer: str, answering: Answering) -> Participation:
+    """Store the questionnaire of a completed session. The first one sent stands."""
+    questionnaire = study.settings.questionnaire
+    options = {question.name: question.options for question in questionnaire.questions}
+    if any(answer not in options.get(name, ()) for name, answer in answering.answers.items()):
+        raise Refusal("invalid", "An answer is not one of its question's options.")
+    with study.database.write() as db:
+        session = load_session(db, observer)
+        if session.status != Status.COMPLETED:
+            raise Refusal("incomplete" if session.status == Status.ACTIVE else "ended")
+        if session.answered_at is None:
+            session.answered_at, session.answers = time.time(), answering.answers
+            session.comment = answering.comment.strip() if questionnaire.comments else ""
+        return session
+
+
+def quit_session(study: Study, observer: str, *, withdraw: bool) -> Participation:
+    """Leave the study. Withdrawing, which can also follow completion, deletes everything that was answered."""
+    with study.database.write() as db:
+        session = load_session(db, observer)
+        if session.status == Status.ACTIVE and _is_whole(db, session):
+            _complete(db, session)
+        if withdraw:
+            release_place(db, session)
+            session.status, session.answers, session.comment = Status.WITHDRAWN, {}, ""
+            db.execute(delete(Step).where(Step.session_id == session.id))
+        elif session.status == Status.ACTIVE:
+            release_place(db, session)
+            session.status = Status.QUIT
+        return session
+
+
+def _is_whole(db: Session, session: Participation) -> bool:
+    return db.scalar(select(func.count()).where(Response.session_id == session.id)) == session.n_steps
+
+
+def _complete(db: Session, session: Participation) -> None:
+    session.status, session.completed_at = Status.COMPLETED, time.time()
+    fill_place(db, session)

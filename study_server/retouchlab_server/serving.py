@@ -1,0 +1,119 @@
+"""Running a study on Granian, in the foreground or beside the caller."""
+
+import json
+import logging
+import multiprocessing
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+
+from retouchlab_inputs.errors import InputError
+
+LOOPBACK = "127.0.0.1"
+THREADS = 64
+MAX_CONNECTIONS = 8192
+SHUTDOWN_SECONDS = 5
+START_SECONDS = 120
+
+
+def serve(folder: Path, host: str, port: int, *, workers: int = 1, preview_only: bool = False) -> None:
+    """Serve a prepared study until a signal stops it. No access log is kept: addresses and links identify people."""
+    from granian import Granian
+    from granian.constants import HTTPModes, Interfaces
+    from granian.log import LogLevels
+
+    Granian(
+        "retouchlab",
+        address=host,
+        port=port,
+        interface=Interfaces.WSGI,
+        http=HTTPModes.http1,
+        websockets=False,
+        workers=workers,
+        blocking_threads=THREADS,
+        backlog=MAX_CONNECTIONS,
+        respawn_failed_workers=True,
+        workers_kill_timeout=SHUTDOWN_SECONDS,
+        log_level=LogLevels.error,
+    ).serve(target_loader=partial(_load_app, folder, preview_only), wrap_loader=False)
+
+
+def claim_port(host: str, port: int) -> tuple[str, int]:
+    """The numeric address and the port (a free one for 0). Granian itself would share a port with another study."""
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        with socket.create_server(address, family=family) as probe:
+            return probe.getsockname()[:2]
+    except OSError as error:
+        raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port.") from error
+
+
+@contextmanager
+def running_server(folder: Path, *, port: int = 0, workers: int = 1) -> Iterator[str]:
+    """Serve a study on loopback, in a process of its own, and yield its address without a final slash."""
+    from retouchlab_server.launch import prepare
+    from retouchlab_server.study import Study
+
+    with Study.open(folder) as study:
+        prepare(study)
+    _, port = claim_port(LOOPBACK, port)
+    # -P: the user's own files in the working directory must not shadow modules.
+    command = [sys.executable, "-P", "-m", __name__, str(study.folder), str(port), str(workers)]
+    with tempfile.TemporaryFile() as log:
+        server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log)
+        try:
+            deadline = time.monotonic() + START_SECONDS
+            while _served_study(port) != study.fingerprint:
+                if server.poll() is not None or time.monotonic() > deadline:
+                    log.seek(0)
+                    raise InputError(f"The server did not start:\n{log.read().decode(errors='replace')}")
+                time.sleep(0.05)
+            yield f"http://{LOOPBACK}:{port}"
+        finally:
+            server.terminate()
+            server.communicate()
+            with Study.open(folder):  # The last connection to close folds SQLite's log into the database file.
+                pass
+
+
+def _served_study(port: int) -> str | None:
+    try:
+        with closing(HTTPConnection(LOOPBACK, port, timeout=5)) as connection:
+            connection.request("GET", "/health")
+            return json.load(connection.getresponse()).get("study")
+    except (OSError, HTTPException, ValueError):
+        return None
+
+
+def _load_app(folder: Path, preview_only: bool) -> Callable:
+    from retouchlab_server.study import Study
+    from retouchlab_server.web.app import create_app
+
+    if parent := multiprocessing.parent_process():
+        _exit_after(parent.join)
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    return create_app(Study.open(folder), preview_only=preview_only)
+
+
+def _exit_after(wait: Callable[[], object]) -> None:
+    """Do not outlive a parent that was killed: an orphan would keep the port, and go on serving old settings."""
+
+    def watch() -> None:
+        wait()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+if __name__ == "__main__":
+    _exit_after(partial(os.read, 0, 1))
+    serve(Path(sys.argv[1]), LOOPBACK, int(sys.argv[2]), workers=int(sys.argv[3]))

@@ -1,0 +1,115 @@
+"""A study's folder, opened."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from retouchlab_inputs.errors import InputError
+from retouchlab_server.keys import Keys
+from retouchlab_server.models import State, StudyRecord
+from retouchlab_server.settings import Settings
+from retouchlab_server.settings_file import read_settings
+from retouchlab_server.storage.database import Database
+from retouchlab_server.storage.opening import open_database
+from retouchlab_server.summaries import SessionSummary, summarise_sessions
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SETTINGS_FILE = "study.toml"
+
+
+def is_study(folder: Path | str) -> bool:
+    """Whether a path is a study's folder."""
+    return (Path(folder) / SETTINGS_FILE).is_file()
+
+
+@dataclass(frozen=True)
+class Study:
+    """A study's settings, secrets and database. Use it in a `with` block to close the database afterwards.
+
+    The methods that return tables import pandas when called, which keeps the server's processes small.
+    """
+
+    folder: Path
+    settings: Settings
+    keys: Keys
+    database: Database
+
+    @classmethod
+    def open(cls, folder: Path | str) -> Self:
+        """Open a study, and bring its database up to date."""
+        if not is_study(folder):
+            raise InputError(f"{folder} is not a study: it has no {SETTINGS_FILE}. Make one with `retouchlab init`.")
+        folder = Path(folder).resolve()
+        settings, keys = read_settings(folder / SETTINGS_FILE), Keys.read(folder)
+        return cls(folder, settings, keys, open_database(folder, settings.database_url, keys.fingerprint))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.database.close()
+
+    @property
+    def secret(self) -> str:
+        """The secret behind completion codes and personal links."""
+        return self.keys.derive("recruiting")
+
+    @property
+    def fingerprint(self) -> str:
+        """A public name, by which a running server can be recognised as this study's."""
+        return self.keys.fingerprint
+
+    @cached_property
+    def simulated(self) -> bool:
+        """Whether the study was made for simulated observers. This never changes."""
+        return self.record().simulated
+
+    @property
+    def launch_settings(self) -> Settings:
+        """The settings that were being served when the first rating was stored."""
+        return Settings.model_validate(self.record().launch_settings)
+
+    def served_settings(self) -> Settings:
+        """Today's settings with the protocol that is in force, which an edit changes only when the server starts."""
+        return self.settings.model_copy(update={"protocol": self.launch_settings.protocol})
+
+    def record(self) -> StudyRecord:
+        """The study's own row, as it is now."""
+        with self.database.read() as db:
+            return db.get_one(StudyRecord, 1)
+
+    def state(self) -> State:
+        """Open, paused or closed."""
+        return State(self.record().state)
+
+    def sessions(self) -> list[SessionSummary]:
+        """Every session but previews, oldest first, with its platform ids."""
+        with self.database.read() as db:
+            return summarise_sessions(db, self.settings.enrolment)
+
+    def pairs(self) -> "pd.DataFrame":
+        """The pairs being rated: `item`, `group`, and absolute paths of the originals (`before`, `after`, `mask`)."""
+        from retouchlab_server.frames import pairs_frame
+
+        return pairs_frame(self)
+
+    def ratings(self) -> "pd.DataFrame":
+        """One row per rated trial of a completed session: `observer, item, trial, rating, toggles, response_ms`."""
+        from retouchlab_server.frames import ratings_frame
+
+        return ratings_frame(self)
+
+    def observers(self) -> "pd.DataFrame":
+        """One row per session, indexed by observer, without platform ids or comments."""
+        from retouchlab_server.frames import observers_frame
+
+        return observers_frame(self)
+
+    def stimulus_items(self) -> dict[str, str]:
+        """The item behind each image address, as the participant interface gives it (`stimuli/NAME.jpg`)."""
+        from retouchlab_server.frames import stimulus_items
+
+        return stimulus_items(self)

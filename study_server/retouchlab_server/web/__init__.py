@@ -1,0 +1,1 @@
+"""The Flask application: participants' pages and interface, and the researcher's dashboard."""

@@ -1,0 +1,168 @@
+"""The interface that the participant's page talks to. It takes JSON and a signed token, and uses no cookie."""
+
+import dataclasses
+import ipaddress
+from typing import Any, TypeVar
+
+from flask import Blueprint, request
+from itsdangerous import BadData, URLSafeTimedSerializer
+from pydantic import BaseModel, ValidationError
+
+from retouchlab_server.keys import same_secret
+from retouchlab_server.models import Participation, Status
+from retouchlab_server.participants import messages, sessions
+from retouchlab_server.participants.enrolment import Reception
+from retouchlab_server.participants.messages import Refusal
+from retouchlab_server.participants.saving import Recorder
+from retouchlab_server.recruiting.entry import Entrant, EntryRefused, Exit, Gate, NeedsIdentity, Outcome
+from retouchlab_server.study import Study
+from retouchlab_server.texts import Texts
+
+TICKET_SECONDS = 24 * 3600
+Message = TypeVar("Message", bound=BaseModel)
+Reply = dict[str, Any]
+
+
+class ParticipantApi:
+    """One method for each address; docs/data-formats.md describes them."""
+
+    def __init__(self, study: Study, texts: Texts, gate: Gate, *, preview_only: bool) -> None:
+        self._study, self._texts, self._gate = study, texts, gate
+        self._reception = Reception(study, texts, preview_only=preview_only)
+        self._recorder = Recorder(study.database, study.settings.protocol)
+        self._tickets = URLSafeTimedSerializer(study.keys.derive("ticket"))
+
+    def blueprint(self) -> Blueprint:
+        api = Blueprint("api", __name__, url_prefix="/api")
+        for view in (
+            self.enter,
+            self.decline,
+            self.consent,
+            self.responses,
+            self.finish,
+            self.questionnaire,
+            self.quit,
+        ):
+            api.post(view.__name__)(view)
+        api.get("session")(self.session)
+        api.register_error_handler(Refusal, self._refuse)
+        api.register_error_handler(EntryRefused, _refuse_link)
+        return api
+
+    def enter(self) -> Reply:
+        """Turn a link into a ticket, or into the token of a session to resume. This stores nothing new."""
+        entering = _read(messages.Entering)
+        link = entering.link
+        if "ticket" in link:
+            entrant = self._redeem(link["ticket"])
+        elif "preview" in link:
+            if not same_secret(link["preview"], self._study.keys.preview):
+                raise Refusal("bad_link")
+            entrant = None
+        elif (entrant := self._admit(link)) is None:
+            return {"browsing": True}
+        if entrant and (observer := self._reception.recognise(entrant, entering.key)):
+            return {"token": self._study.keys.token(observer)}
+        ticket = link.get("ticket") or self._tickets.dumps(entrant and dataclasses.asdict(entrant))
+        return {"ticket": ticket, "consent": self._texts.consent.sha256, "preview": entrant is None}
+
+    def decline(self) -> Reply:
+        declining = _read(messages.Declining)
+        return {"exit": self._exit(declining.reason, self._redeem(declining.ticket))}
+
+    def consent(self) -> Reply:
+        consenting = _read(messages.Consenting)
+        observer = self._reception.enrol(self._redeem(consenting.ticket), consenting, _client_network())
+        return {"token": self._study.keys.token(observer), **self._describe(observer)}
+
+    def session(self) -> Reply:
+        return self._describe(self._observer())
+
+    def responses(self) -> Reply:
+        observer, answers = self._observer(), _read(messages.Saving).responses
+        self._recorder.save(observer, answers)
+        return {"saved": [answer.position for answer in answers]}
+
+    def finish(self) -> Reply:
+        return self._standing(sessions.finish(self._study, self._observer()))
+
+    def questionnaire(self) -> Reply:
+        return self._standing(sessions.answer_questionnaire(self._study, self._observer(), _read(messages.Answering)))
+
+    def quit(self) -> Reply:
+        observer, withdraw = self._observer(), _read(messages.Quitting).withdraw
+        return self._standing(sessions.quit_session(self._study, observer, withdraw=withdraw))
+
+    def _admit(self, link: dict[str, str]) -> Entrant | None:
+        try:
+            return self._gate.admit(link)
+        except NeedsIdentity as guest:
+            return self._gate.admit(guest.query)
+
+    def _redeem(self, ticket: str) -> Entrant | None:
+        try:
+            fields = self._tickets.loads(ticket, max_age=TICKET_SECONDS)
+        except BadData as error:
+            raise Refusal("bad_link") from error
+        return Entrant(**fields) if fields else None
+
+    def _observer(self) -> str:
+        observer = self._study.keys.observer_of(request.environ.get("HTTP_AUTHORIZATION", "").removeprefix("Bearer "))
+        if observer is None:
+            raise Refusal("no_session")
+        return observer
+
+    def _describe(self, observer: str) -> Reply:
+        protocol = self._study.settings.protocol
+        with self._study.database.read() as db:
+            session = sessions.load_session(db, observer)
+            steps = sessions.describe_steps(db, session, labelled=protocol.label_images)
+            saved = sessions.saved_positions(db, session)
+        return {**self._standing(session), "scale": list(protocol.scale), "steps": steps, "saved": saved}
+
+    def _standing(self, session: Participation) -> Reply:
+        """The only source of a completion code. Someone who finished and then withdrew has still earned it."""
+        entrant = Entrant(session.person, session.attempt, session.batch) if session.person else None
+        outcome: Outcome = "completed" if session.completed_at else "unavailable"
+        return {
+            "observer": session.observer,
+            "status": session.status,
+            "preview": session.preview,
+            "answered": session.answered_at is not None,
+            "exit": None if session.status == Status.ACTIVE else self._exit(outcome, entrant),
+        }
+
+    def _exit(self, outcome: Outcome, entrant: Entrant | None) -> Reply:
+        return dataclasses.asdict(self._gate.exit(outcome, entrant) if entrant else Exit())
+
+    def _refuse(self, refusal: Refusal) -> tuple[Reply, int]:
+        way_out = self._exit("unavailable", refusal.entrant)
+        return {"error": refusal.reason, "message": refusal.message, "exit": way_out}, refusal.status
+
+
+def _refuse_link(refusal: EntryRefused) -> tuple[Reply, int]:
+    return {"error": "bad_link", "message": refusal.message}, 503 if refusal.retry else 403
+
+
+def _read(kind: type[Message]) -> Message:
+    # Another site's page cannot send this type without asking first, and is never given leave.
+    if not request.environ.get("CONTENT_TYPE", "").startswith("application/json"):
+        raise Refusal("invalid", "Send JSON, with Content-Type: application/json.")
+    try:
+        return kind.model_validate_json(request.get_data())
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise Refusal("invalid", f"{'.'.join(map(str, problem['loc']))[:100]}: {problem['msg']}") from error
+
+
+def _client_network() -> str:
+    """Where a request came from. A proxy on our own network is believed; an IPv6 customer has a whole /64."""
+    try:
+        address = ipaddress.ip_address(request.remote_addr or "")
+        if address.is_private and (forwarded := request.headers.get("X-Forwarded-For")):
+            address = ipaddress.ip_address(forwarded.split(",")[-1].strip())
+    except ValueError:
+        return "unknown"
+    if isinstance(address, ipaddress.IPv6Address):
+        return str(address.ipv4_mapped or ipaddress.ip_network((address, 64), strict=False))
+    return str(address)

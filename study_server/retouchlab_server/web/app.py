@@ -1,0 +1,110 @@
+"""The application factory."""
+
+import logging
+import mimetypes
+import re
+from collections.abc import Callable
+from functools import cache
+
+from flask import Flask, Response, abort, render_template, request
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+from sqlalchemy import exc
+from werkzeug.exceptions import HTTPException
+
+from retouchlab_server.images import STIMULI
+from retouchlab_server.participants import messages
+from retouchlab_server.recruiting.entry import Gate, open_gate
+from retouchlab_server.study import Study
+from retouchlab_server.texts import Texts
+from retouchlab_server.web.api import ParticipantApi
+
+log = logging.getLogger(__name__)
+SELF, NONE = "'self'", "'none'"
+MAX_REQUEST_BYTES = 256 * 1024
+STIMULUS_NAME = re.compile(r"[0-9a-f]{24}\.[a-z]+")
+OUTAGES = (exc.DBAPIError, exc.TimeoutError, OSError)
+# Windows reads these from its registry, where they are often wrong, and browsers refuse a mistyped module.
+mimetypes.add_type("text/javascript", ".js")
+mimetypes.add_type("text/css", ".css")
+
+
+def create_app(study: Study, *, preview_only: bool = False) -> Flask:
+    """The application for a study that `launch.prepare` has passed. Every address in its pages is relative."""
+    app = Flask(__name__)
+    app.debug = False  # Whatever FLASK_DEBUG says.
+    app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
+    app.jinja_env.filters["markdown"] = _markdown
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    texts = Texts.read(study.folder)
+    gate = open_gate(study.settings.recruiting, study.secret)
+    app.register_blueprint(ParticipantApi(study, texts, gate, preview_only=preview_only).blueprint())
+    app.after_request(_protection(gate))
+    app.register_error_handler(HTTPException, _explain_http_error)
+    for outage in OUTAGES:
+        app.register_error_handler(outage, _explain_outage)
+
+    @app.get("/")
+    @cache
+    def page() -> str:
+        return render_template("participant.html", settings=study.settings, texts=texts, limits=messages)
+
+    @app.get(f"/{STIMULI}/<name>")
+    def stimulus(name: str) -> Response:
+        path = study.folder / STIMULI / name
+        if not (STIMULUS_NAME.fullmatch(name) and path.is_file()):
+            abort(404)
+        headers = {"Cache-Control": "private, max-age=86400, immutable, no-transform"}
+        return Response(path.read_bytes(), mimetype=mimetypes.guess_type(name)[0], headers=headers)
+
+    @app.get("/health")
+    def health() -> dict[str, object]:
+        study.database.check_present()
+        return {
+            "ok": True,
+            "study": study.fingerprint,
+            "simulated": study.simulated,
+            "state": "paused" if preview_only else study.state(),
+            "platform": study.settings.recruiting.platform,
+        }
+
+    return app
+
+
+def _markdown(text: str) -> Markup:
+    return Markup(MarkdownIt("commonmark", {"html": False}).enable("table").render(text))
+
+
+def _protection(gate: Gate) -> Callable[[Response], Response]:
+    def policy(frame_ancestors: tuple[str, ...] = (), form_actions: tuple[str, ...] = ()) -> str:
+        return (
+            "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+            f"base-uri 'none'; form-action {' '.join((SELF, *form_actions))}; "
+            f"frame-ancestors {' '.join(frame_ancestors) or NONE}"
+        )
+
+    strict, embeddable = policy(), policy(gate.frame_ancestors, gate.form_actions)
+
+    def protect(response: Response) -> Response:
+        headers = response.headers
+        headers.add("X-Content-Type-Options", "nosniff")
+        if "Cache-Control" not in headers:
+            headers.add("Cache-Control", "no-store")
+        if request.blueprint != "api":
+            headers.add("Content-Security-Policy", embeddable if request.endpoint == "page" else strict)
+            headers.add("Referrer-Policy", "no-referrer")
+            headers.add("X-Robots-Tag", "noindex")
+        return response
+
+    return protect
+
+
+def _explain_http_error(error: HTTPException) -> tuple[dict[str, str], int]:
+    return {"error": error.name.lower().replace(" ", "_"), "message": error.description or ""}, error.code or 500
+
+
+def _explain_outage(error: Exception) -> tuple[dict[str, str], int, dict[str, str]]:
+    # The first line only: PostgreSQL goes on to quote the row, which may hold a participant's id.
+    log.error("The database is not available: %s", str(getattr(error, "orig", error)).partition("\n")[0])
+    reply = {"error": "unavailable", "message": "The study cannot store anything just now. Please try again shortly."}
+    return reply, 503, {"Retry-After": "2"}

@@ -1,0 +1,87 @@
+"""Small studies, and a participant who talks to one over HTTP."""
+
+import io
+import secrets
+from functools import cache
+
+from PIL import Image
+
+from retouchlab_server.creation import NewPair, create_study
+
+SHORT = {"calibration_pairs": 2, "trials": 8, "repeated_pairs": 1, "ratings_per_pair": 3}
+LAPTOP = {"width": 1366, "height": 650}
+
+
+@cache
+def picture(shade, size=(60, 80)):
+    buffer = io.BytesIO()
+    Image.new("RGB", size, (shade, shade, shade)).save(buffer, "PNG")
+    return buffer.getvalue()
+
+
+def new_pairs(folder, count, start=0):
+    """Pairs whose before image is dark and whose after image is light. The server never opens an original."""
+    folder.mkdir(exist_ok=True)
+    for number in range(start, start + count):
+        before, after = folder / f"{number}-before.png", folder / f"{number}-after.png"
+        before.write_text(f"before {number}")
+        after.write_text(f"after {number}")
+        yield NewPair(f"pair{number}", before, after, picture(40), picture(210), "image/png", 60, 80, change=number)
+
+
+def make_study(folder, n_pairs=12, *, simulated=False, **settings):
+    """A study whose consent form is filled in."""
+    pairs = new_pairs(folder.parent / "originals", n_pairs)
+    study, _ = create_study(folder, pairs, simulated=simulated, settings=settings)
+    (folder / "texts" / "consent.md").write_text("You will rate photos. They may be upsetting.")
+    return study
+
+
+def answer(step, rating=3, toggles=2):
+    return {
+        "position": step["position"],
+        "rating": step.get("instructed_rating", rating) if step["rated"] else None,
+        "response_ms": 2500.5,
+        "toggle_ms": [100.0 * (number + 1) for number in range(toggles)],
+        "drawn_width": 390,
+        "drawn_height": 520,
+        "pixel_ratio": 2,
+    }
+
+
+class Participant:
+    """Plays the page's part, through an httpx client."""
+
+    def __init__(self, client, person, **link):
+        self.client, self.key, self.token = client, secrets.token_hex(16), None
+        self.link = {"participant": person, **link} if person else link
+
+    def post(self, name, **body):
+        headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        return self.client.post(f"api/{name}", json=body, headers=headers)
+
+    def enter(self):
+        return self.post("enter", link=self.link, key=self.key)
+
+    def consent(self, entered=None, **changes):
+        entered = entered or self.enter().raise_for_status().json()
+        body = {"ticket": entered["ticket"], "consent": entered["consent"], "adult": True, "window": LAPTOP}
+        return self.post("consent", **{"key": self.key, **body, **changes})
+
+    def begin(self):
+        session = self.consent().raise_for_status().json()
+        self.token, self.observer, self.steps = session["token"], session["observer"], session["steps"]
+        return self
+
+    def session(self):
+        return self.client.get("api/session", headers={"Authorization": f"Bearer {self.token}"})
+
+    def save(self, steps, **how):
+        return self.post("responses", responses=[answer(step, **how) for step in steps])
+
+    def complete(self, **how):
+        if not self.token:
+            self.begin()
+        self.save(self.steps, **how).raise_for_status()
+        self.exit = self.post("finish").raise_for_status().json()["exit"]
+        return self
