@@ -107,10 +107,10 @@ def _check_last_line(path: Path, text: str, rows: list[Row]) -> None:
 def _read_workbook(path: Path) -> list[Sheet]:
     sheets = []
     try:
-        with CalamineWorkbook.from_path(path, load_merged_cells=False) as workbook:
+        with CalamineWorkbook.from_path(path) as workbook:
             for entry in workbook.sheets_metadata:
                 if entry.visible == SheetVisibleEnum.Visible:
-                    sheet = workbook.get_sheet_by_name(entry.name)
+                    sheet = workbook.get_sheet_by_name(entry.name, load_merged_cells=False)
                     check_size(path, sheet.total_height, sheet.total_width)
                     rows = _as_text(enumerate(sheet.to_python(skip_empty_area=False), start=1))
                     sheets.append(Sheet(rows, f"sheet '{entry.name}' of a workbook", name=entry.name))

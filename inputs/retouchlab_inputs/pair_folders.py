@@ -58,7 +58,7 @@ def _photos_under(folder: Path) -> list[Path]:
 def _role_and_item(photo: Path) -> tuple[str, str] | None:
     """The innermost name that is one of the two words, or else holds one, gives the role. The rest is the item."""
     parts = [unicodedata.normalize("NFC", part) for part in (*photo.parent.parts, photo.stem)]
-    for part in sorted(parts[::-1], key=lambda part: not _ROLE.fullmatch(part)):
+    for part in reversed([*parts, *filter(_ROLE.fullmatch, parts)]):
         roles = {word.lower() for word in _ROLE.findall(part)}
         if len(roles) == 1:
             names = (_ROLE.sub("", part).strip(" _.-") for part in parts)
