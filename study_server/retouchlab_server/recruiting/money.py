@@ -2,8 +2,10 @@
 
 import math
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+from itertools import accumulate, pairwise
 
 from retouchlab_inputs.errors import InputError
 
@@ -46,3 +48,10 @@ def pay_for_time(hourly: int, minutes: float) -> int:
 def pro_rata(reward: int, done: int, total: int) -> int:
     """The share of a reward earned by part of a session, rounded in the participant's favour."""
     return math.ceil(Fraction(reward * min(done, total), total))
+
+
+def apportion(total: int, weights: Sequence[int]) -> list[int]:
+    """Split a total in proportion to weights, losing no cent."""
+    whole = sum(weights) or 1
+    marks = [total * reached // whole for reached in accumulate(weights[:-1])]
+    return [end - start for start, end in pairwise([0, *marks, total])]

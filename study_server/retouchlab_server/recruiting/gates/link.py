@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Mapping
 from urllib.parse import quote, urlencode
 
-from retouchlab_server.recruiting.entry import Entrant, EntryRefused, Exit, Gate, NeedsIdentity, Outcome, read_id
+from retouchlab_server.recruiting.entry import Entrant, EntryRefused, Exit, Gate, Outcome, read_id
 
 SONA_CODE = re.compile(r"[1-9][0-9]{1,6}")
 
@@ -17,7 +17,7 @@ class LinkGate(Gate):
     def admit(self, query: Mapping[str, str]) -> Entrant:
         link = self.settings.link
         if link.access == "open" and not query.get(link.parameter):
-            raise NeedsIdentity({link.parameter: f"guest-{secrets.token_hex(10)}"})
+            return Entrant(f"guest-{secrets.token_hex(10)}")
         person = read_id(query, link.parameter)
         if link.access == "personal" and not hmac.compare_digest(query.get("key", "").encode(), self._key(person)):
             raise EntryRefused("This link is incomplete. Please use the whole link from your invitation.")

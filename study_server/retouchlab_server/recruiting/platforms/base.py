@@ -66,7 +66,10 @@ class Payout:
 
 @dataclass(frozen=True)
 class Transfer:
-    """One call that pays one or more people, with its cost in all. `send` takes an idempotency token."""
+    """One call that pays one or more people, with its cost in all.
+
+    `send` takes an idempotency token. Where payment is by hand, it returns the path of the payout file.
+    """
 
     payouts: Sequence[Payout]
     cost: int

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import cached_property, partial
 from typing import Any
@@ -20,6 +21,7 @@ from retouchlab_server.recruiting.platforms.base import (
     Submission,
     Transfer,
 )
+from retouchlab_server.recruiting.platforms.calls import Refused
 from retouchlab_server.recruiting.platforms.mturk_api import MTurkApi, endpoint
 
 BATCH_SIZE = 9  # Ten assignments in one HIT double the fee.
@@ -64,9 +66,9 @@ class MTurk(Platform):
     def listings(self, known_ids: Collection[str]) -> list[Listing]:
         everything = self._api.rows("list_hits", "HITs")
         hits = {hit["HITId"]: hit for hit in everything if self.tag in hit.get("RequesterAnnotation", "")}
-        hits |= {
-            hit: self._api.call("get_hit", repeatable=True, HITId=hit)["HIT"] for hit in set(known_ids) - set(hits)
-        }
+        for missing in set(known_ids) - set(hits):  # Too new to be listed, or deleted after 120 days.
+            with suppress(Refused):
+                hits[missing] = self._api.call("get_hit", repeatable=True, HITId=missing)["HIT"]
         return [
             Listing(
                 hit["HITId"],

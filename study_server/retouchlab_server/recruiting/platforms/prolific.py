@@ -170,7 +170,7 @@ class Prolific(Platform):
         understood = bulk.get("amount", bulk["total_amount"] - bulk.get("fees", 0) - bulk.get("vat", 0))
         if round(understood) != meant:
             raise PlatformError(
-                f"Prolific read bonuses of {decimal_text(meant)} as {decimal_text(round(understood))}. Nothing was paid."
+                f"Prolific read bonuses of {decimal_text(meant)} as {decimal_text(round(understood))}. None was paid."
             )
         path = f"/bulk-bonus-payments/{bulk['id']}/pay/"
         return Transfer(payouts, round(bulk["total_amount"]), lambda token: self._api.send_once("POST", path))

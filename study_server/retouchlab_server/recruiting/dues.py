@@ -1,0 +1,145 @@
+"""Who is owed what. Payment follows our own record of completion; screening has no say."""
+
+import statistics
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from retouchlab_inputs.errors import InputError
+from retouchlab_server.recruiting.accounts import GAVE_UP, Account
+from retouchlab_server.recruiting.books import Books
+from retouchlab_server.recruiting.money import pay_for_time, pro_rata
+from retouchlab_server.recruiting.platforms.base import Status
+from retouchlab_server.recruiting.settings import RecruitingSettings
+from retouchlab_server.recruiting.tables import SENDABLE, Entry, Incident, Kind
+
+OUTAGE_MARGIN_SECONDS = 300  # Somebody who is reading or rating was last seen a little before the server went down.
+IN_DOUBT = "an earlier payment has an unknown outcome: see `recruit ledger`"
+
+
+@dataclass(frozen=True)
+class Due:
+    """A payment that a person should get, with what stands in its way, if anything."""
+
+    account: Account
+    entry: Entry
+    obstacle: str = ""
+
+
+def rewards_are_owed(settings: RecruitingSettings) -> bool:
+    """False for a study of volunteers."""
+    return settings.reward > 0 or settings.platform in ("prolific", "mturk", "sona")
+
+
+def rewards(books: Books, also: Iterable[Account] = ()) -> list[Due]:
+    """The reward of everyone who completed and is not known to be paid, and of those in `also`."""
+    if not rewards_are_owed(books.platform.settings):
+        return []
+    chosen = {account.payee for account in also}
+    return [
+        _reward(books, account)
+        for account in books.accounts.values()
+        if (account.completed or account.payee in chosen) and not account.is_rewarded
+    ]
+
+
+def bonuses(books: Books, amounts: Mapping[str, int], reason: str) -> list[Due]:
+    """A bonus for each payee. Each person gets one for the same reason, however often it is asked for."""
+    occasion = " ".join(reason.casefold().split()).rstrip(".!")
+    if not occasion:
+        raise InputError("Give the bonus a --reason. It also tells one bonus from another.")
+    return [
+        _extra(books, books.accounts[payee], Kind.BONUS, occasion, amount, reason) for payee, amount in amounts.items()
+    ]
+
+
+def stranded(books: Books, accounts: Iterable[Account]) -> list[Due]:
+    """A share of the reward for the trials done, for people who could not finish."""
+    dues = []
+    for account in accounts:
+        if account.session is None or account.completed or account.is_rewarded:
+            raise InputError(
+                f"{account.name} has no unfinished, unpaid session. See `recruit approve` and `recruit bonus`."
+            )
+        # Consent, instructions and calibration came before the first trial, so they count as one.
+        amount = pro_rata(books.reward_for(account), account.session.trials_done + 1, account.session.trials_total + 1)
+        due = _extra(books, account, Kind.STRANDED, "", amount, "For your time, as our server failed. We are sorry.")
+        if not due.obstacle and account.status not in GAVE_UP:
+            due = Due(account, due.entry, "could still be paid in full: wait, or use `recruit ask-return`")
+        dues.append(due)
+    return dues
+
+
+def caught_in_outages(books: Books, window: tuple[float, float] | None = None) -> list[Account]:
+    """The unfinished who were last seen in this window, or else around an outage that a watching sync recorded."""
+    with books.study.database.read() as db:
+        outages = db.execute(select(Incident.started_at, Incident.ended_at).where(Incident.is_outage)).all()
+    windows = [window] if window else [(start - OUTAGE_MARGIN_SECONDS, end) for start, end in outages]
+    if not windows:
+        raise InputError(
+            "No outage is on record. Say when it was with --since and --until, or name each --participant."
+        )
+    return [
+        account
+        for account in books.accounts.values()
+        if account.session and account.session.status == "active" and not (account.completed or account.is_rewarded)
+        if any(start <= account.session.last_seen_at <= end for start, end in windows)
+    ]
+
+
+def floor_top_ups(books: Books, hourly: int) -> list[Due]:
+    """What lifts everyone who completed to an hourly rate at the median time, less earlier top-ups."""
+    if (minutes := median_minutes(books)) is None:
+        return []
+    dues = []
+    for account in books.accounts.values():
+        before = account.sent(Kind.FLOOR)
+        shortfall = pay_for_time(hourly, minutes) - books.reward_for(account) - before
+        if account.completed and shortfall > 0:
+            dues.append(
+                _extra(books, account, Kind.FLOOR, str(before), shortfall, "The study took longer than we said.")
+            )
+    return dues
+
+
+def session_minutes(books: Books) -> list[float]:
+    """How long each completed session took: by the platform's clock if it has one, as it judges pay by that."""
+    minutes = []
+    for account in books.accounts.values():
+        submission, session = account.submission, account.session
+        if account.completed and submission and submission.started_at and submission.completed_at:
+            minutes.append((submission.completed_at - submission.started_at).total_seconds() / 60)
+        elif session and session.completed_at:
+            minutes.append((session.completed_at - session.started_at) / 60)
+    return minutes
+
+
+def median_minutes(books: Books) -> float | None:
+    """The median of those times."""
+    minutes = session_minutes(books)
+    return statistics.median(minutes) if minutes else None
+
+
+def _reward(books: Books, account: Account) -> Due:
+    # A returned or timed-out submission cannot be approved, but it can take a bonus.
+    as_bonus = account.status in GAVE_UP and books.platform.keeps_records
+    is_approval = books.platform.keeps_records and not as_bonus
+    amount = books.reward_for(account) - (0 if is_approval else account.sent(Kind.STRANDED))
+    entry = books.ledger.draw_up(
+        Kind.REWARD, account.payee, amount=max(amount, 0), as_bonus=as_bonus, label="Completed the study"
+    )
+    if account.reward and account.reward.state not in SENDABLE:
+        return Due(account, entry, IN_DOUBT)
+    if account.status is Status.SUBMITTED or account.status in GAVE_UP:
+        return Due(account, entry)
+    if account.status in (None, Status.ACTIVE):
+        return Due(account, entry, f"has not submitted on {books.platform.name}")
+    return Due(account, entry, f"is {account.status} on {books.platform.name}: settle it there")
+
+
+def _extra(books: Books, account: Account, kind: Kind, occasion: str, amount: int, reason: str) -> Due:
+    entry = books.ledger.draw_up(kind, account.payee, occasion, amount=amount, as_bonus=True, label=reason)
+    if account.is_in_doubt:
+        return Due(account, entry, IN_DOUBT)
+    return Due(account, entry, "" if account.submission else f"has no submission on {books.platform.name}")

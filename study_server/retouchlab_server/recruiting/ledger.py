@@ -1,0 +1,104 @@
+"""The ledger: every spend is entered durably before it is sent, and can be entered once."""
+
+import hmac
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from retouchlab_server.recruiting.journal import Journal
+from retouchlab_server.recruiting.platforms.calls import OutcomeUnknown, PlatformError
+from retouchlab_server.recruiting.tables import DONE, SENDABLE, Entry, Kind, State
+from retouchlab_server.study import Study
+
+T = TypeVar("T")
+
+
+class AlreadyClaimed(PlatformError):
+    """Another command has entered one of these payments since we planned them."""
+
+    def __init__(self) -> None:
+        super().__init__("Another command has taken up this payment. Run `recruit sync` to see where things stand.")
+
+
+class Ledger:
+    """A study's payments. Each change is one serialised transaction, so two commands cannot both win a claim."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self._journal = Journal(study.fingerprint)
+
+    def payee(self, person: str) -> str:
+        """The name under which a person appears in the ledger."""
+        return self._hash("payee", self._study.keys.person_key(person))
+
+    def draw_up(self, kind: Kind, payee: str, occasion: str = "", **details: Any) -> Entry:
+        """An entry that is not yet entered. Two with the same kind, payee and occasion are the same payment."""
+        blank = {"label": "", "as_bonus": False, "amount": 0, "cost": 0, "baseline": 0, "listing": ""}
+        return Entry(key=self._hash(kind, payee, occasion), kind=kind, payee=payee, **blank | details)
+
+    def entries(self) -> list[Entry]:
+        """Every entry, after putting back those that a restored backup has lost."""
+        with self._study.database.write() as db:
+            standing = set(db.scalars(select(Entry.key).where(Entry.state.not_in((*SENDABLE, State.HELD)))))
+            for entry in self._journal.entries_besides(standing):
+                self._store(db, entry, State.UNKNOWN, "Sent from this computer, but missing from this database.")
+            entries = list(db.scalars(select(Entry).order_by(Entry.updated_at, Entry.key)))
+            db.expunge_all()
+        return entries
+
+    def spend(self, entries: Sequence[Entry], send: Callable[[str], T], success: State) -> T:
+        """Claim the entries, make the one call that pays them, and record what is known of its outcome."""
+        self._claim(entries)
+        try:
+            result = send(entries[0].key)
+        except BaseException as error:
+            did_nothing = isinstance(error, PlatformError) and not isinstance(error, OutcomeUnknown)
+            note = str(error) if isinstance(error, PlatformError) else f"Interrupted by {type(error).__name__}."
+            self._conclude(entries, State.FAILED if did_nothing else State.UNKNOWN, note)
+            raise
+        self._conclude(entries, success, listing=result if entries[0].kind == Kind.PLACES else None)
+        return result
+
+    def amend(self, changes: Sequence[tuple[Entry, State]], note: str) -> None:
+        """Record what was learnt about entries, except those that changed since they were read or drawn up."""
+        if not changes:
+            return
+        with self._study.database.write() as db:
+            for entry, state in changes:
+                stored = db.get(Entry, entry.key)
+                if (stored.updated_at if stored else None) == entry.updated_at:
+                    self._store(db, entry, state, note)
+
+    def _claim(self, entries: Sequence[Entry]) -> None:
+        with self._study.database.write() as db:
+            for entry in entries:
+                stored = db.get(Entry, entry.key)
+                if entry.key in self._journal or (stored and stored.state not in SENDABLE):
+                    raise AlreadyClaimed
+            for entry in entries:
+                self._journal.add(entry)
+                self._store(db, entry, State.SENDING)
+
+    def _conclude(self, entries: Sequence[Entry], state: State, note: str = "", listing: Any = None) -> None:
+        with self._study.database.write() as db:
+            for entry in entries:
+                stored = db.get(Entry, entry.key) or entry
+                stored.listing = listing or stored.listing
+                # A sync beside us may have seen the payment arrive already.
+                if stored.state == State.SENDING or (state in DONE and stored.state != State.PAID):
+                    self._store(db, stored, state, note)
+
+    def _store(self, db: Session, entry: Entry, state: State, note: str = "") -> None:
+        entry.state, entry.note, entry.updated_at = state, note, time.time()
+        db.merge(entry)
+        db.flush()
+        if state in SENDABLE:
+            self._journal.remove(entry.key)
+        elif state in DONE and entry.key not in self._journal:
+            self._journal.add(entry)
+
+    def _hash(self, *parts: str) -> str:
+        return hmac.digest(self._study.secret.encode(), "\n".join(("ledger", *parts)).encode(), "sha256").hex()[:32]

@@ -1,0 +1,107 @@
+"""Bring the ledger into line with what the platform's records prove."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from sqlalchemy import update
+
+from retouchlab_inputs.errors import InputError, listed
+from retouchlab_server.recruiting.accounts import Account
+from retouchlab_server.recruiting.books import Books, open_platform, read_books
+from retouchlab_server.recruiting.platforms.base import Platform, Status
+from retouchlab_server.recruiting.tables import IN_DOUBT, SENDABLE, Completion, Entry, Kind, State
+from retouchlab_server.study import Study
+
+LONGEST_CALL_SECONDS = 600
+SHORTEST_KEY = 6
+
+Change = tuple[Entry, State]
+
+
+def settled_books(study: Study, platform: Platform | None = None) -> Books:
+    """Read both sides' records, and settle every entry that the platform's side decides. Moves no money."""
+    books = read_books(study, platform or open_platform(study))
+    if not books.platform.keeps_records:
+        _forget_paid_people(books)
+        return books
+    changes = list(_settle_orders(books))
+    for account in books.accounts.values():
+        changes += [*_settle_approval(books, account), *_settle_bonuses(books, account)]
+    if not changes:
+        return books
+    books.ledger.amend(changes, f"According to {books.platform.name}'s records.")
+    return with_fresh_ledger(books)
+
+
+def with_fresh_ledger(books: Books) -> Books:
+    """The same books after the ledger has changed, without asking the platform again."""
+    entries = books.ledger.entries()
+    accounts = {payee: replace(account, entries=[]) for payee, account in books.accounts.items()}
+    for entry in entries:
+        if entry.payee:
+            accounts.setdefault(entry.payee, Account(entry.payee)).entries.append(entry)
+    return replace(books, accounts=accounts, entries=entries)
+
+
+def doubtful_entries(books: Books, keys: list[str]) -> list[Entry]:
+    """The entries, named by the start of their keys, that the researcher may resolve."""
+    open_entries = [entry for entry in books.entries if entry.state in (*IN_DOUBT, State.ACCEPTED)]
+    found = {key: [entry for entry in open_entries if entry.key.startswith(key.lower())] for key in keys}
+    if wrong := [key for key, entries in found.items() if len(entries) != 1 or len(key) < SHORTEST_KEY]:
+        raise InputError(f"No open payment has the key {listed(wrong)}. `recruit ledger` lists the keys and states.")
+    return [entries[0] for entries in found.values()]
+
+
+def resolve(books: Books, entries: list[Entry], *, paid: bool) -> None:
+    """Record the researcher's word on payments. Those that were not paid may then be sent again."""
+    unpaid = {entry.key: State.CLEARED if entry.state == State.HELD else State.FAILED for entry in entries}
+    books.ledger.amend([(each, State.PAID if paid else unpaid[each.key]) for each in entries], "Resolved by hand.")
+
+
+def reward_entry(books: Books, account: Account) -> Entry:
+    """The entry for a person's reward: the ledger's, or else a new one."""
+    return account.reward or books.ledger.draw_up(Kind.REWARD, account.payee, amount=books.reward_for(account))
+
+
+def _settle_orders(books: Books) -> Iterator[Change]:
+    for entry in books.entries:
+        if entry.kind != Kind.PLACES or entry.label != books.platform.service:
+            continue
+        if books.places_bought > entry.baseline:
+            if entry.state in IN_DOUBT:
+                yield entry, State.PAID
+        elif entry.state == State.PAID and entry.updated_at < books.read_at - LONGEST_CALL_SECONDS:
+            yield entry, State.UNKNOWN  # The platform said yes, and has no places to show for it.
+
+
+def _settle_approval(books: Books, account: Account) -> Iterator[Change]:
+    entry = reward_entry(books, account)
+    if entry.state == State.PAID or (entry.as_bonus and entry.state not in (*SENDABLE, State.HELD)):
+        return
+    if account.status is Status.APPROVED:
+        entry.as_bonus = False
+        yield entry, State.PAID
+    elif account.status is not None and entry.state in (State.UNKNOWN, State.SENDING):
+        # An approval shows at once, and a submission cannot be paid twice, so its absence settles it too.
+        if entry.state == State.UNKNOWN or entry.updated_at < books.read_at - LONGEST_CALL_SECONDS:
+            yield entry, State.FAILED
+
+
+def _settle_bonuses(books: Books, account: Account) -> Iterator[Change]:
+    """A bonus can take minutes to show, so only its presence settles it. Accepted ones are matched first."""
+    states = (State.ACCEPTED, State.UNKNOWN, State.SENDING)
+    waiting = [entry for state in states for entry in account.entries if entry.as_bonus and entry.state == state]
+    if not waiting:
+        return
+    unexplained = account.unexplained_bonuses(books.platform, explained_by=(State.PAID,))
+    for entry in waiting:
+        if unexplained[entry.amount] > entry.baseline:
+            unexplained[entry.amount] -= 1
+            yield entry, State.PAID
+
+
+def _forget_paid_people(books: Books) -> None:
+    erased = [each.payee for each in books.accounts.values() if each.person and not each.session and each.is_rewarded]
+    if erased:
+        with books.study.database.write() as db:
+            db.execute(update(Completion).where(Completion.payee.in_(erased)).values(person=None))

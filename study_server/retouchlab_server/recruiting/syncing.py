@@ -1,0 +1,64 @@
+"""One reconciliation of the platform's records with ours."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from retouchlab_server.administration import release_lease
+from retouchlab_server.recruiting import dues
+from retouchlab_server.recruiting.accounts import GAVE_UP
+from retouchlab_server.recruiting.books import Books
+from retouchlab_server.recruiting.buying import budget_left
+from retouchlab_server.recruiting.demand import Demand, find_demand
+from retouchlab_server.recruiting.mismatches import Mismatch, find_mismatches
+from retouchlab_server.recruiting.platforms.base import Listing, Status
+from retouchlab_server.recruiting.tables import IN_DOUBT, Entry
+
+
+@dataclass(frozen=True)
+class SyncReport:
+    """Where recruiting stands. Amounts are minor units."""
+
+    state: str
+    listings: list[Listing]
+    submissions: dict[str, int]
+    completed: int
+    places_freed: int
+    demand: Demand
+    mismatches: list[Mismatch]
+    unpaid: list[dues.Due]
+    unknown: list[Entry]
+    committed: int
+    budget_left: int | None
+    median_minutes: float | None
+    below_floor: int
+
+
+def sync(books: Books, screen: str = "default") -> SyncReport:
+    """Free the places of people who gave up on the platform, and report. Moves no money."""
+    places_freed = _free_places(books)
+    floor = books.platform.hourly_floor
+    return SyncReport(
+        state=books.study.state(),
+        listings=books.listings,
+        submissions=dict(Counter(str(submission.status) for submission in books.submissions)),
+        completed=sum(account.completed for account in books.accounts.values()),
+        places_freed=places_freed,
+        demand=find_demand(books, screen),
+        mismatches=find_mismatches(books),
+        unpaid=dues.rewards(books),
+        unknown=[entry for entry in books.entries if entry.state in IN_DOUBT],
+        committed=books.committed,
+        budget_left=budget_left(books),
+        median_minutes=dues.median_minutes(books),
+        below_floor=len(dues.floor_top_ups(books, floor)) if floor else 0,
+    )
+
+
+def _free_places(books: Books) -> int:
+    if not books.platform.keeps_records:
+        return 0
+    closed = {each.attempt for each in books.submissions if each.status in (*GAVE_UP, Status.REJECTED)}
+    sessions = (account.session for account in books.accounts.values() if account.session and not account.completed)
+    return sum(
+        release_lease(books.study, each.observer) for each in sessions if each.holds_place and each.attempt in closed
+    )
