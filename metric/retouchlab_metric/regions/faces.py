@@ -1,6 +1,8 @@
 """Finding faces and fitting the mesh to them."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -15,7 +17,7 @@ MESH = Network("face_landmark.tflite", 192, 0)
 
 MIN_SCORE = 0.5
 MIN_WIDTH = 12  # Pixels.
-MAX_CANDIDATES = 24
+MAX_CANDIDATES = 100
 _MESH_VIEW = 1.5  # The mesh network wants this many times the face's box.
 
 
@@ -25,19 +27,28 @@ class Face:
 
     landmarks: np.ndarray
 
-    @property
+    @cached_property
     def head(self) -> View:
         """An upright view of the face, one face width across."""
         box = _box(self.landmarks)
         return View(box.x, box.y, mesh.face_width(self.landmarks), box.angle)
 
 
-def find_faces(photo: Photo, views: list[View], detector: Detector) -> list[Face]:
-    """The faces that a detector proposes in the views and the mesh network confirms."""
-    detections = [found for view in views for found in detector.detect(photo, view, MIN_SCORE)]
+def find_faces(photo: Photo, searches: dict[Detector, list[View]]) -> list[Face]:
+    """The faces that the detectors propose, each in its views, and the mesh network confirms."""
+    detections = [
+        found
+        for detector, views in searches.items()
+        for view in views
+        for found in detector.detect(photo, view, MIN_SCORE)
+    ]
     faces: list[Face] = []
     for detection in sorted(detections, key=lambda found: -found.score)[:MAX_CANDIDATES]:
-        if not any(is_on(face.head, detection.centre) for face in faces) and (face := _confirm(photo, detection)):
+        if (
+            _is_new(detection.centre, faces)
+            and (face := _confirm(photo, detection))
+            and _is_new(face.head.centre, faces)
+        ):
             faces.append(face)
     return faces
 
@@ -45,13 +56,12 @@ def find_faces(photo: Photo, views: list[View], detector: Detector) -> list[Face
 def tiles(photo: Photo, divisions: int) -> list[View]:
     """Overlapping views of 1 / `divisions` of the long side, in which small faces are large enough to detect."""
     size = max(photo.shape) / divisions
-    down, across = (
-        np.linspace(
-            min(size, extent) / 2, extent - min(size, extent) / 2, max(1, int(np.ceil(1.3 * extent / size - 0.3)))
-        )
-        for extent in photo.shape
-    )
-    return [View(x, y, size) for y in down for x in across]
+
+    def centres(extent: int) -> np.ndarray:
+        reach = max(extent - size, 0) / 2
+        return extent / 2 + np.linspace(-reach, reach, 1 + math.ceil(2 * reach / (0.75 * size)))
+
+    return [View(x, y, size) for y in centres(photo.shape[0]) for x in centres(photo.shape[1])]
 
 
 def fit_face(photo: Photo, box: View, score: float) -> Face | None:
@@ -63,13 +73,17 @@ def fit_face(photo: Photo, box: View, score: float) -> Face | None:
         box = _box(landmarks)
         if presence.item() < -8 or box.size < MIN_WIDTH:
             return None
-    # Either network alone sees faces in lettering and machinery: the less sure the detector, the surer the mesh must be.
+    # Either network alone sees faces in lettering and machinery, so a doubt of one must be made up by the other.
     return Face(landmarks) if presence.item() > max(0, 16 - 20 * score) else None
 
 
 def is_on(head: View, point: np.ndarray) -> bool:
     """Whether a point lies on a head."""
     return bool(np.linalg.norm(point - head.centre) < 0.7 * head.size)
+
+
+def _is_new(centre: np.ndarray, known: list[Face]) -> bool:
+    return not any(is_on(face.head, centre) for face in known)
 
 
 def _confirm(photo: Photo, detection: Detection) -> Face | None:

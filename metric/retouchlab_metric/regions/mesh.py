@@ -13,9 +13,12 @@ FACE_OUTLINE = [
 # fmt: on
 LEFT_EYE = [33, 246, 161, 160, 159, 158, 157, 173, 133, 155, 154, 153, 145, 144, 163, 7]
 RIGHT_EYE = [263, 466, 388, 387, 386, 385, 384, 398, 362, 382, 381, 380, 374, 373, 390, 249]
+BROWS = [70, 63, 105, 66, 107, 336, 296, 334, 293, 300]  # Their upper edges.
+FOREHEAD_EDGE = [103, 67, 109, 10, 338, 297, 332]
 LIPS = [61, 185, 40, 39, 37, 0, 267, 269, 270, 409, 291, 375, 321, 405, 314, 17, 84, 181, 91, 146]
 
-AREA_IN_WIDTHS = 0.92  # The area inside the mesh, over the square of its width, for a face seen from the front.
+AREA_IN_WIDTHS = 1.04  # The area inside the mesh, over the square of its width, for a face seen from the front.
+AREA_WITH_FOREHEAD = 1.15
 
 
 def face_width(landmarks: np.ndarray) -> float:

@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 import cv2
 import numpy as np
 
+Source = Literal["auto", "mask", "whole"]
+
 FACE_MARGIN = 0.15  # In face widths. A reshaped jaw drags its surroundings along, and that is no body edit.
 
 
@@ -38,22 +40,24 @@ class Regions:
     Attributes:
         labels: uint8 (H, W), a `Part` for each pixel.
         scale: The subject's size, as the width of their face in pixels. With no face it is estimated from the
-            body; for a whole image it is a third of the square root of the area.
+            body; for a subject without parts it is a third of the square root of its area.
         source: Where the regions came from.
         landmarks: (468, 2) x and y of MediaPipe's face mesh, if a face was found.
         pose: (33, 2) x and y of MediaPipe's body points, if a body was found. Some may lie outside the image.
         people: Everyone found, from left to right.
         chosen: The number of the person marked, counting `people` from 1.
+        divided: False if the subject has no parts, as with a whole image. All of it is then both face and body.
         notes: What the user should know about these regions.
     """
 
     labels: np.ndarray
     scale: float
-    source: Literal["auto", "mask", "whole"]
+    source: Source
     landmarks: np.ndarray | None = None
     pose: np.ndarray | None = None
     people: tuple[Head, ...] = ()
     chosen: int | None = None
+    divided: bool = True
     notes: tuple[str, ...] = ()
 
     @property
@@ -68,7 +72,7 @@ class Regions:
 
     @property
     def face(self) -> np.ndarray:
-        """Where the face statistics are taken; empty if no face shows. Without parts, it is the whole subject."""
+        """Where the face statistics are taken; empty if no face shows."""
         return self.labels == Part.FACE
 
     @property
@@ -89,7 +93,7 @@ class Regions:
     @property
     def body_weights(self) -> np.ndarray:
         """float32: 2 on bust, waist and thighs, ½ on head and hair, 1 on the rest of the body, 0 off `body`."""
-        if self.source == "whole":
+        if not self.divided:
             return self.person.astype(np.float32)
         from_face = cv2.distanceTransform((~self.face).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
         return _BODY_WEIGHT_BY_PART[self.labels] * (from_face > FACE_MARGIN * self.scale)
@@ -119,8 +123,12 @@ class Regions:
 
 def whole_regions(shape: tuple[int, ...]) -> Regions:
     """Regions for stimuli that are not people: face and body are both the whole image."""
-    labels = np.full(shape[:2], Part.FACE, np.uint8)
-    return Regions(labels, scale=float(np.sqrt(labels.size)) / 3, source="whole")
+    return undivided_regions(np.ones(shape[:2], bool), "whole")
+
+
+def undivided_regions(subject: np.ndarray, source: Source) -> Regions:
+    """Regions in which a boolean map is both the face and the body."""
+    return Regions(subject * np.uint8(Part.FACE), float(np.sqrt(subject.sum())) / 3, source, divided=False)
 
 
 def move(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:

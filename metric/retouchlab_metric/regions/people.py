@@ -1,6 +1,7 @@
 """Who is in a photo, and which of them to measure."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,8 +9,10 @@ from retouchlab_inputs.errors import InputError
 from retouchlab_metric.regions import bodies, faces
 from retouchlab_metric.regions.bodies import Body
 from retouchlab_metric.regions.faces import Face
-from retouchlab_metric.regions.views import Photo, View
+from retouchlab_metric.regions.networks import Network
+from retouchlab_metric.regions.views import QUARTER_TURN, Photo, View
 
+SELFIE = Network("selfie_segmentation.tflite", 256, 0)
 BYSTANDER_SIZE = 0.3  # People with heads this much smaller than the largest are not offered as subjects.
 
 
@@ -29,45 +32,85 @@ class Person:
 def find_people(photo: Photo) -> list[Person]:
     """Everyone who could be the subject, from left to right."""
     found_bodies = bodies.find_bodies(photo, photo.whole())
-    people: list[Person] = []
-    for face in _faces(photo):
-        if not _is_known(people, face.head):
-            people.append(Person(face.head, face, _body_of(face, found_bodies)))
+    people = _with_faces(_usual_faces(photo), found_bodies)
     for body in found_bodies:
-        if not any(person.body is body for person in people) and not _is_known(people, body.head):
-            people.append(Person(body.head, None, body))
-    if not people:
-        raise NoPersonFound(
-            "No person was found. For stimuli that are not people use --regions whole; "
-            "for a person who was missed, give a mask with --regions MASK.png."
-        )
-    largest = max(person.head.size for person in people)
+        if not any(person.body is body or _same_head(person.head, body.head) for person in people):
+            people += _with_faces(_faces_on(photo, body), [body]) or _faceless(photo, body, min_presence=0.9)
+    people = people or next(filter(None, _last_resorts(photo)), [])
+    largest = max((person.head.size for person in people), default=0)
     return sorted((p for p in people if p.head.size >= BYSTANDER_SIZE * largest), key=lambda p: p.head.x)
 
 
 def choose(photo: Photo, people: list[Person], wanted: int | None) -> int:
     """The subject's number, counting from 1: the one wanted, or else the most prominent."""
+    if not people:
+        raise NoPersonFound(
+            "No person was found. For stimuli that are not people use --regions whole; "
+            "for a person who was missed, give a mask with --regions MASK.png."
+        )
     if wanted is None:
         return 1 + int(np.argmax([_prominence(photo, person) for person in people]))
     if not 1 <= wanted <= len(people):
-        found = "only one was found" if len(people) == 1 else f"{len(people)} were found, numbered from the left"
+        found = "only one was found" if len(people) == 1 else f"{len(people)} were found, numbered from 1 at the left"
         raise InputError(f"There is no person {wanted}: {found}. For a person who was missed, give a mask.")
     return wanted
 
 
-def _faces(photo: Photo) -> list[Face]:
+def with_body(photo: Photo, person: Person) -> Person:
+    """The person with a body fitted below the head, where the detector missed it, as it often does in groups."""
+    if person.body:
+        return person
+    body = bodies.fit_body(photo, bodies.framing_from(person.head))
+    return replace(person, body=_body_of(person.head, [body] if body else []))
+
+
+def _usual_faces(photo: Photo) -> list[Face]:
     whole = photo.whole()
-    return faces.find_faces(photo, [whole, whole.widened(1.6)], faces.NEAR_DETECTOR) + faces.find_faces(
-        photo, [whole, *faces.tiles(photo, 2)], faces.FAR_DETECTOR
-    )
+    # The wider view finds a face that overflows the frame.
+    searches = {faces.NEAR_DETECTOR: [whole, whole.widened(1.6)], faces.FAR_DETECTOR: [whole, *faces.tiles(photo, 2)]}
+    return faces.find_faces(photo, searches)
 
 
-def _is_known(people: list[Person], head: View) -> bool:
-    return any(faces.is_on(person.head, head.centre) or faces.is_on(head, person.head.centre) for person in people)
+def _faces_on(photo: Photo, body: Body) -> list[Face]:
+    """A closer look at a body's head, turned upright, for a face that is small or lying on its side."""
+    head = body.head
+    found = faces.find_faces(photo, {faces.NEAR_DETECTOR: [head.widened(3)], faces.FAR_DETECTOR: [head.widened(6)]})
+    return [face for face in found if _same_head(face.head, head)][:1]
 
 
-def _body_of(face: Face, candidates: list[Body]) -> Body | None:
-    return next((body for body in candidates if faces.is_on(face.head, body.joints[bodies.NOSE])), None)
+def _last_resorts(photo: Photo) -> Iterator[list[Person]]:
+    """Slower searches, for photos in which the usual ones found nobody."""
+    turned = [photo.whole(turns * QUARTER_TURN) for turns in (1, 2, 3)]
+    yield _with_faces(faces.find_faces(photo, {faces.NEAR_DETECTOR: turned, faces.FAR_DETECTOR: turned}), [])
+    yield _with_faces(faces.find_faces(photo, {faces.FAR_DETECTOR: faces.tiles(photo, 5)}), [])
+    # The body detector looks for a head. For a photo cropped at the neck, guess where the hips are.
+    height, width = photo.shape
+    for hips, size in (0.35, 1.5), (0.65, 2.5), (1.0, 3.5):
+        if body := bodies.fit_body(photo, View(width / 2, hips * height, size * height), rounds=3):
+            yield _faceless(photo, body, min_presence=0.99)
+
+
+def _with_faces(found: list[Face], found_bodies: list[Body]) -> list[Person]:
+    return [Person(face.head, face, _body_of(face.head, found_bodies)) for face in found]
+
+
+def _faceless(photo: Photo, body: Body, min_presence: float) -> list[Person]:
+    """The body as a person, if a second network draws the same silhouette: alone, each is fooled by toys and pets."""
+    if body.presence < min_presence or not bodies.is_steady(photo, body):
+        return []
+    view = photo.fitted(body.silhouette.view)
+    by_selfie, by_pose = SELFIE.run(photo, view)[0][..., 0] > 0.5, body.silhouette.seen_in(view, SELFIE.side)
+    by_pose &= photo.covers(view, SELFIE.side)
+    agree = (by_selfie & by_pose).sum() > 0.85 * by_pose.sum()
+    return [Person(body.head, None, body)] if agree else []
+
+
+def _same_head(first: View, second: View) -> bool:
+    return faces.is_on(first, second.centre) or faces.is_on(second, first.centre)
+
+
+def _body_of(head: View, candidates: list[Body]) -> Body | None:
+    return next((body for body in candidates if faces.is_on(head, body.joints[bodies.NOSE])), None)
 
 
 def _prominence(photo: Photo, person: Person) -> float:

@@ -5,6 +5,10 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from retouchlab_metric.regions.parts import move
+
+QUARTER_TURN = np.pi / 2
+
 
 @dataclass(frozen=True)
 class View:
@@ -36,9 +40,39 @@ class View:
         linear = self.axes * self.size / side
         return np.column_stack([linear, self.centre - linear @ np.full(2, (side - 1) / 2)])
 
+    def from_photo(self, side: int) -> np.ndarray:
+        """The inverse of `to_photo`."""
+        return cv2.invertAffineTransform(self.to_photo(side))
+
+    def within(self, other: "View", side: int) -> "View":
+        """This view in the pixels of a `side` × `side` cut of another."""
+        x, y = move(self.centre, other.from_photo(side))
+        return View(x, y, self.size * side / other.size, self.angle - other.angle)
+
+    def offsets(self, side: int) -> tuple[np.ndarray, np.ndarray]:
+        """How far each pixel of a `side` × `side` grid lies right of and below our centre, in units of our size."""
+        right, below = np.moveaxis((_grid(side) - self.centre) @ self.axes / self.size, -1, 0)
+        return right, below
+
     def paste(self, cut: np.ndarray, shape: tuple[int, ...], fill: float = 0.0) -> np.ndarray:
         """Lay a map made in this view back on the photo's grid."""
-        return cv2.warpAffine(cut, self.to_photo(len(cut)), (shape[1], shape[0]), borderValue=fill)
+        return cv2.warpAffine(cut.astype(np.float32), self.to_photo(len(cut)), (shape[1], shape[0]), borderValue=fill)
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """A smooth map made in a view, positive inside some region. It enlarges without jagged edges."""
+
+    view: View
+    values: np.ndarray
+
+    def on(self, shape: tuple[int, ...]) -> np.ndarray:
+        """The region on the photo's grid."""
+        return self.view.paste(self.values, shape, fill=-1e-6) > 0
+
+    def seen_in(self, view: View, side: int) -> np.ndarray:
+        """The region on a `side` × `side` cut of another view."""
+        return Patch(self.view.within(view, side), self.values).on((side, side))
 
 
 class Photo:
@@ -54,9 +88,20 @@ class Photo:
         height, width = self.shape
         return View((width - 1) / 2, (height - 1) / 2, max(height, width), angle)
 
+    def fitted(self, view: View) -> View:
+        """A view squared up with the frame, and shrunk and moved to hold as little as it can of what lies beyond."""
+        size = min(view.size, max(self.shape))
+        middle, slack = self.whole().centre, np.maximum(np.array(self.shape[::-1]) - size, 0) / 2
+        x, y = np.clip(view.centre, middle - slack, middle + slack)
+        return View(x, y, size, round(view.angle / QUARTER_TURN) * QUARTER_TURN)
+
     def holds(self, points: np.ndarray) -> np.ndarray:
         """Which of (..., 2) points lie in the frame."""
         return ((points >= 0) & (points < self.shape[::-1])).all(axis=-1)
+
+    def covers(self, view: View, side: int) -> np.ndarray:
+        """Which pixels of a `side` × `side` cut lie in the frame."""
+        return self.holds(move(_grid(side), view.to_photo(side)))
 
     def cut(self, view: View, side: int, border: int = cv2.BORDER_CONSTANT) -> np.ndarray:
         """The view as a `side` × `side` image."""
@@ -76,3 +121,7 @@ class Photo:
 def direction(vector: np.ndarray) -> float:
     """The clockwise angle of a vector from the x axis."""
     return float(np.arctan2(vector[1], vector[0]))
+
+
+def _grid(side: int) -> np.ndarray:
+    return np.stack(np.meshgrid(np.arange(side), np.arange(side)), axis=-1)
