@@ -1,0 +1,25 @@
+"""Visual pattern partitioning (Dosil, Fdez-Vidal and Pardo, 2005), for images and volumes."""
+
+from retouchlab_metric.patterns.bank import Band, FilterBank, Orientation
+from retouchlab_metric.patterns.clustering import davies_bouldin
+from retouchlab_metric.patterns.measures import MEASURES, dissimilarity, dissimilarity_matrices, suppress_non_maxima
+from retouchlab_metric.patterns.partitioning import partition
+from retouchlab_metric.patterns.results import Partition, Pattern
+from retouchlab_metric.patterns.settings import LITERAL, RECOMMENDED, Settings
+
+__all__ = [
+    "LITERAL",
+    "MEASURES",
+    "RECOMMENDED",
+    "Band",
+    "FilterBank",
+    "Orientation",
+    "Partition",
+    "Pattern",
+    "Settings",
+    "davies_bouldin",
+    "dissimilarity",
+    "dissimilarity_matrices",
+    "partition",
+    "suppress_non_maxima",
+]

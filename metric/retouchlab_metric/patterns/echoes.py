@@ -1,0 +1,37 @@
+"""Clusters that are no pattern of their own.
+
+Neighbouring filters overlap, so a strong pattern spills into the bands around it. A band that holds the spill of two
+patterns correlates with neither, and ends up in a cluster apart. Such an echo is outdone by a neighbouring filter even
+where it is at its strongest.
+"""
+
+import math
+
+import numpy as np
+
+from retouchlab_metric.patterns.bank import Band
+
+CREST = 0.75  # A cluster is at its strongest where its energy is above this share of its peak.
+NEIGHBOUR_ANGLE = math.radians(45)  # Takes in the next axis, but not the one after.
+
+
+def find_echoes(maps: np.ndarray, bands: list[Band], labels: np.ndarray) -> np.ndarray:
+    """For each band, whether its cluster is an echo. If that would leave no cluster, none is."""
+    neighbours = _neighbours(bands, maps.ndim - 1)
+    echoes = [label for label in np.unique(labels) if _is_echo(maps, labels == label, neighbours)]
+    return np.isin(labels, echoes if len(echoes) < len(np.unique(labels)) else [])
+
+
+def _is_echo(maps: np.ndarray, own: np.ndarray, neighbours: np.ndarray) -> bool:
+    total = sum(maps[index] for index in np.flatnonzero(own))
+    crest = np.argwhere(total >= CREST * np.max(total))
+    energies = maps[:, *crest[:: max(1, len(crest) // 2000)].T]
+    leaders = np.flatnonzero(own)[energies[own].argmax(0)]
+    rivals = energies.max(0, where=neighbours[:, leaders] & ~own[:, None], initial=0)
+    return bool(np.mean(rivals > energies[own].max(0)) > 0.5)
+
+
+def _neighbours(bands: list[Band], ndim: int) -> np.ndarray:
+    axes = np.array([band.orientation.vector(ndim) for band in bands])
+    octaves = np.log2([band.wavelength for band in bands])
+    return (np.abs(axes @ axes.T) > math.cos(NEIGHBOUR_ANGLE)) & (np.abs(octaves[:, None] - octaves) <= 1)

@@ -1,0 +1,57 @@
+"""What partitioning returns."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from retouchlab_metric.patterns.bank import Band
+from retouchlab_metric.patterns.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Pattern:
+    """One visual pattern. Its arrays are float32, in the input's shape and units.
+
+    Attributes:
+        bands: Its frequency bands. Textures share all bands, and each lists those that stand out in it.
+        energy: How strong it is at each place: the sum of its bands' energy maps.
+        appearance: What it looks like, around zero: the sum of the real parts of its bands' responses.
+    """
+
+    bands: list[Band]
+    energy: np.ndarray
+    appearance: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Partition:
+    """The visual patterns of an image or volume.
+
+    Attributes:
+        patterns: In order of falling energy; none if no band is active.
+        kind: "bands" if each pattern is a cluster of bands, as in the paper; "textures" if each is a textured region.
+        bands: The active bands, in the order of `distances` and of the tree's leaves. Those in no pattern are echoes.
+        distances: The dissimilarity of each pair of `bands`.
+        tree: Their complete-link clustering, as a SciPy linkage matrix.
+        settings: Those that were used.
+        notes: What the user should know about this result.
+    """
+
+    patterns: list[Pattern]
+    kind: Literal["bands", "textures"]
+    bands: list[Band]
+    distances: np.ndarray
+    tree: np.ndarray
+    settings: Settings
+    notes: tuple[str, ...] = ()
+
+    @property
+    def shares(self) -> np.ndarray:
+        """Each pattern's share of the energy of them all."""
+        totals = np.array([pattern.energy.sum(dtype=float) for pattern in self.patterns])
+        return totals / totals.sum()
+
+    def strongest(self) -> np.ndarray:
+        """At each place, the index in `patterns` of the one with the most energy. There must be a pattern."""
+        return np.argmax([pattern.energy for pattern in self.patterns], axis=0).astype(np.uint8)
