@@ -26,7 +26,7 @@ def pair_photos(folder: Path) -> tuple[list[PhotoPair], list[str]]:
     photos: dict[str, dict[str, list[Path]]] = defaultdict(lambda: {"before": [], "after": []})
     items: dict[str, str] = {}
     unpaired = []
-    for photo in _photos_under(folder):
+    for photo in photos_under(folder):
         if named := _role_and_item(photo):
             role, item = named
             items.setdefault(item.casefold(), item)
@@ -49,7 +49,7 @@ def pair_photos(folder: Path) -> tuple[list[PhotoPair], list[str]]:
     return pairs, unpaired
 
 
-def _photos_under(folder: Path) -> list[Path]:
+def photos_under(folder: Path) -> list[Path]:
     """Relative paths, without the hidden files that macOS and viewers leave beside photos."""
     paths = (path.relative_to(folder) for path in folder.rglob("*") if path.suffix.lower() in IMAGE_SUFFIXES)
     return sorted(path for path in paths if not any(part.startswith((".", "__MACOSX")) for part in path.parts))

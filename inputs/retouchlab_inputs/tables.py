@@ -80,7 +80,7 @@ def read_table(
     """Read delimited text, a workbook, JSON Lines or Parquet, passing over title, comment and summary rows.
 
     `expect` lists column names that the caller knows; they help to find the header row and the sheet. `header` says
-    whether there is a header row; by default there is one unless the first row holds nothing but numbers.
+    whether there is a header row; by default there is one unless the first row holds only numbers, or repeats one.
     """
     path = Path(path)
     known = {name_key(name) for name in expect}
@@ -143,6 +143,9 @@ def _first_table_row(rows: list[Row], known: set[str]) -> int:
 
 def _is_header(rows: list[Row]) -> bool:
     first = rows[0][1]
+    values = [cell for cell in first[1:] if cell]
+    if len(set(values)) < len(values) and _all_numbers(values):
+        return False
     if not _all_numbers(first):
         return True
     # Numbered columns beside an empty corner, above named rows.

@@ -87,6 +87,10 @@ def test_a_matrix_without_a_header_keeps_its_first_row(tmp_path):
     assert list(table.numbers("column 1")) == [5, 1, 4]
 
 
+def test_a_named_row_that_repeats_a_number_is_no_header(tmp_path):
+    assert list(read(tmp_path, "a,3,4,3\nb,1,2,2\n").cells["column 1"]) == ["a", "b"]
+
+
 def test_numbered_columns_beside_named_rows_are_a_header(tmp_path):
     assert list(read(tmp_path, ",1,2\na,4,5\nb,3,3\n").cells.columns) == ["column 1", "1", "2"]
 
