@@ -1,0 +1,87 @@
+"""The statistics that a model needs: measured from photos, or read from a table that has them ready."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import pandas as pd
+from PIL.Image import registered_extensions
+
+from retouchlab_inputs.errors import InputError
+from retouchlab_inputs.images import read_image
+from retouchlab_inputs.pairs import read_pairs
+from retouchlab_inputs.tables import Table
+from retouchlab_metric.regression import tables
+from retouchlab_metric.regression.features import is_extended
+from retouchlab_metric.regression.model import Model
+from retouchlab_metric.regression.parallel import Progress
+from retouchlab_metric.regression.rated import Settings
+
+
+class Measured(NamedTuple):
+    """`items` (photos and groups) and `statistics` are by item. Items that failed have no statistics."""
+
+    items: pd.DataFrame
+    statistics: pd.DataFrame
+    settings: Settings | None
+    failures: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Measuring:
+    """The statistics that are wanted, and the regions to take them over ("auto" unless given)."""
+
+    names: tuple[str, ...]
+    regions: str | None = None
+    on_progress: Progress | None = None
+
+    @classmethod
+    def for_models(cls, models: Sequence[Model], regions: str | None, on_progress: Progress | None) -> Self:
+        """What the models need, over the regions that the first was trained on unless others are given."""
+        names = tuple(dict.fromkeys(name for model in models for name in model.statistics))
+        whole = (models[0].measurement or {}).get("regions") == "whole"
+        return cls(names, regions or ("whole" if whole else None), on_progress)
+
+    def measure(self, items: pd.DataFrame) -> Measured:
+        """Measure pairs of photos. A pair that shows no person is a failure, but a damaged file is an error."""
+        from retouchlab_metric.batch import measure_pairs  # Ready statistics need none of the image code.
+
+        if unknown := [name for name in self.names if name not in tables.KNOWN_STATISTICS]:
+            raise InputError(f"'{unknown[0]}' cannot be measured from photos. Give a table that has it as a column.")
+        features = "extended" if is_extended(self.names) else "paper"
+        batch = measure_pairs(items, regions=self.regions or "auto", features=features, on_progress=self.on_progress)
+        items = items.set_index("item")
+        for path in items.loc[list(batch.failures), ["before", "after"]].to_numpy().ravel():
+            read_image(path)
+        if batch.statistics.empty:
+            raise InputError(f"No pair could be measured. {next(iter(batch.failures.values()))}")
+        settings = {name: str(value) for name, value in batch.settings.items() if name in tables.MEASUREMENT_COLUMNS}
+        return Measured(items, batch.statistics, settings, batch.failures)
+
+
+def statistics_of_table(table: Table, measuring: Measuring, lines: pd.Index) -> Measured:
+    """The statistics of some lines of a table of pairs or of ready statistics."""
+    table = replace(table, cells=table.cells.loc[lines])
+    if not tables.is_ready(table, measuring.names):
+        return measuring.measure(tables.read_items(table, photos_needed=True))
+    items = tables.read_items(table, photos_needed=False).set_index("item")
+    statistics = tables.read_statistics(table, measuring.names).set_axis(items.index)
+    return Measured(items, statistics, tables.read_measurement(table), {})
+
+
+def statistics_to_score(
+    source: Path, after: Path | None, measuring: Measuring, *, person: int | None, sheet: str | None
+) -> Measured:
+    """The statistics of two photos or, without `after`, of a folder or table of pairs."""
+    if after:
+        pair = {"item": after.stem, "before": source, "after": after, "person": person}
+        return measuring.measure(pd.DataFrame([pair]))
+    if person:
+        raise InputError("--person is for one pair. For many, give the table a 'person' column.")
+    if source.is_dir():
+        return measuring.measure(read_pairs(source).frame)
+    if source.suffix.lower() in registered_extensions():
+        raise InputError(f"{source} is one photo. Give the retouched photo after it, or a table of pairs instead.")
+    table = tables.open_table(source, sheet=sheet, expect=measuring.names)
+    return statistics_of_table(table, measuring, table.cells.index)

@@ -1,0 +1,125 @@
+"""The tables of a training or an evaluation as formatted text, for the report and the terminal alike."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from retouchlab_metric.regression.accuracy import Estimate, Result
+from retouchlab_metric.regression.evaluation import Evaluation
+from retouchlab_metric.regression.rated import Link
+from retouchlab_metric.regression.training import Training
+
+FIGURE_NAMES = {
+    "pearson": "Pearson's R",
+    "spearman": "Spearman's ρ",
+    "mae": "Mean absolute error",
+    "median_error": "Median absolute error",
+    "sd_error": "Deviation of the absolute error",
+    "max_error": "Largest absolute error",
+    "under_0.5": "Errors under 0.5",
+    "under_0.75": "Errors under 0.75",
+    "under_1.0": "Errors under 1.0",
+}
+BASELINE_NAMES = {
+    "paper": "The paper's eight statistics",
+    "linear": "Linear SVR",
+    "ssim": "Plain SSIM, mean and deviation",
+    "mse": "Mean squared error",
+    "texture": "Texture change by band",
+}
+
+# Kee and Farid's own results, on their 468 pairs and their scale of 1 to 5.
+PAPER_FIGURES = {
+    "pearson": 0.80,
+    "mae": 0.30,
+    "median_error": 0.24,
+    "sd_error": 0.24,
+    "max_error": 1.19,
+    "under_0.5": 0.814,
+    "under_0.75": 0.944,
+    "under_1.0": 0.991,
+}
+PAPER_BASELINES = {"paper": 0.80, "linear": 0.72, "ssim": 0.52, "mse": 0.30}
+PAPER_SUBSETS = {1: 0.58, 2: 0.69, 3: 0.76, 6: 0.80, 8: 0.80}
+
+
+class TextTable(NamedTuple):
+    """Headings and rows of formatted cells."""
+
+    headings: list[str]
+    rows: list[list[str]]
+
+
+def figures_table(training: Training) -> TextTable:
+    """Each figure beside the paper's."""
+    rows = []
+    for name, label in FIGURE_NAMES.items():
+        style = ".1%" if name.startswith("under") else ".2f"
+        rows.append([label, _interval(training.accuracy[name], style), _plain(PAPER_FIGURES.get(name), style)])
+    return TextTable(["Held-out figure", "These pairs (95% interval)", "The paper's pairs"], rows)
+
+
+def baselines_table(training: Training) -> TextTable:
+    """The model and its baselines."""
+    own = PAPER_FIGURES["pearson"] if training.features == "paper" else None
+    rows = [[f"This model ({len(training.model.statistics)} statistics)", *_summary(training.result), "", _plain(own)]]
+    for name, result in training.baselines.items():
+        difference = _interval(result.difference["pearson"], "+.2f")
+        rows.append([BASELINE_NAMES[name], *_summary(result), difference, _plain(PAPER_BASELINES.get(name))])
+    return TextTable(["Predictor", "R", "Spearman", "Mean error", "R less this model's", "The paper's R"], rows)
+
+
+def subsets_table(subsets: pd.DataFrame) -> TextTable:
+    """The best subset of each size."""
+    rows = [
+        [str(best.size), best.statistics.replace(" ", ", "), _plain(best.pearson), _plain(PAPER_SUBSETS.get(best.size))]
+        for best in subsets.drop_duplicates("size").itertuples()
+    ]
+    return TextTable(["Size", "Best subset (exploratory)", "R", "The paper's R"], rows)
+
+
+def links_table(links: Sequence[Link]) -> TextTable:
+    """How each source's ratings were put on the reference scale."""
+    rows = [
+        [
+            link.source,
+            str(link.shared),
+            _interval(link.drift, "+.2f"),
+            _plain(link.correlation),
+            f"{link.slope:.2f} × rating {link.offset:+.2f}",
+        ]
+        for link in links
+    ]
+    return TextTable(["Ratings of", "Shared pairs", "Drift (95% interval)", "Agreement (R)", "Mapped to"], rows)
+
+
+def evaluation_table(evaluation: Evaluation) -> TextTable:
+    """Each model on the unseen pairs."""
+    rows = [
+        [name, *_summary(result), _plain(evaluation.coverage.get(name), ".0%")]
+        for name, result in evaluation.results.items()
+    ]
+    return TextTable(["Model", "R", "Spearman", "Mean error", "Inside 90% intervals"], rows)
+
+
+def differences_table(results: Mapping[str, Result]) -> TextTable:
+    """Each later model's paired difference from the first."""
+    first, *others = results
+    rows = [
+        [name, *(_interval(results[name].difference[figure], "+.3f") for figure in ("pearson", "spearman", "mae"))]
+        for name in others
+    ]
+    return TextTable([f"Less {first}", "R", "Spearman", "Mean error"], rows)
+
+
+def _summary(result: Result) -> list[str]:
+    return [_interval(result.accuracy[name]) for name in ("pearson", "spearman", "mae")]
+
+
+def _interval(estimate: Estimate, style: str = ".2f") -> str:
+    return f"{estimate.value:{style}} ({estimate.low:{style}} to {estimate.high:{style}})"
+
+
+def _plain(value: float | None, style: str = ".2f") -> str:
+    return "" if value is None else f"{value:{style}}"

@@ -1,0 +1,96 @@
+"""Try existing models on fresh ratings, counting only pairs that none of them has seen."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from retouchlab_inputs.errors import InputError, counted
+
+from .accuracy import Result, judge
+from .linking import link_scale, same_wording
+from .model import Model
+from .rated import Link, RatedPairs
+from .scoring import caveats, predict
+
+FEWEST_UNSEEN = 5
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`results` cover the `unseen` pairs, and each later one is compared with the first.
+
+    `coverage` is the share of their ratings inside a model's 90% intervals. A model's link takes its scale to that of
+    the fresh ratings.
+    """
+
+    pairs: RatedPairs
+    unseen: np.ndarray
+    results: Mapping[str, Result]
+    coverage: Mapping[str, float]
+    links: tuple[Link, ...]
+    simulated: bool
+    notes: tuple[str, ...]
+
+    @property
+    def headline(self) -> str:
+        """The result in a sentence or two."""
+        (first, result), *others = self.results.items()
+        sentences = [
+            f"On the {self.unseen.sum():,} of {len(self.pairs):,} pairs that no model was trained on, {first} reaches "
+            f"R = {result.accuracy['pearson'].value:.2f}{' (simulated ratings)' if self.simulated else ''}."
+        ]
+        for name, other in others:
+            _, low, high = other.difference["pearson"]
+            verdict = "reliably higher" if low > 0 else "reliably lower" if high < 0 else "not reliably different"
+            sentences.append(f"For {name} it is {other.accuracy['pearson'].value:.2f}, which is {verdict}.")
+        return " ".join(sentences)
+
+
+def evaluate(
+    models: Mapping[str, Model], pairs: RatedPairs, held_out: Mapping[str, np.ndarray] | None = None
+) -> Evaluation:
+    """Judge named models, and any named `held_out` predictions of the same pairs, such as a new training's."""
+    unseen = unseen_pairs(models, pairs)
+    ratings, groups = pairs.ratings[unseen], pairs.groups[unseen]
+    predictions, coverage, links, notes = {}, {}, [], []
+    for name, model in models.items():
+        notes += [f"{name}: {note}" for note in model.check_measurement(pairs.measurement) + caveats(model)]
+        table = predict(model, pairs.statistics[unseen])
+        # Pairs that both rated are seen pairs, so the link never uses a rating that the model is judged on.
+        if link := link_scale(name, pd.Series(model.data.ratings), pairs.ratings_by_id):
+            table = link.offset + link.slope * table
+            links.append(link)
+        else:
+            notes.append(f"{name} shares too few rated pairs to link the scales: its errors include any drift.")
+        predictions[name] = table["rating"].to_numpy()
+        coverage[name] = float(((table["low"] <= ratings) & (ratings <= table["high"])).mean())
+    predictions |= {name: values[unseen] for name, values in (held_out or {}).items()}
+    simulated = pairs.simulated or any(model.simulated for model in models.values())
+    return Evaluation(pairs, unseen, judge(ratings, predictions, groups), coverage, tuple(links), simulated, (*notes,))
+
+
+def unseen_pairs(models: Mapping[str, Model], pairs: RatedPairs) -> np.ndarray:
+    """A mask of the pairs that share no photo or group with any model's training. Refuses what cannot be judged."""
+    for name, model in models.items():
+        model.check_measurement(pairs.measurement)
+        _require_same_task(name, model, pairs)
+    seen = {tie for model in models.values() for tie in model.data.seen}
+    touched = np.array([not seen.isdisjoint(ties) for ties in pairs.table["ties"]], bool)
+    unseen = ~np.isin(pairs.groups, pairs.groups[touched])
+    if unseen.sum() < FEWEST_UNSEEN:
+        raise InputError(
+            f"{pairs.name} has {counted(int(unseen.sum()), 'pair')} that no model has seen, and judging takes at least "
+            f"{FEWEST_UNSEEN}. A pair counts as seen if it shares a photo or a 'group' value with a training pair."
+        )
+    if not np.ptp(pairs.ratings[unseen]):
+        raise InputError(f"Every unseen pair in {pairs.name} has the same rating, so no model can be judged on them.")
+    return unseen
+
+
+def _require_same_task(name: str, model: Model, pairs: RatedPairs) -> None:
+    if model.question and pairs.question and not same_wording(model.question, pairs.question):
+        raise InputError(f"{name} answers {model.question!r}, but {pairs.name} asks {pairs.question!r}.")
+    if model.scale_stated and pairs.scale and model.scale != pairs.scale:
+        raise InputError(f"{name} rates on the scale {model.scale}, but {pairs.name} on {pairs.scale}.")

@@ -1,0 +1,50 @@
+"""The sets of statistics that a model can use, and the edit that each statistic stands for."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from retouchlab_inputs.errors import InputError, listed
+
+_PAPER_EDITS = {
+    "face shape": ("face_warp_mean", "face_warp_sd"),
+    "body shape": ("body_warp_mean", "body_warp_sd"),
+    "face detail": ("ssim_mean", "ssim_sd"),
+    "smoothing or sharpening": ("filter_mean", "filter_sd"),
+}
+_EXTENDED_EDITS = {
+    "colour": ("colour_change",),
+    "eyes and mouth": ("eyes_mouth_change", "eyes_mouth_warp"),
+    "added or removed content": ("content_change",),
+    "face symmetry": ("symmetry_change",),
+}
+EDIT_OF = {name: edit for edit, names in (_PAPER_EDITS | _EXTENDED_EDITS).items() for name in names}
+
+PAPER_STATISTICS = tuple(name for names in _PAPER_EDITS.values() for name in names)
+FEATURE_SETS = {"paper": PAPER_STATISTICS, "extended": tuple(EDIT_OF)}
+BASELINES = {
+    "ssim": ("plain_ssim_mean", "plain_ssim_sd"),
+    "mse": ("mean_squared_error",),
+    "texture": tuple(f"texture_{kind}_{size}" for kind in ("gain", "distance") for size in (4, 8, 16, 32)),
+}
+
+
+def is_extended(names: Sequence[str]) -> bool:
+    """Whether any of these statistics is measured only on request."""
+    return any(name in (*EDIT_OF, *BASELINES["texture"]) and name not in PAPER_STATISTICS for name in names)
+
+
+def unedited(names: Sequence[str]) -> np.ndarray:
+    """What the statistics are for two identical photos."""
+    return np.array([float(name.endswith("ssim_mean")) for name in names])
+
+
+def as_matrix(statistics: pd.DataFrame, names: Sequence[str]) -> np.ndarray:
+    """The named columns, which must be there and hold finite numbers."""
+    if missing := [name for name in names if name not in statistics]:
+        raise InputError(f"These statistics are needed, but were not given: {listed(missing, 20)}.")
+    values = statistics[list(names)].to_numpy(float)
+    for row, column in np.argwhere(~np.isfinite(values))[:1]:
+        raise InputError(f"The statistic {names[column]} of pair '{statistics.index[row]}' is not a finite number.")
+    return values

@@ -1,0 +1,161 @@
+"""`model.json`: a trained metric as plain, versioned data."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Final, Literal, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, ValidationError, model_validator
+
+from retouchlab_inputs.errors import InputError, listed
+from retouchlab_inputs.files import write_atomically
+from retouchlab_inputs.text import read_text
+
+from .accuracy import Estimate
+from .features import is_extended
+from .rated import Settings, short_hash
+from .svr import FittedSVR, Setting
+
+FORMAT: Final = "retouchlab-model"
+FORMAT_VERSION = 1
+MAX_BYTES = 100_000_000
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Regression(_Stored):
+    """rating = intercept + Σ coefficient · exp(-gamma · |x - support vector|²), where x maps [low, high] to [-1, 1]."""
+
+    statistics: Annotated[list[str], Field(min_length=1)]
+    low: list[float]
+    high: list[float]
+    cost: PositiveFloat
+    gamma: PositiveFloat
+    intercept: float
+    coefficients: list[float]
+    support_vectors: list[list[float]]
+
+    @classmethod
+    def of(cls, names: tuple[str, ...], svr: FittedSVR) -> Self:
+        """Store a fitted regression."""
+        arrays = {name: getattr(svr, name).tolist() for name in ("low", "high", "coefficients", "support_vectors")}
+        return cls.model_validate({"statistics": names, "intercept": svr.intercept, **vars(svr.setting), **arrays})
+
+    @property
+    def svr(self) -> FittedSVR:
+        """The regression, ready to predict."""
+        vectors = np.reshape(self.support_vectors, (len(self.coefficients), len(self.statistics)))
+        low, high, coefficients = np.array(self.low), np.array(self.high), np.array(self.coefficients)
+        return FittedSVR(Setting(self.cost, self.gamma), low, high, vectors, coefficients, self.intercept)
+
+    @property
+    def checksum(self) -> str:
+        """Changes with any number that a rating depends on."""
+        numbers = np.r_[self.low, self.high, self.gamma, self.intercept, self.coefficients, *self.support_vectors]
+        return short_hash(*self.statistics, *numbers.tolist())
+
+    @model_validator(mode="after")
+    def _sizes_agree(self) -> Self:
+        widths = {len(self.statistics), len(self.low), len(self.high), *map(len, self.support_vectors)}
+        if len(widths) > 1 or len(self.coefficients) != len(self.support_vectors):
+            raise ValueError("its lists differ in length")
+        return self
+
+
+class TrainingData(_Stored):
+    """What the model learnt from. `seen` and the keys of `ratings` are hashes of photos, groups and pairs."""
+
+    sources: list[str]
+    hash: str
+    n_pairs: int
+    n_groups: int
+    usual_distance: NonNegativeFloat
+    ratings: dict[str, float]
+    seen: list[str]
+
+
+class Validity(_Stored):
+    """How the model did on held-out pairs. `errors` are absolute, and set the prediction intervals."""
+
+    scheme: str
+    optimistic: bool
+    figures: dict[str, Estimate]
+    errors: Annotated[list[NonNegativeFloat], Field(min_length=1)]
+
+
+class Model(_Stored):
+    """A trained metric. Predictions stay within `scale`: the study's if `scale_stated`, else the ratings' range."""
+
+    format: Literal["retouchlab-model"] = FORMAT
+    version: int = FORMAT_VERSION
+    simulated: bool
+    question: str | None
+    scale: tuple[float, float]
+    scale_stated: bool
+    measurement: dict[str, str] | None
+    checksum: str
+    validation: Validity
+    data: TrainingData
+    regression: Regression
+
+    @model_validator(mode="after")
+    def _is_intact(self) -> Self:
+        if self.checksum != self.regression.checksum:
+            raise ValueError("the regression's numbers do not match their checksum")
+        if self.scale[0] >= self.scale[1]:
+            raise ValueError("the scale's ends are out of order")
+        return self
+
+    @classmethod
+    def load(cls, path: Path | str) -> Self:
+        """Read a model file, or a folder's `model.json`."""
+        path = Path(path, "model.json") if Path(path).is_dir() else Path(path)
+        cure = "Restore it from a copy, or make it again with retouchlab train."
+        text = read_text(path, MAX_BYTES)
+        try:
+            content = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path} is damaged, or is no model file: {error}. {cure}") from error
+        if not isinstance(content, dict) or content.get("format") != FORMAT:
+            raise InputError(f"{path} is not a retouchlab model. Give the model.json that retouchlab train wrote.")
+        if content.get("version") != FORMAT_VERSION:
+            raise InputError(
+                f"{path} has format version {content.get('version')}, and this retouchlab reads version "
+                f"{FORMAT_VERSION}. Upgrade retouchlab."
+            )
+        try:
+            return cls.model_validate(content)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = f" at '{'.'.join(map(str, first['loc']))}'" if first["loc"] else ""
+            problem = first["msg"].removeprefix("Value error, ")
+            raise InputError(f"{path} is damaged{place}: {problem}. {cure}") from error
+
+    def to_json(self) -> str:
+        """The content of the model's file."""
+        return self.model_dump_json(indent=1)
+
+    def save(self, path: Path | str) -> None:
+        """Write the model's file."""
+        write_atomically(Path(path), self.to_json())
+
+    @property
+    def statistics(self) -> tuple[str, ...]:
+        """The names of the statistics that the model takes."""
+        return tuple(self.regression.statistics)
+
+    def check_measurement(self, settings: Settings | None) -> list[str]:
+        """Refuse statistics that were measured otherwise than the model's. Returns a warning if that is unknown."""
+        if self.measurement is None or settings is None:
+            whose = "the model's training statistics" if self.measurement is None else "these statistics"
+            return [f"It is not recorded how {whose} were measured. The ratings hold only if all were measured alike."]
+        names = [name for name in self.measurement if is_extended(self.statistics) or name != "extended_version"]
+        if changed := [name for name in names if settings.get(name) != self.measurement[name]]:
+            differences = (f"{name} is {settings.get(name)}, not {self.measurement[name]}" for name in changed)
+            raise InputError(
+                f"The model was trained on other measurement settings: here {listed(differences)}. "
+                "Measure as the model did, or train it again."
+            )
+        return []

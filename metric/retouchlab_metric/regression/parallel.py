@@ -1,0 +1,22 @@
+"""Run independent fits on all cores."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+Progress = Callable[[int, int], None]
+
+
+def run_jobs(work: Callable[[Job], Result], jobs: Sequence[Job], on_progress: Progress | None = None) -> list[Result]:
+    """Results in order. Threads suffice: libsvm, BLAS and the path release the interpreter."""
+    results = []
+    with threadpool_limits(1, user_api="blas"):
+        for result in Parallel(n_jobs=-1, backend="threading", return_as="generator")(map(delayed(work), jobs)):
+            results.append(result)
+            if on_progress:
+                on_progress(len(results), len(jobs))
+    return results

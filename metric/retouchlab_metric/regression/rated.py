@@ -1,0 +1,134 @@
+"""Pairs with their statistics and mean ratings: what a model is trained or evaluated on."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.cluster.hierarchy import DisjointSet
+
+from retouchlab_inputs.errors import InputError
+from retouchlab_inputs.files import file_digest
+
+from .accuracy import Estimate
+from .features import PAPER_STATISTICS
+
+Settings = Mapping[str, str]
+
+
+class Link(NamedTuple):
+    """How a source's ratings map to a reference scale: `offset + slope * rating`.
+
+    `drift` is how much higher the source rated the `shared` pairs, and `correlation` how well the two agree on them.
+    """
+
+    source: str
+    shared: int
+    offset: float
+    slope: float
+    drift: Estimate
+    correlation: float
+
+
+@dataclass(frozen=True, eq=False)
+class RatedPairs:
+    """Make one with `RatedPairs.of`.
+
+    Attributes:
+        table: By item: `rating`, its `error_variance` (NaN if unknown), the photos `before` and `after` (or None),
+            `pair_id`, which is the same in any study, and `ties`, the hashes that bind a pair to others.
+        statistics: By item.
+        measurement: The method's version and settings, if known.
+        scale: The lowest and highest rating on offer, if known, and `labels` the words that observers saw on it.
+    """
+
+    table: pd.DataFrame
+    statistics: pd.DataFrame
+    sources: tuple[str, ...] = ("the ratings",)
+    measurement: Settings | None = None
+    question: str | None = None
+    scale: tuple[float, float] | None = None
+    labels: tuple[str, ...] | None = None
+    simulated: bool = False
+    links: tuple[Link, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls,
+        statistics: pd.DataFrame,
+        ratings: pd.Series | ArrayLike,
+        pairs: pd.DataFrame | None = None,
+        *,
+        reliability: float | None = None,
+        **facts: Any,
+    ) -> Self:
+        """Join what is known by the index of `statistics`.
+
+        `pairs` may hold `group`, `before` and `after`. `reliability` is that of the mean ratings, such as ICC(1,k).
+        `facts` are the other attributes.
+        """
+        table = pd.DataFrame(pairs).reindex(index=statistics.index, columns=["group", "before", "after"])
+        table = table.astype(object).where(table.notna(), None)
+        table["rating"] = pd.Series(ratings, index=statistics.index, dtype=float)
+        if len(unrated := table.index[~np.isfinite(table["rating"])]):
+            raise InputError(f"Pair '{unrated[0]}' has no rating. Give it one, or leave it out.")
+        table["error_variance"] = np.nan if reliability is None else (1 - reliability) * table["rating"].var()
+        table["pair_id"], table["ties"] = _identities(table, statistics)
+        return cls(table, statistics, **facts)
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @property
+    def name(self) -> str:
+        """What to call these pairs in a message."""
+        return " and ".join(self.sources)
+
+    @property
+    def ratings(self) -> np.ndarray:
+        """Each pair's mean rating."""
+        return self.table["rating"].to_numpy()
+
+    @property
+    def ratings_by_id(self) -> pd.Series:
+        """The ratings under names that other studies share."""
+        return self.table.groupby("pair_id")["rating"].mean()
+
+    @cached_property
+    def groups(self) -> np.ndarray:
+        """A number for each pair. Pairs joined by any chain of shared photos or `group` values get the same one."""
+        joined = DisjointSet(tie for ties in self.table["ties"] for tie in ties)
+        for first, *others in self.table["ties"]:
+            for other in others:
+                joined.merge(first, other)
+        return pd.factorize(np.array([joined[ties[0]] for ties in self.table["ties"]]))[0]
+
+    @property
+    def ceiling(self) -> float | None:
+        """The R that a perfect metric would reach against ratings this noisy: the root of their reliability."""
+        reliability = 1 - self.table["error_variance"].mean(skipna=False) / self.table["rating"].var()
+        return None if np.isnan(reliability) else float(np.sqrt(max(reliability, 0)))
+
+
+def short_hash(*parts: object) -> str:
+    """A name for something that does not reveal it."""
+    return hashlib.sha256("\0".join(map(str, parts)).encode()).hexdigest()[:16]
+
+
+def _identities(table: pd.DataFrame, statistics: pd.DataFrame) -> tuple[list[str], list[tuple[str, ...]]]:
+    """A pair is known by the content of its two photos or, without them, by its statistics."""
+    content = cache(lambda path: file_digest(Path(path)) if path and Path(path).is_file() else None)
+    telling = statistics[list(PAPER_STATISTICS)] if set(PAPER_STATISTICS) <= set(statistics) else statistics
+    ids, ties = [], []
+    for pair, values in zip(table.itertuples(), telling.to_numpy(float), strict=True):
+        photos = [content(pair.before), content(pair.after)]
+        ids.append(short_hash(*photos) if all(photos) else short_hash(*(f"{value:.9g}" for value in values + 0.0)))
+        named = [("photo", content(path) or path) for path in (pair.before, pair.after)] + [("group", pair.group)]
+        ties.append((ids[-1], *(short_hash(kind, name) for kind, name in named if name is not None)))
+    return ids, ties

@@ -1,0 +1,108 @@
+"""Rate new pairs: the rating, its interval, the edits that drove it, and whether the model knows such pairs."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.spatial import KDTree
+
+from retouchlab_inputs.errors import InputError, listed
+
+from .features import EDIT_OF, as_matrix, unedited
+from .model import Model
+from .rated import Settings
+from .svr import FittedSVR, scale
+
+RANGE_MARGIN = 0.25  # Of a statistic's half-range in training.
+EDIT_ORDERS = 16
+
+
+@dataclass(frozen=True)
+class Scores:
+    """`table` has `rating`, `low`, `high`, `unlike_training` and `warning` for each pair.
+
+    A row of `drivers` has each edit's share of the way from the `unedited` rating to the pair's.
+    """
+
+    table: pd.DataFrame
+    drivers: pd.DataFrame
+    unedited: float
+    level: float
+    notes: tuple[str, ...]
+
+
+def score(model: Model, statistics: pd.DataFrame, measurement: Settings | None = None, *, level: float = 0.9) -> Scores:
+    """Rate rows of statistics that were measured with the settings `measurement`."""
+    notes = model.check_measurement(measurement) + caveats(model)
+    values, svr = as_matrix(statistics, model.statistics), model.regression.svr
+    table = predict(model, statistics, level=level)
+    oddities = _oddities(model, svr, values)
+    table["unlike_training"] = [bool(oddity) for oddity in oddities]
+    table["warning"] = oddities
+    # The kernel knows nothing beyond the training range, so "no edit" is taken at its nearest end.
+    reference = np.clip(unedited(model.statistics), svr.low, svr.high)
+    drivers = _drivers(model, svr, values, reference).set_axis(statistics.index)
+    return Scores(table, drivers, float(np.clip(svr.predict(reference[None])[0], *model.scale)), level, tuple(notes))
+
+
+def predict(model: Model, statistics: pd.DataFrame, *, level: float = 0.9) -> pd.DataFrame:
+    """`rating`, `low` and `high` alone. The interval is the conformal quantile of the held-out absolute errors."""
+    if not 0 < level < 1:
+        raise InputError(f"The interval's level must lie between 0 and 1, such as 0.9, but is {level}.")
+    errors = [*sorted(model.validation.errors), np.inf]
+    margin = errors[math.ceil(round(level * len(errors), 9)) - 1]
+    rating = np.clip(model.regression.svr.predict(as_matrix(statistics, model.statistics)), *model.scale)
+    table = pd.DataFrame({"rating": rating, "low": rating - margin, "high": rating + margin}, index=statistics.index)
+    # A new pair may be rated outside the training ratings' range, but not outside a study's scale.
+    return table.clip(*model.scale) if model.scale_stated or np.isinf(margin) else table
+
+
+def caveats(model: Model) -> list[str]:
+    """What every user of the model's ratings must be told."""
+    sentences = {
+        "This model was trained on simulated ratings: it says nothing about what people see.": model.simulated,
+        "This model was validated on too few source photos, so its intervals are too narrow for new people.": (
+            model.validation.optimistic
+        ),
+    }
+    return [sentence for sentence, holds in sentences.items() if holds]
+
+
+def usual_distance(svr: FittedSVR, statistics: np.ndarray, groups: np.ndarray) -> float:
+    """How far a pair like the training pairs may lie from the nearest support vector of another group."""
+    points = scale(statistics, svr.low, svr.high)
+    owners = groups[KDTree(points).query(svr.support_vectors)[1]]
+    nearest = [
+        np.linalg.norm(svr.support_vectors[owners != group] - point, axis=1).min(initial=2 * np.sqrt(len(point)))
+        for point, group in zip(points, groups, strict=True)
+    ]
+    return float(np.quantile(nearest, 0.99))
+
+
+def _oddities(model: Model, svr: FittedSVR, values: np.ndarray) -> list[str]:
+    margin = RANGE_MARGIN * (svr.high - svr.low) / 2 + 1e-9
+    outside = (values < svr.low - margin) | (values > svr.high + margin)
+    distances = KDTree(svr.support_vectors).query(scale(values, svr.low, svr.high))[0]
+    sentences = []
+    for beyond, distance in zip(outside, distances, strict=True):
+        reason = "no training pair combines its edits in this way" if distance > model.data.usual_distance else ""
+        if beyond.any():
+            reason = f"it is outside their range of {listed(np.array(model.statistics)[beyond])}"
+        sentences.append(reason and f"This pair is unlike the training pairs ({reason}), so distrust its rating.")
+    return sentences
+
+
+def _drivers(model: Model, svr: FittedSVR, values: np.ndarray, reference: np.ndarray) -> pd.DataFrame:
+    """Shapley values: what each edit adds to the rating, averaged over seeded orders of applying the edits."""
+    edit_of, edits = pd.factorize(np.array([EDIT_OF.get(name, name) for name in model.statistics]))
+    turns = np.random.default_rng(0).permuted(np.tile(np.arange(len(edits)), (EDIT_ORDERS, 1)), axis=1)
+    turns = np.vstack([turns, len(edits) - 1 - turns])
+    applied = turns[:, None, :] < np.arange(len(edits) + 1)[None, :, None]
+    mixtures, steps = np.unique(applied.reshape(-1, len(edits)), axis=0, return_inverse=True)
+    shares = np.empty((len(values), len(edits)))
+    for row, pair in enumerate(values):
+        ratings = np.clip(svr.predict(np.where(mixtures[:, edit_of], pair, reference)), *model.scale)
+        gains = np.diff(ratings[steps.reshape(len(turns), -1)], axis=1)
+        shares[row] = np.take_along_axis(gains, turns, axis=1).mean(axis=0)
+    return pd.DataFrame(shares, columns=edits)

@@ -1,0 +1,106 @@
+"""Ratings and ready statistics from a table."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from retouchlab_inputs.errors import InputError, counted, listed
+from retouchlab_inputs.pairs import AFTER_NAMES, BEFORE_NAMES, ITEM_NAMES, PAIR_COLUMNS, read_pairs
+from retouchlab_inputs.tables import Table, read_table
+
+from .features import BASELINES, EDIT_OF
+from .rated import Settings
+
+RATING_NAMES = ("mean", "mean rating", "rating", "score", "mos")
+MEASUREMENT_COLUMNS = ("method_version", "regions", "extended_version")
+KNOWN_STATISTICS = (*EDIT_OF, *(name for names in BASELINES.values() for name in names))
+
+
+def open_table(path: Path, *, sheet: str | None = None, expect: Sequence[str] = ()) -> Table:
+    """A table of pairs or of ready statistics."""
+    return read_table(path, sheet=sheet, expect=(*PAIR_COLUMNS, *KNOWN_STATISTICS, *RATING_NAMES, "group", *expect))
+
+
+def names_photos(table: Table) -> bool:
+    """Whether the table has columns for both photos."""
+    return bool(table.find(*BEFORE_NAMES) and table.find(*AFTER_NAMES))
+
+
+def is_ready(table: Table, names: Sequence[str]) -> bool:
+    """Whether the statistics come from the table, and not from measuring its photos."""
+    has_all = all(table.find(name) for name in names)
+    return has_all or not names_photos(table) or not set(names) <= set(KNOWN_STATISTICS)
+
+
+def read_items(table: Table, *, photos_needed: bool) -> pd.DataFrame:
+    """By line: `item`, `group` and, where the table has them, the photos."""
+    if names_photos(table):
+        return read_pairs(table, must_exist=photos_needed).frame
+    cells = table.cells.astype(object).where(table.cells != "", None)
+    named = table.find(*ITEM_NAMES)
+    if named and (cells[named].isna().any() or cells[named].duplicated().any()):
+        line = cells.index[cells[named].isna() | cells[named].duplicated()][0]
+        raise table.error(line, f"the name in column '{named}' is empty or used twice. Give each pair its own.")
+    items = pd.DataFrame({"item": cells[named] if named else cells.index.map("line {}".format)}, index=cells.index)
+    for role, column in {"group": table.find("group"), "before": table.find(*BEFORE_NAMES)}.items():
+        items[role] = cells[column] if column else None
+    return items
+
+
+def read_ratings(
+    table: Table, target: str | None, scale: tuple[float, float] | None = None
+) -> tuple[pd.Series, list[str]]:
+    """By line, the ratings of the rows that have one, and notes on what was read."""
+    present = [column for name in RATING_NAMES if (column := table.find(name))]
+    if not target and not present:
+        raise InputError(
+            f"{table.path} has no column of ratings (such as 'score'). Name one with --target. "
+            f"Its columns are: {listed(table.cells.columns, 20)}."
+        )
+    column = table.require(target) if target else present[0]
+    ratings = table.numbers(column).rename(column)
+    if scale and len(off := ratings.index[~ratings.between(*scale) & ratings.notna()]):
+        raise table.error(off[0], f"the rating {ratings[off[0]]:g} is off the scale from {scale[0]:g} to {scale[1]:g}.")
+    if ratings.isna().all():
+        raise InputError(f"{table.path}: column '{column}' is empty. Name the column of ratings with --target.")
+    notes = []
+    if not target and len(present) > 1:
+        notes.append(f"{table.path}: the ratings are column '{column}'. Choose another with --target.")
+    if len(blank := ratings.index[ratings.isna()]):
+        notes.append(f"{table.path}: left out {counted(len(blank), 'line')} with no '{column}': {listed(blank)}.")
+    return ratings.dropna(), notes
+
+
+def read_statistics(table: Table, names: Sequence[str]) -> pd.DataFrame:
+    """By line, the named statistics and any others that we know and that have no gaps."""
+    if missing := [name for name in names if not table.find(name)]:
+        raise InputError(
+            f"{table.path} lacks the statistics {listed(missing, 20)}. Add them (retouchlab measure writes them), "
+            f"or the photos as 'before' and 'after', or name your own statistics with --columns. "
+            f"Its columns are: {listed(table.cells.columns, 20)}."
+        )
+    columns = {name: column for name in (*names, *KNOWN_STATISTICS) if (column := table.find(name))}
+    statistics = pd.DataFrame({name: table.numbers(column) for name, column in columns.items()})
+    gaps = statistics[list(names)].isna()
+    for line, row in gaps[gaps.any(axis=1)].head(1).iterrows():
+        raise table.error(line, f"'{columns[row.idxmax()]}' is empty. Fill it in, or delete the row.")
+    return statistics.dropna(axis=1)
+
+
+def read_measurement(table: Table) -> Settings | None:
+    """How the statistics were measured, if the table says."""
+    settings = {}
+    for name in MEASUREMENT_COLUMNS:
+        values = table.cells[column].unique() if (column := table.find(name)) else []
+        if len(values) > 1:
+            raise InputError(f"{table.path} mixes the values {listed(values)} of '{name}'. Measure all pairs alike.")
+        if any(values):
+            settings[name] = values[0]
+    return settings if "method_version" in settings else None
+
+
+def is_simulated(table: Table) -> bool:
+    """Whether a `simulated` column marks any rating as such."""
+    column = table.find("simulated")
+    return bool(column and (~table.cells[column].str.casefold().isin(["", "0", "false", "no"])).any())

@@ -1,0 +1,185 @@
+"""Train the metric and judge it: the paper's Results section, and what it leaves out."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from retouchlab_inputs.errors import InputError, counted, listed
+
+from .accuracy import Accuracy, Result, judge
+from .evaluation import Evaluation, evaluate, unseen_pairs
+from .features import BASELINES, FEATURE_SETS, PAPER_STATISTICS, as_matrix
+from .folds import FEWEST_GROUPS, Folds
+from .learning_curve import LearningCurve, learning_curve
+from .model import Model, Regression, TrainingData, Validity
+from .parallel import Progress
+from .rated import RatedPairs, short_hash
+from .scoring import usual_distance
+from .subsets import search_subsets
+from .svr import GAUSSIAN_GRID, LINEAR_GRID, FittedSVR, Grid
+from .validation import Validation, validate
+
+FEWEST_PAIRS = 10
+MOST_PAIRS = 20_000
+GROUPS_FOR_BOOTSTRAP = 20
+NEW_MODEL = "the new model"
+
+
+@dataclass(frozen=True)
+class Training:
+    """A model with the evidence for it. Each baseline's `difference` is its figure less the model's."""
+
+    model: Model
+    pairs: RatedPairs
+    features: str
+    folds: Folds
+    validation: Validation
+    result: Result
+    baselines: Mapping[str, Result]
+    curve: LearningCurve
+    subsets: pd.DataFrame | None
+    comparison: Evaluation | None
+    notes: tuple[str, ...]
+
+    @property
+    def accuracy(self) -> Accuracy:
+        """The model's held-out figures."""
+        return self.result.accuracy
+
+    @property
+    def headline(self) -> str:
+        """The result in a sentence."""
+        pearson, low, high = self.accuracy["pearson"]
+        ratings = "simulated mean ratings" if self.pairs.simulated else "mean ratings"
+        return (
+            f"Held-out predictions correlate with the {ratings} of {len(self.pairs):,} pairs at R = {pearson:.2f} "
+            f"(95% interval {low:.2f} to {high:.2f}), with a mean absolute error of {self.accuracy['mae'].value:.2f}"
+            + (". These figures are optimistic." if self.folds.optimistic else ".")
+        )
+
+
+def train(
+    pairs: RatedPairs,
+    features: str | Sequence[str] = "paper",
+    *,
+    subsets: bool = False,
+    compare: Mapping[str, Model] | None = None,
+    on_progress: Progress | None = None,
+) -> Training:
+    """Fit the metric to the statistics `features`: "paper", "extended" or a list of columns.
+
+    Each baseline whose statistics are at hand goes through the same nested validation. `subsets` adds the search
+    over subsets, and `compare` names older models to set against the new one.
+    """
+    names = FEATURE_SETS[features] if isinstance(features, str) else tuple(features)
+    check_ratings(pairs.ratings, pairs.name)
+    statistics = as_matrix(pairs.statistics, names)
+    if not np.ptp(statistics, axis=0).any():
+        raise InputError(f"Every pair in {pairs.name} has the same statistics, so there is nothing to learn from.")
+    if compare:
+        unseen_pairs(compare, pairs)
+    folds, rivals = Folds.plan(len(pairs), pairs.groups), _rivals(pairs, names)
+    stages = _stages(on_progress, [10, *(len(grid.gammas) for _, grid in rivals.values()), 1, 40 * subsets])
+
+    validations = {NEW_MODEL: validate(statistics, pairs.ratings, folds, on_progress=next(stages))}
+    for name, (columns, grid) in rivals.items():
+        validations[name] = validate(as_matrix(pairs.statistics, columns), pairs.ratings, folds, grid, next(stages))
+    predictions = {name: _within_scale(each.held_out.predictions, pairs, folds) for name, each in validations.items()}
+    baselines = judge(pairs.ratings, predictions, folds.groups)
+    result, validation = baselines.pop(NEW_MODEL), validations[NEW_MODEL]
+
+    curve = learning_curve(statistics, pairs.ratings, folds.groups, validation.setting, next(stages))
+    searched = None
+    if subsets:
+        few = PAPER_STATISTICS if "paper" in rivals else names
+        searched = search_subsets(as_matrix(pairs.statistics, few), few, pairs.ratings, folds.groups, next(stages))
+    model = _model(pairs, names, FittedSVR.fit(statistics, pairs.ratings, validation.setting), folds, result)
+    comparison = evaluate(compare, pairs, {NEW_MODEL: result.predictions}) if compare else None
+    notes = (*pairs.notes, *_notes(pairs, names, folds, result))
+    chosen = features if isinstance(features, str) else "custom"
+    return Training(model, pairs, chosen, folds, validation, result, baselines, curve, searched, comparison, notes)
+
+
+def check_ratings(ratings: np.ndarray, source: str) -> None:
+    """Refuse ratings that no model can be trained on. It is worth calling before the photos are measured."""
+    if not FEWEST_PAIRS <= len(ratings) <= MOST_PAIRS:
+        raise InputError(
+            f"{source} has {counted(len(ratings), 'rated pair')}; training takes from {FEWEST_PAIRS} to {MOST_PAIRS:,}."
+            + (" Have more pairs rated." if len(ratings) < FEWEST_PAIRS else " Train on a sample.")
+        )
+    if np.ptp(ratings) <= 1e-9 * np.abs(ratings).max():
+        raise InputError(f"Every pair in {source} has the same rating, {ratings[0]:g}, so there is nothing to learn.")
+
+
+def _rivals(pairs: RatedPairs, names: tuple[str, ...]) -> dict[str, tuple[tuple[str, ...], Grid]]:
+    """The baselines that can be fitted, with their statistics and grid."""
+    paper = {"paper": PAPER_STATISTICS} if set(PAPER_STATISTICS) < set(names) else {}
+    gaussian = {name: columns for name, columns in (paper | BASELINES).items() if set(columns) <= set(pairs.statistics)}
+    return {"linear": (names, LINEAR_GRID)} | {name: (columns, GAUSSIAN_GRID) for name, columns in gaussian.items()}
+
+
+def _stages(on_progress: Progress | None, weights: Sequence[int]) -> Iterator[Progress | None]:
+    """A progress function for each stage, which together report one percentage."""
+    shares = 100 * np.array(weights) / sum(weights)
+    for start, share in zip(shares.cumsum() - shares, shares, strict=True):
+        yield on_progress and (lambda done, total, a=start, b=share: on_progress(round(a + b * done / total), 100))
+
+
+def _within_scale(predictions: np.ndarray, pairs: RatedPairs, folds: Folds) -> np.ndarray:
+    """Clip as each fold's model would: to the scale or, if that is unknown, to the range of its own ratings."""
+    if pairs.scale:
+        return np.clip(predictions, *pairs.scale)
+    ranges = np.array([[pairs.ratings[~mask].min(), pairs.ratings[~mask].max()] for mask in folds.held_out])
+    return np.clip(predictions, *ranges[folds.outer].T)
+
+
+def _model(pairs: RatedPairs, names: tuple[str, ...], svr: FittedSVR, folds: Folds, result: Result) -> Model:
+    statistics, regression = as_matrix(pairs.statistics, names), Regression.of(names, svr)
+    rows = np.column_stack([statistics, pairs.ratings]).tolist()
+    return Model(
+        simulated=pairs.simulated,
+        question=pairs.question,
+        scale=pairs.scale or (pairs.ratings.min(), pairs.ratings.max()),
+        scale_stated=pairs.scale is not None,
+        measurement=dict(pairs.measurement) if pairs.measurement else None,
+        checksum=regression.checksum,
+        regression=regression,
+        validation=Validity(
+            scheme=folds.description,
+            optimistic=folds.optimistic,
+            figures=dict(result.accuracy),
+            errors=np.sort(np.abs(result.predictions - pairs.ratings)).tolist(),
+        ),
+        data=TrainingData(
+            sources=list(pairs.sources),
+            hash=short_hash(*names, *sorted(rows)),
+            n_pairs=len(pairs),
+            n_groups=int(pairs.groups.max()) + 1,
+            usual_distance=usual_distance(svr, statistics, folds.groups),
+            ratings=pairs.ratings_by_id.to_dict(),
+            seen=sorted({tie for ties in pairs.table["ties"] for tie in ties}),
+        ),
+    )
+
+
+def _notes(pairs: RatedPairs, names: tuple[str, ...], folds: Folds, result: Result) -> Iterator[str]:
+    if pairs.simulated:
+        yield "The ratings are simulated, so the model says nothing about what people see."
+    groups = int(pairs.groups.max()) + 1
+    if folds.optimistic:
+        yield (
+            f"The pairs fall into only {counted(groups, 'group')} of shared photos or people, and holding groups out "
+            f"takes {FEWEST_GROUPS}. Single pairs were held out, so the figures are optimistic for new people."
+        )
+    elif groups < GROUPS_FOR_BOOTSTRAP:
+        yield f"The intervals rest on only {groups} independent groups, and are probably too narrow."
+    if result.accuracy["pearson"].low <= 0:
+        yield (
+            "The model shows no reliable skill on held-out pairs. (Without skill, R tends to be negative: leaving "
+            "out a high rating lowers the mean of the rest.)"
+        )
+    spans = np.ptp(as_matrix(pairs.statistics, names), axis=0)
+    if constant := [name for name, span in zip(names, spans, strict=True) if not span]:
+        yield f"These statistics are the same for every pair, so the model ignores them: {listed(constant)}."

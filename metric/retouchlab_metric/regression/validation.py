@@ -1,0 +1,80 @@
+"""Nested validation: every pair is predicted by a model that was scaled, tuned and fitted without its group."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .folds import MOST_FOR_LEAVE_ONE_OUT, Folds
+from .leave_out import LARGEST_UPDATE, predict_without
+from .parallel import Progress, run_jobs
+from .search import choose_settings
+from .svr import GAUSSIAN_GRID, FittedSVR, Grid, Setting, rating_unit, scale_to_own_range
+
+CHECKED_FOLDS = 5
+AGREEMENT = 0.005  # In rating units. Should a checked fold differ by more, every fold is refitted.
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Held-out predictions, and how the folds that were also refitted by `NuSVR` agreed with them."""
+
+    predictions: np.ndarray
+    checked_folds: int
+    largest_difference: float
+
+
+@dataclass(frozen=True)
+class Validation:
+    """The held-out predictions, each fold's setting, and the setting that the same search picks on all pairs."""
+
+    held_out: HeldOut
+    fold_settings: tuple[Setting, ...]
+    setting: Setting
+
+
+def validate(
+    statistics: np.ndarray,
+    ratings: np.ndarray,
+    folds: Folds,
+    grid: Grid = GAUSSIAN_GRID,
+    on_progress: Progress | None = None,
+) -> Validation:
+    """Predict each fold at the setting that a grid search on the other folds prefers."""
+    with_all_pairs = np.vstack([folds.held_out, np.zeros(len(ratings), bool)])
+    *settings, final = choose_settings(statistics, ratings, folds.groups, with_all_pairs, grid, on_progress)
+    return Validation(predict_held_out(statistics, ratings, folds, settings), tuple(settings), final)
+
+
+def predict_held_out(statistics: np.ndarray, ratings: np.ndarray, folds: Folds, settings: Sequence[Setting]) -> HeldOut:
+    """Predict each fold at its own setting, as a `FittedSVR` of the other folds would."""
+    held_out, points = folds.held_out, scale_to_own_range(statistics)
+    updated = [fold for fold, mask in enumerate(held_out) if _can_update(statistics, mask)]
+    predictions = np.full(len(ratings), np.nan)
+
+    def update(setting: Setting) -> None:
+        removed = held_out[[fold for fold in updated if settings[fold] == setting]]
+        rows, pairs = np.nonzero(removed)
+        fits = predict_without(points, ratings, removed, points[pairs], setting.gamma, [setting.cost])[0]
+        predictions[pairs] = fits[rows, np.arange(len(pairs))]
+
+    def refit(fold: int) -> np.ndarray:
+        mask = held_out[fold]
+        return FittedSVR.fit(statistics[~mask], ratings[~mask], settings[fold]).predict(statistics[mask])
+
+    run_jobs(update, list({settings[fold] for fold in updated}))
+    checked = np.random.default_rng(0).permutation(updated)[:CHECKED_FOLDS].tolist()
+    differences = run_jobs(lambda fold: np.abs(refit(fold) - predictions[held_out[fold]]).max(), checked)
+    largest = float(max(differences, default=0))
+    trusted = set(updated) if largest <= AGREEMENT * rating_unit(ratings) else set()
+    refitted = [fold for fold in range(len(held_out)) if fold not in trusted]
+    for fold, values in zip(refitted, run_jobs(refit, refitted), strict=True):
+        predictions[held_out[fold]] = values
+    return HeldOut(predictions, len(checked), largest)
+
+
+def _can_update(statistics: np.ndarray, held_out: np.ndarray) -> bool:
+    """Whether the fold is small and leaves the scaling, and so the kernel, as it is."""
+    if held_out.sum() > LARGEST_UPDATE or len(statistics) > MOST_FOR_LEAVE_ONE_OUT:
+        return False
+    return np.array_equal(np.ptp(statistics[~held_out], axis=0), np.ptp(statistics, axis=0))

@@ -1,0 +1,23 @@
+"""Simulated statistics and ratings, shaped like a retouching study's: skewed, correlated and saturating."""
+
+import numpy as np
+import pandas as pd
+
+from retouchlab_metric.regression.features import PAPER_STATISTICS
+
+
+def simulated_table(count, seed=0, noise=0.3):
+    """The eight statistics and a `score` from 1 to 5."""
+    random = np.random.default_rng(seed)
+    face, body, texture, smoothing = (random.gamma(2, 0.5, count) * random.gamma(3, 1 / 3, (4, count)) ** 0.5) ** 0.8
+    edits = np.repeat([face, body, texture, smoothing], 2, axis=0).T * random.lognormal(0, 0.15, (count, 8))
+    table = pd.DataFrame(edits * [1, 1.4, 2, 3, -0.05, 0.04, 0.3, 0.2], columns=PAPER_STATISTICS)
+    table["ssim_mean"] += 1
+    seen = np.hypot(face, 0.6 * body) + 0.7 * texture * np.tanh(2 * smoothing)
+    table["score"] = np.clip(1 + 4 * np.tanh(seen / 3.2) + random.normal(0, noise, count), 1, 5)
+    return table
+
+
+def simulated_arrays(count, seed=0, noise=0.3):
+    table = simulated_table(count, seed, noise)
+    return table[list(PAPER_STATISTICS)].to_numpy(copy=True), table["score"].to_numpy(copy=True)
