@@ -1,5 +1,6 @@
 """`retouchlab fetch-models`: install the models that find faces and bodies."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -34,3 +35,14 @@ def fetch_with_progress(release: Path | None = None) -> Path:
 
     with progress("Region models (MB)") as advance:
         return fetch_models(release=release, on_progress=lambda done, total: advance(done // 10**6, total // 10**6))
+
+
+def fetch_for(regions: str) -> None:
+    """Fetch the models if a choice of regions has a use for them. A mask can do without."""
+    from retouchlab_metric.regions import ModelsUnavailable
+
+    if regions == "auto":
+        fetch_with_progress()
+    elif regions != "whole":
+        with suppress(ModelsUnavailable):
+            fetch_with_progress()

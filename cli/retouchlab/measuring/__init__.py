@@ -1,0 +1,1 @@
+"""What `retouchlab measure` prints and saves."""

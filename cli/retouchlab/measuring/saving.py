@@ -1,0 +1,61 @@
+"""The files of a measurement."""
+
+import hashlib
+import io
+import re
+from pathlib import Path
+
+import numpy as np
+
+from retouchlab.terminal import warn
+from retouchlab_inputs.files import write_atomically
+from retouchlab_metric import Measurement
+from retouchlab_metric.regions import save_regions
+from retouchlab_metric.regions.masks import was_edited
+
+_FLO_MAGIC = b"PIEH"
+
+
+def save_picture(measurement: Measurement, path: Path, title: str) -> Path:
+    """Write the paper's picture as a PNG."""
+    from retouchlab.reports.measurement import measurement_figure  # Matplotlib is slow to import.
+
+    file = io.BytesIO()
+    measurement_figure(measurement, title).savefig(file, format="png", pil_kwargs={"compress_level": 2})
+    write_atomically(path, file.getvalue())
+    return path
+
+
+def save_mask(measurement: Measurement, path: Path) -> Path | None:
+    """Write the regions for editing, unless that would replace a mask that the user has worked on."""
+    regions = measurement.source_regions
+    if regions.source == "whole":
+        return None
+    if was_edited(path):
+        if regions.source == "auto":
+            warn(f"{path} has been edited, so it was kept, but it was not used. Give it as the mask to use it.")
+        return None
+    save_regions(regions, path)
+    return path
+
+
+def save_item(folder: Path, item: str, measurement: Measurement) -> None:
+    """Write one pair's picture and mask among those of a table."""
+    name = f"{file_stem(item)}.png"
+    save_picture(measurement, folder / "pictures" / name, item)
+    save_mask(measurement, folder / "regions" / name)
+
+
+def file_stem(item: str) -> str:
+    """A name that is safe as a file's and that no other item gets, even where letter case does not count."""
+    safe = re.sub(r"[^\w-]+", "_", item.lower())[:60]
+    return item if safe == item else f"{safe}-{hashlib.sha256(item.encode()).hexdigest()[:6]}"
+
+
+def save_flow(flow: np.ndarray, path: Path) -> Path:
+    """Write an (H, W, 2) field in Middlebury's format."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        file.write(_FLO_MAGIC + np.array(flow.shape[1::-1], "<i4").tobytes())
+        flow.astype("<f4", copy=False).tofile(file)
+    return path

@@ -1,0 +1,69 @@
+"""Finished measurements, one small JSON file each, so that a run can be interrupted, repeated or extended."""
+
+import hashlib
+import json
+import os
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import platformdirs
+
+import retouchlab_inputs.images
+import retouchlab_metric
+from retouchlab_inputs.files import file_digest, write_atomically
+from retouchlab_metric.batch.jobs import Job, Outcome
+from retouchlab_metric.extended import EXTENDED_VERSION
+from retouchlab_metric.measurement import METHOD_VERSION
+from retouchlab_metric.regions import models_available
+
+FOLDER_VARIABLE = "RETOUCHLAB_CACHE"
+
+
+class Cache:
+    """Outcomes by the content of a job's files and all else that decides them. A file's name or date plays no part."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or _default_folder()
+        self._digest = cache(file_digest)  # One before photo often serves many pairs.
+        self._has_models = cache(models_available)
+
+    def key(self, job: Job) -> str:
+        """The name under which a job's outcome is kept."""
+        regions = ["mask", self._has_models()] if isinstance(job.regions, Path) else job.regions
+        method = [METHOD_VERSION, EXTENDED_VERSION, _source_digest()]
+        facts = [method, job.features, regions, job.person, [self._digest(path) for path in job.files]]
+        return hashlib.sha256(json.dumps(facts).encode()).hexdigest()
+
+    def get(self, key: str) -> Outcome | None:
+        """The outcome kept under a key; None if there is none, or its file is damaged."""
+        try:
+            kept = json.loads(self._path(key).read_bytes())
+            return Outcome(dict(kept["statistics"]), tuple(kept["notes"]))
+        except (OSError, ValueError, KeyError, TypeError):
+            return None
+
+    def put(self, key: str, outcome: Outcome) -> None:
+        """Keep a success. A failure may have a passing cause, so it is tried again."""
+        if outcome.failure is None:
+            with suppress(OSError):  # A full or read-only cache must not cost the user the result in hand.
+                write_atomically(
+                    self._path(key), json.dumps({"statistics": outcome.statistics, "notes": outcome.notes})
+                )
+
+    def _path(self, key: str) -> Path:
+        return self.folder / key[:2] / f"{key}.json"
+
+
+def _default_folder() -> Path:
+    named = os.environ.get(FOLDER_VARIABLE)
+    return Path(named).expanduser() if named else platformdirs.user_cache_path("retouchlab") / "measurements"
+
+
+@cache
+def _source_digest() -> str:
+    """A digest of the measuring code, for those who change it without raising its version."""
+    package = Path(retouchlab_metric.__file__).parent
+    sources = [path for path in sorted(package.rglob("*.py")) if path.parent.name != "regression"]
+    digests = map(file_digest, [*sources, Path(retouchlab_inputs.images.__file__)])
+    return hashlib.sha256("".join(digests).encode()).hexdigest()

@@ -1,0 +1,72 @@
+"""The work on one pair of files."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from retouchlab_inputs.errors import InputError
+from retouchlab_inputs.images import read_image
+from retouchlab_metric.extended import baseline_statistics, extended_statistics
+from retouchlab_metric.measurement import Measurement
+from retouchlab_metric.measuring import measure
+from retouchlab_metric.regions import ModelsUnavailable
+
+
+@dataclass(frozen=True)
+class Job:
+    """A pair, and how to measure it. `regions` is "auto", "whole" or a mask's path."""
+
+    item: str
+    before: Path
+    after: Path
+    regions: Path | str
+    person: int | None
+    features: str
+
+    @property
+    def files(self) -> list[Path]:
+        """What it reads: before, after and any mask."""
+        return [self.before, self.after, *([self.regions] if isinstance(self.regions, Path) else [])]
+
+    def reading(self, files: list[Path]) -> "Job":
+        """The same job on copies of its `files`."""
+        before, after, *mask = files
+        return replace(self, before=before, after=after, regions=mask[0] if mask else self.regions)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A pair's statistics and notes, or why it has none."""
+
+    statistics: dict[str, float] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    failure: str | None = None
+
+
+def measure_files(
+    before: Path | str, after: Path | str, *, regions: Path | str = "auto", person: int | None = None
+) -> Measurement:
+    """`measure` on two image files, with their names in any refusal."""
+    images = read_image(before), read_image(after)
+    try:
+        return measure(*images, regions=regions, person=person)
+    except ModelsUnavailable:
+        raise
+    except InputError as error:
+        raise type(error)(f"Cannot measure {before} against {after}. {error}") from error
+
+
+def run_job(job: Job, on_measured: Callable[[str, Measurement], None] | None = None) -> Outcome:
+    """Measure a pair. Whatever goes wrong with it is its outcome, so that the other pairs go on."""
+    try:
+        measurement = measure_files(job.before, job.after, regions=job.regions, person=job.person)
+        statistics = measurement.statistics | baseline_statistics(measurement)
+        if job.features == "extended":
+            statistics |= extended_statistics(measurement)
+        if on_measured:
+            on_measured(job.item, measurement)
+    except InputError as error:
+        return Outcome(failure=str(error))
+    except Exception as error:
+        return Outcome(failure=f"Measuring {job.before} against {job.after} failed. {type(error).__name__}: {error}")
+    return Outcome({name: float(value) for name, value in statistics.items()}, measurement.notes)

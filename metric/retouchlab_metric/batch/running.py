@@ -1,0 +1,160 @@
+"""From a table of pairs to a table of statistics."""
+
+from collections import defaultdict
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from joblib import cpu_count
+
+from retouchlab_inputs.errors import InputError, listed
+from retouchlab_inputs.files import check_file
+from retouchlab_inputs.images import MAX_BYTES
+from retouchlab_metric.batch.cache import Cache
+from retouchlab_metric.batch.cluster import connect
+from retouchlab_metric.batch.jobs import Job, Outcome, run_job
+from retouchlab_metric.batch.lanes import run_in_lanes
+from retouchlab_metric.batch.local import LocalLanes
+from retouchlab_metric.extended import EXTENDED_VERSION
+from retouchlab_metric.measurement import METHOD_VERSION, Measurement
+from retouchlab_metric.regions import fetch_models
+from retouchlab_metric.statistics import STATISTICS
+
+_JOBS_A_WORKER = 2  # With fewer, starting a process costs more than it saves.
+
+
+@dataclass(frozen=True)
+class MeasuredPairs:
+    """The result of `measure_pairs`.
+
+    Attributes:
+        statistics: A row for each pair that was measured, indexed by item, in the order given.
+        failures: Why each other pair was not, by item.
+        settings: `method_version`, `regions` ("auto", "whole" or "mask") and, if it applies, `extended_version`.
+        notes: What the user should know, by item, for the pairs that have notes.
+        n_cached: How many pairs had been measured before.
+    """
+
+    statistics: pd.DataFrame
+    failures: dict[str, str]
+    settings: dict[str, int | str]
+    notes: dict[str, tuple[str, ...]]
+    n_cached: int
+
+
+def measure_pairs(
+    pairs: pd.DataFrame,
+    *,
+    regions: Path | str = "auto",
+    features: str = "paper",
+    cache: Path | str | bool = True,
+    workers: int | None = None,
+    cluster: str | None = None,
+    on_progress: Callable[[int, int], None] | None = None,
+    on_measured: Callable[[str, Measurement], None] | None = None,
+) -> MeasuredPairs:
+    """Measure every pair of a table. It is safe to call from a notebook, or a script with no `__main__` guard.
+
+    Args:
+        pairs: Columns `before` and `after` (paths) and optionally `item`, `mask` and `person`.
+        regions: "auto", "whole", or one mask for all. Unless it is "whole", a row's own `mask` comes first.
+        features: "paper" for the eight statistics and the baselines, "extended" for more.
+        cache: True for the user's cache folder, another folder, or False to keep nothing.
+        workers: How many processes to use. By default, one for each core.
+        cluster: The address of a Dask scheduler, to measure there.
+        on_progress: Called with the number of pairs done and the total.
+        on_measured: Called in the worker with each item and its full measurement. Every pair is then measured anew.
+    """
+    if cluster and on_measured:
+        raise InputError("Pictures are made on this machine only. Leave out --pictures or --cluster.")
+    regions = regions if regions in ("auto", "whole") else Path(regions)
+    jobs = _jobs(pairs, regions, features)
+    if not cluster and any(job.regions == "auto" for job in jobs):
+        fetch_models()  # Once, here, so that a lack of them is one error and not a failure for each pair.
+    store = Cache(None if isinstance(cache, bool) else Path(cache))
+    report = on_progress or (lambda done, total: None)
+
+    outcomes: dict[str, Outcome] = {}
+    alike: dict[str, list[Job]] = defaultdict(list)
+    for job in jobs:
+        if failure := _unreadable(job):
+            outcomes[job.item] = Outcome(failure=failure)
+        elif cache and not on_measured and (kept := store.get(store.key(job))):
+            outcomes[job.item] = kept
+        else:
+            alike[job.item if on_measured else store.key(job)].append(job)
+        report(len(outcomes), len(jobs))
+    n_cached = sum(outcome.failure is None for outcome in outcomes.values())
+
+    twins = {group[0]: group for group in alike.values()}
+    with closing(_run(list(twins), partial(run_job, on_measured=on_measured), workers, cluster)) as finished:
+        for job, outcome in finished:
+            if cache:
+                store.put(store.key(job), outcome)
+            outcomes.update({twin.item: outcome for twin in twins[job]})
+            report(len(outcomes), len(jobs))
+    return _gather({job.item: outcomes[job.item] for job in jobs}, _settings(regions, features), n_cached)
+
+
+def _jobs(pairs: pd.DataFrame, regions: Path | str, features: str) -> list[Job]:
+    if features not in ("paper", "extended"):
+        raise InputError(f"There are no features called '{features}'. Choose paper or extended.")
+    if missing := {"before", "after"} - set(pairs.columns):
+        raise InputError(f"The pairs have no column {listed(sorted(missing))}. Their columns are: {listed(pairs)}.")
+    if isinstance(regions, Path) and not regions.is_file():
+        raise InputError(f"Regions must be auto, whole or a mask, and there is no file {regions}.")
+    items = pd.Index(pairs.get("item", pairs.index)).astype(str)
+    if items.has_duplicates:
+        raise InputError(f"Each pair needs an item name of its own. Used twice: {listed(items[items.duplicated()])}.")
+    jobs = []
+    for item, row in zip(items, pairs.to_dict("records"), strict=True):
+        mask, person = (None if pd.isna(row.get(column)) else row[column] for column in ("mask", "person"))
+        choice = Path(mask) if mask and regions != "whole" else regions
+        person = int(person) if person is not None and choice == "auto" else None
+        jobs.append(Job(item, Path(row["before"]), Path(row["after"]), choice, person, features))
+    return jobs
+
+
+def _unreadable(job: Job) -> str | None:
+    try:
+        for path in job.files:
+            check_file(path, MAX_BYTES)
+            path.open("rb").close()
+    except (InputError, OSError) as error:
+        return str(error)
+    return None
+
+
+def _run(
+    jobs: Sequence[Job], work: Callable[[Job], Outcome], workers: int | None, cluster: str | None
+) -> Generator[tuple[Job, Outcome], None, None]:
+    workers = workers or min(cpu_count(), len(jobs) // _JOBS_A_WORKER)
+    if cluster and jobs:
+        with connect(cluster) as lanes:
+            yield from run_in_lanes(jobs, lanes)
+    elif workers > 1:
+        yield from run_in_lanes(jobs, LocalLanes(workers, work))
+    else:
+        yield from ((job, work(job)) for job in jobs)
+
+
+def _settings(regions: Path | str, features: str) -> dict[str, int | str]:
+    versions = {"method_version": METHOD_VERSION} | (
+        {"extended_version": EXTENDED_VERSION} if features == "extended" else {}
+    )
+    return {**versions, "regions": "mask" if isinstance(regions, Path) else regions}
+
+
+def _gather(outcomes: dict[str, Outcome], settings: dict[str, int | str], n_cached: int) -> MeasuredPairs:
+    rows = {item: outcome.statistics for item, outcome in outcomes.items() if outcome.failure is None}
+    statistics = pd.DataFrame.from_dict(rows, orient="index", dtype=float, columns=None if rows else list(STATISTICS))
+    return MeasuredPairs(
+        statistics.rename_axis("item"),
+        failures={item: outcome.failure for item, outcome in outcomes.items() if outcome.failure},
+        settings=settings,
+        notes={item: outcome.notes for item, outcome in outcomes.items() if outcome.notes},
+        n_cached=n_cached,
+    )
