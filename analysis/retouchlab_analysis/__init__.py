@@ -1,0 +1,52 @@
+"""Reliability, screening and scores for crowd ratings. Tables in, tables out.
+
+>>> from retouchlab_analysis import analyze, read_ratings
+>>> analysis = analyze(read_ratings("ratings.csv"))  # doctest: +SKIP
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from retouchlab_analysis.thresholds import Thresholds
+
+if TYPE_CHECKING:
+    from retouchlab_analysis.estimate import Estimate, NotEstimable
+    from retouchlab_analysis.pipeline import analyze
+    from retouchlab_analysis.planning import Plan, plan_study
+    from retouchlab_analysis.reading import Ratings, ReadOptions, read_ratings
+    from retouchlab_analysis.reliability import paper_reliability, variance_components
+    from retouchlab_analysis.result import Analysis
+    from retouchlab_analysis.scores import item_scores
+    from retouchlab_analysis.screening import Screening, screen_observers
+    from retouchlab_analysis.simulation import simulate_ratings
+    from retouchlab_analysis.variance import Variances
+
+__all__ = [
+    "Analysis",
+    "Estimate",
+    "NotEstimable",
+    "Plan",
+    "Ratings",
+    "ReadOptions",
+    "Screening",
+    "Thresholds",
+    "Variances",
+    "analyze",
+    "item_scores",
+    "paper_reliability",
+    "plan_study",
+    "read_ratings",
+    "screen_observers",
+    "simulate_ratings",
+    "variance_components",
+]
+_MODULES = ("estimate", "screening", "reliability", "reading", "scores", "simulation", "planning", "pipeline")
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use: every process of the study server needs `Thresholds`, and few of them need pandas.
+    if name in __all__:
+        for module in _MODULES:
+            if found := getattr(import_module(f"{__name__}.{module}"), name, None):
+                return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

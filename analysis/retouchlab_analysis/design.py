@@ -1,0 +1,136 @@
+"""Who rated what: ratings as integer codes, with the sums that every method needs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import lsmr
+
+from retouchlab_analysis.estimate import NotEstimable
+
+
+@dataclass(frozen=True)
+class Factor:
+    """Items or observers: their labels, and the position among them of each rating's own."""
+
+    codes: np.ndarray
+    labels: pd.Index
+
+    @classmethod
+    def of(cls, column: pd.Series) -> "Factor":
+        """Number a column's labels in sorted order, so that no result depends on the order of rows."""
+        codes, labels = pd.factorize(column, sort=True)
+        return cls(codes, pd.Index(labels, name=column.name))
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """The number of ratings of each label."""
+        return np.bincount(self.codes, minlength=len(self))
+
+    @cached_property
+    def harmonic_count(self) -> float:
+        """The count at which equal groups would have the same average error of the mean."""
+        equal = self.counts.min() == self.counts.max()
+        return float(self.counts[0] if equal else 1 / np.mean(1 / self.counts))
+
+    def sum(self, values: np.ndarray) -> np.ndarray:
+        """Each label's sum of a value given per rating."""
+        return np.bincount(self.codes, values, minlength=len(self))
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        """Each label's mean of a value given per rating."""
+        return self.sum(values) / self.counts
+
+    def centre(self, values: np.ndarray) -> np.ndarray:
+        """Each value less its label's mean."""
+        return values - self.mean(values)[self.codes]
+
+    def varies(self, values: np.ndarray) -> np.ndarray:
+        """Whether each label has two different values; exact, where a computed variance is not."""
+        one = np.empty(len(self))
+        one[self.codes] = values
+        return self.sum(values != one[self.codes]) > 0
+
+
+@dataclass(frozen=True)
+class Design:
+    """Ratings with their items and observers."""
+
+    items: Factor
+    observers: Factor
+    values: np.ndarray
+
+    @classmethod
+    def of(cls, ratings: pd.DataFrame) -> "Design":
+        """Code every row of a table with ``observer``, ``item`` and ``rating`` columns."""
+        return cls(Factor.of(ratings["item"]), Factor.of(ratings["observer"]), ratings["rating"].to_numpy(float))
+
+    @cached_property
+    def incidence(self) -> sparse.csr_array:
+        """The number of ratings of each item (row) by each observer (column)."""
+        cells = (self.items.codes, self.observers.codes)
+        return sparse.csr_array((np.ones(len(self.values)), cells), shape=(len(self.items), len(self.observers)))
+
+    @property
+    def complete(self) -> bool:
+        """Whether every observer rated every item exactly once."""
+        return len(self.values) == len(self.items) * len(self.observers) == self.incidence.nnz
+
+    @cached_property
+    def island_labels(self) -> tuple[np.ndarray, np.ndarray]:
+        """The island of each item and of each observer. Islands share no item and no observer."""
+        size = len(self.items) + len(self.observers)
+        edges = (self.items.codes, len(self.items) + self.observers.codes)
+        graph = sparse.coo_array((np.ones(len(self.values)), edges), shape=(size, size))
+        labels = connected_components(graph, directed=False)[1]
+        return labels[: len(self.items)], labels[len(self.items) :]
+
+    @property
+    def islands(self) -> int:
+        """The number of islands: 1 where the design is connected."""
+        return int(self.island_labels[0].max(initial=-1)) + 1
+
+    @property
+    def residual_df(self) -> int:
+        """Degrees of freedom left after an effect for each item and each observer."""
+        return len(self.values) - len(self.items) - len(self.observers) + self.islands
+
+    def residuals(self, values: np.ndarray) -> np.ndarray:
+        """What least squares leaves of ``values`` after an effect for each item and each observer."""
+        centred = self.observers.centre(self.items.centre(values))
+        if self.complete:
+            return centred
+        rows = np.arange(len(values))
+        columns = [
+            sparse.csr_array((factor.counts[factor.codes] ** -0.5, (rows, factor.codes)))
+            for factor in (self.items, self.observers)
+        ]
+        effects = sparse.hstack(columns, format="csr")
+        return centred - effects @ lsmr(effects, centred, atol=1e-10, btol=1e-10, maxiter=5000)[0]
+
+    def require_replicates(self) -> None:
+        """Raise `NotEstimable` unless the ratings can say anything about agreement."""
+        if len(self.values) == 0:
+            raise NotEstimable("There are no ratings.")
+        if len(self.observers) < 2:
+            raise NotEstimable("There is only one observer, so there is nobody to agree with.")
+        if len(self.items) < 2:
+            raise NotEstimable("There is only one item; reliability is about telling items apart.")
+        if self.items.counts.max() < 2:
+            raise NotEstimable("Each item has one rating, so differences between items cannot be told from noise.")
+        if np.ptp(self.values) == 0:
+            raise NotEstimable(
+                f"Every rating is {self.values[0]:g}. Observers agree, but they have told no items apart."
+            )
+
+
+def first_ratings(ratings: pd.DataFrame) -> pd.DataFrame:
+    """Each observer's first rating of each item: by ``trial`` if there is one, else by row."""
+    in_order = ratings.sort_values("trial", kind="stable") if "trial" in ratings else ratings
+    return in_order.drop_duplicates(["observer", "item"])

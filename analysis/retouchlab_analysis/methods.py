@@ -1,0 +1,102 @@
+"""The methods paragraph of a paper, written from an analysis."""
+
+from collections.abc import Iterator
+from math import isnan
+from typing import TYPE_CHECKING
+
+from retouchlab_inputs.errors import counted
+
+if TYPE_CHECKING:
+    from retouchlab_analysis.result import Analysis
+
+SCORE_MODELS = {
+    "ordinal": "an ordinal probit model with each observer's bias, gain and noise and a class for careless observers",
+    "linear": "a linear model with each observer's bias, gain and noise",
+    "mean": "the plain mean, because too few observers and items overlap to model the observers",
+}
+
+
+def methods_paragraph(analysis: "Analysis") -> str:
+    """Who took part, who was excluded and why, the reliability, and the software."""
+    parts = (_participants, _exclusions, _sample, _reliability, _software)
+    return " ".join(sentence for part in parts for sentence in part(analysis))
+
+
+def _joined(phrases: list[str], last: str = " and ") -> str:
+    return last.join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
+
+
+def _participants(analysis: "Analysis") -> Iterator[str]:
+    flow = dict(analysis.flow)
+    if analysis.simulated:
+        yield "All observers and ratings were simulated."
+    if (started := flow.pop("started", 0)) > analysis.n_observers:
+        unfinished = [
+            f"{status}: {n:,}" for status, n in flow.items() if status not in ("completed", "excluded", "analysed")
+        ]
+        yield f"Of {started:,} sessions begun, {analysis.n_observers:,} were completed ({'; '.join(unfinished)})."
+    yield (
+        f"In all, {counted(analysis.n_observers, 'observer')} gave {counted(analysis.n_ratings, 'rating')} of "
+        f"{counted(analysis.n_items, 'item')}, on a scale from {analysis.scale[0]:g} to {analysis.scale[1]:g}."
+    )
+
+
+def _exclusions(analysis: "Analysis") -> Iterator[str]:
+    screening = analysis.screening
+    criteria = [
+        f"{screening.wording[rule]} (n = {len(screening.caught[rule]):,})"
+        for rule in screening.applied
+        if rule in screening.caught
+    ]
+    if not criteria:
+        yield "No observers were excluded."
+        return
+    if analysis.excluded:
+        share = len(analysis.excluded) / analysis.n_observers
+        yield f"We excluded observers who {_joined(criteria, ', or ')}."
+        yield f"This removed {len(analysis.excluded):,} ({share:.1%}) and left {analysis.flow['analysed']:,}."
+    else:
+        yield f"We screened for observers who {_joined(criteria, ', or ').replace(' (n = 0)', '')}, and found none."
+    if changes := [f"{name} from {old:g} to {new:g}" for name, (old, new) in analysis.changed_thresholds.items()]:
+        yield f"After data collection began, we changed the screening threshold {_joined(changes)}."
+
+
+def _sample(analysis: "Analysis") -> Iterator[str]:
+    if analysis.session_minutes:
+        yield f"The median session lasted {analysis.session_minutes:.1f} minutes."
+    answers = [
+        f"{question.replace('_', ' ')} ({'; '.join(f'{answer}: {n:,}' for answer, n in counts.items())})"
+        for question, counts in analysis.sample.items()
+    ]
+    if answers:
+        yield f"The analysed observers reported their {_joined(answers)}."
+
+
+def _reliability(analysis: "Analysis") -> Iterator[str]:
+    headline, counts = analysis.headline, analysis.scores["n"]
+    if headline.value is None:
+        yield f"Reliability could not be estimated. {headline.why}"
+        return
+    each = f"{counts.min():,}"
+    if counts.min() < counts.max():
+        each += f" to {counts.max():,}"
+    harmonic = f" (harmonic mean k = {analysis.ratings_per_item:.1f})" if counts.min() < counts.max() else ""
+    firsts = ", counting each observer's first rating of it" if analysis.consistency else ""
+    yield f"Each item was scored by the mean of its {each} ratings{harmonic}{firsts}."
+    model = "one-way random effects" if headline.name == "ICC(1,k)" else "two-way random effects, absolute agreement"
+    yield f"The reliability of these means was {headline} ({model}; Shrout & Fleiss, 1979)."
+    before, after = analysis.sensitivity.loc["none", "value"], analysis.reliability["value"].get("ICC(1,k)")
+    if analysis.excluded and after is not None and not isnan(before):
+        yield f"ICC(1,k) was {before:.3f} before exclusions and {after:.3f} after."
+    if (alpha := analysis.reliability["value"].get("alpha_ordinal")) is not None:
+        yield f"Krippendorff's ordinal alpha for single ratings was {alpha:.3f}."
+    if repeats := analysis.consistency:
+        yield (
+            f"On repeated items, the within-observer standard deviation had a mean of {repeats['mean']:.2f} and a "
+            f"median of {repeats['median']:.2f}."
+        )
+
+
+def _software(analysis: "Analysis") -> Iterator[str]:
+    ours, *others = (f"{name} {number}" for name, number in analysis.versions.items())
+    yield f"Analyses used {ours} (with {_joined(others)}; random seed {analysis.seed})."

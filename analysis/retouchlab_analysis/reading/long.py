@@ -1,0 +1,168 @@
+"""Tables with one rating to a row."""
+
+import numpy as np
+import pandas as pd
+
+from retouchlab_analysis.reading import names
+from retouchlab_analysis.reading.options import Ratings, ReadOptions
+from retouchlab_analysis.reading.values import read_answers
+from retouchlab_inputs.errors import InputError, counted, listed
+from retouchlab_inputs.numbers import parse_numbers
+from retouchlab_inputs.tables import Table
+
+Candidates = dict[str, list[str]]
+_MOSTLY_REPEATS = 0.3  # The paper's design has 0.14, and a second question in the same column gives 0.5.
+_REPEAT_WORDS = {"repeat", "repetition", "rep", "replicate", "session", "round", "run", "block", "showing", "trial"}
+
+
+def candidate_columns(table: Table, options: ReadOptions) -> Candidates:
+    """For each role, the columns that were named for it, or else those whose names fit it best."""
+    named = {role: _named(table, name) for role in names.WORDS if (name := getattr(options, role))}
+    free = [column for column in table.cells if not any(column in taken for taken in named.values())]
+    found = {role: named.get(role) or names.best_fitting(free, role, words) for role, words in names.WORDS.items()}
+    if "observer" not in named:  # `image_rater` is a rater, and `rater_score` a score.
+        found["item"] = [column for column in found["item"] if column not in found["observer"]]
+    people = names.best_fitting(free, "observer", names.PEOPLE)
+    if not found["observer"]:
+        found["observer"] = people
+    elif not found["item"]:
+        found["item"] = [column for column in people if column not in found["observer"]]
+    return found
+
+
+def _named(table: Table, name: str) -> list[str]:
+    return [table.require(part.strip()) for part in ([name] if table.find(name) else name.split("+"))]
+
+
+def is_long(table: Table, candidates: Candidates, options: ReadOptions) -> bool:
+    """A wide table has at most one column of ids, in which none repeats."""
+    if options.rows or options.rating or (options.item and options.observer):
+        return not options.rows
+    ids = [candidates[role] for role in ("observer", "item") if candidates[role]]
+    if candidates["rating"] and len(ids) == 2:
+        return True
+    repeats = [table.cells[columns[0]].duplicated().mean() > 0.25 for columns in ids if len(columns) == 1]
+    return bool(repeats) and all(repeats)
+
+
+def read_long(table: Table, candidates: Candidates, options: ReadOptions) -> Ratings:
+    """The ratings, with trial order, toggles and response times where the table has them."""
+    columns = {role: _choose(table, role, candidates, options) for role in ("observer", "item", "rating")}
+    if len(columns["rating"]) > 1 or len({column for used in columns.values() for column in used}) < 3:
+        raise InputError(f"{table.path}: --observer, --item and --rating must name three different columns.")
+    values, order = read_answers(table.cells[columns["rating"]], table, options)
+    rated = ~np.isnan(values[:, 0])
+    frame = pd.DataFrame({role: _ids(table, role, columns[role], rated) for role in ("observer", "item")})
+    frame["rating"] = values[rated, 0]
+    notes = [f"One rating a row: {', '.join(f'{role} in {_quoted(used)}' for role, used in columns.items())}."]
+    if not rated.all():
+        empty = table.cells.index[~rated]
+        notes.append(f"Passed over {counted(len(empty), 'row')} with no rating, on line {listed(empty)}.")
+    unused = [column for column in table.cells if not any(column in used for used in columns.values())]
+    for role, (column, numbers, note) in _behaviour(table, unused, frame).items():
+        frame[role] = numbers
+        unused.remove(column)
+        notes.append(note)
+    if not options.item:
+        _refuse_hidden_dimension(table, frame, columns["item"][0], unused)
+    if unused:
+        notes.append(f"Columns not used: {listed(unused)}.")
+    return Ratings(frame.reset_index(drop=True), (*notes, *label_notes(order)), options.scale or label_scale(order))
+
+
+def label_notes(order: tuple[str, ...]) -> list[str]:
+    """What each text label counted as."""
+    numbered = "; ".join(f"{number} = {label}" for number, label in enumerate(order, start=1))
+    return [f"Labels were counted as {numbered}."] if order else []
+
+
+def label_scale(order: tuple[str, ...]) -> tuple[float, float] | None:
+    """The ends of a scale of labels."""
+    return (1, len(order)) if len(order) > 1 else None
+
+
+def _quoted(columns: list[str]) -> str:
+    return " + ".join(f"'{column}'" for column in columns)
+
+
+def _choose(table: Table, role: str, candidates: Candidates, options: ReadOptions) -> list[str]:
+    columns = candidates[role]
+    if getattr(options, role):
+        return columns
+    if not columns and len(table.cells.columns) == 3 and sum(map(len, candidates.values())) == 2:
+        return [column for column in table.cells if [column] not in candidates.values()]
+    if len(columns) > 1 and role != "rating":
+        columns = _without_equivalents(table, columns)
+    if len(columns) > 1 and role == "item" and len(candidates["observer"]) == 1:
+        observers = table.cells[candidates["observer"][0]]
+        columns = [column for column in columns if not _is_playlist_position(table, column, columns, observers)]
+    if len(columns) == 1:
+        return columns
+    if columns:
+        choices = " or ".join(f'--{role} "{column}"' for column in columns[:6])
+        raise InputError(f"{table.path}: more than one column could hold the {role}. Choose with {choices}.")
+    raise InputError(
+        f"{table.path}: no column is recognisable as the {role}. Name one of {listed(table.cells.columns, 20)} with "
+        f"--{role}. If the table is wide, say what each row is with --rows items or --rows observers."
+    )
+
+
+def _without_equivalents(table: Table, columns: list[str]) -> list[str]:
+    """An id and a name that always go together are one choice."""
+    groupings = {column: pd.factorize(table.cells[column])[0].tobytes() for column in columns}
+    return [columns[0]] if len(set(groupings.values())) == 1 else columns
+
+
+def _is_playlist_position(table: Table, column: str, rivals: list[str], observers: pd.Series) -> bool:
+    """Some tools log ``video_ID`` as the place in a shuffled playlist: it counts up, while as many names do not."""
+    numbers = parse_numbers(table.cells[column])
+    counts_up = numbers.notna().all() and numbers.groupby(observers).diff().dropna().isin([0, 1]).all()
+    named = [rival for rival in rivals if parse_numbers(table.cells[rival]).isna().all()]
+    return bool(counts_up) and any(table.cells[rival].nunique() >= numbers.nunique() for rival in named)
+
+
+def _ids(table: Table, role: str, columns: list[str], rated: np.ndarray) -> pd.Series:
+    cells = table.cells.loc[rated, columns]
+    if (empty := cells.eq("").all(axis=1)).any():
+        raise table.error(empty.idxmax(), f"there is a rating but no {role} in {_quoted(columns)}. Fill it in.")
+    return cells[columns[0]].str.cat(cells[columns[1:]], sep=" / ") if columns[1:] else cells[columns[0]]
+
+
+def _behaviour(table: Table, unused: list[str], frame: pd.DataFrame) -> dict[str, tuple[str, pd.Series, str]]:
+    """For each kind of behaviour that was recorded: its column, its numbers, and a note."""
+
+    def first_of(spellings: tuple[str, ...]) -> tuple[str, pd.Series] | None:
+        for column in filter(unused.__contains__, map(table.find, spellings)):
+            numbers = parse_numbers(table.cells[column], decimal_comma=table.decimal_comma)[frame.index]
+            if numbers.notna().mean() > 0.5:
+                return column, numbers.where(numbers >= 0)
+        return None
+
+    found = {}
+    if (trial := first_of(names.TRIALS)) and not frame.assign(trial=trial[1]).duplicated(["observer", "trial"]).any():
+        found["trial"] = (*trial, f"The order of trials is in '{trial[0]}'.")
+    if toggles := first_of(names.TOGGLES):
+        found["toggles"] = (*toggles, f"Toggles are in '{toggles[0]}'.")
+    if time := first_of(names.MILLISECONDS + names.SECONDS + names.TIMES):
+        column, numbers = time[0], time[1].where(time[1] > 0)  # Tools write 0 for a time that they did not measure.
+        # Nobody answers in under 100 ms as a rule, and hardly anybody takes over 100 s.
+        in_seconds = first_of(names.SECONDS) or numbers.median() < 100
+        factor, unit = (1000, "seconds") if in_seconds and not first_of(names.MILLISECONDS) else (1, "milliseconds")
+        found["response_ms"] = (column, numbers * factor, f"Response times are in '{column}', in {unit}.")
+    return found
+
+
+def _refuse_hidden_dimension(table: Table, frame: pd.DataFrame, item: str, unused: list[str]) -> None:
+    """Ratings of several conditions or questions must not pass for repeats of one."""
+    repeats = frame.duplicated(["observer", "item"]).mean()
+    if repeats < _MOSTLY_REPEATS or any(_REPEAT_WORDS & set(names.words(column)) for column in unused):
+        return
+    for column in unused:
+        cells = table.cells.loc[frame.index, column]
+        is_shared = not frame.assign(other=cells).duplicated(["item", "other"]).mean() < 0.4
+        if is_shared and frame.assign(other=cells).duplicated(["observer", "item", "other"]).mean() < repeats * 0.6:
+            raise InputError(
+                f"{table.path}: observers rated each '{item}' several times, under different values of '{column}'. "
+                f'If those are different items, add --item "{item}+{column}". To analyse one of them, add --where '
+                f'"{column}={cells.iloc[0]}". If they are repeats, add --item "{item}".'
+            )

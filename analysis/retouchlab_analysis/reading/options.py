@@ -1,0 +1,39 @@
+"""What goes into reading a table of ratings, and what comes out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """What a table does not say for itself. Each field is also an option of ``retouchlab analyze``."""
+
+    item: str | None = None
+    """The column of items, or several joined by ``+``."""
+    observer: str | None = None
+    rating: str | None = None
+    rows: str | None = None
+    """Makes the table wide: each row is one of the ``items`` or one of the ``observers``."""
+    labels: Sequence[str] = ()
+    """Text answers from lowest to highest. They count as 1, 2, 3 and so on."""
+    scale: tuple[float, float] | None = None
+    missing: Sequence[str] = ()
+    """Answers that mean "no rating", such as ``99``."""
+    ignore: Sequence[str] = ()
+    """Columns to pass over."""
+    where: Mapping[str, str] = field(default_factory=dict)
+    """Keep only the rows that have these values in these columns."""
+    sheet: str | None = None
+    header: bool | None = None
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """A long ``table`` (``observer``, ``item``, ``rating``), with ``notes`` on how it was read."""
+
+    table: pd.DataFrame
+    notes: tuple[str, ...] = ()
+    scale: tuple[float, float] | None = None
+    simulated: bool = False

@@ -1,0 +1,109 @@
+"""From a file or a DataFrame to ratings."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from retouchlab_analysis.reading import mturk, names
+from retouchlab_analysis.reading.long import candidate_columns, is_long, read_long
+from retouchlab_analysis.reading.options import Ratings, ReadOptions
+from retouchlab_analysis.reading.wide import read_wide
+from retouchlab_inputs.errors import InputError, counted, listed
+from retouchlab_inputs.numbers import parse_numbers
+from retouchlab_inputs.tables import Table, read_table
+
+
+def read_ratings(source: str | Path | pd.DataFrame, **options: Any) -> Ratings:
+    """Read long or wide ratings, or a Mechanical Turk batch. The keywords are the fields of `ReadOptions`.
+
+    Where the table could be read in more than one way, an `InputError` names the options that settle it.
+    """
+    chosen = _checked(ReadOptions(**options))
+    table = _from_frame(source) if isinstance(source, pd.DataFrame) else _from_file(Path(source), chosen)
+    table = _narrowed(table, chosen)
+    simulated = bool(column := table.find("simulated")) and table.cells[column].str.lower().isin(["true", "1"]).any()
+    if mturk.is_batch(table) and not chosen.rows:
+        table, chosen = mturk.as_long(table, chosen)
+    candidates = candidate_columns(table, chosen)
+    ratings = read_long(table, candidates, chosen) if is_long(table, candidates, chosen) else read_wide(table, chosen)
+    if ratings.table.empty:
+        raise InputError(f"{table.path} holds no ratings: every cell for one is empty.")
+    notes = (*table.notes, *ratings.notes, *_lookalikes(ratings.table))
+    return replace(ratings, notes=notes, simulated=bool(simulated))
+
+
+def _checked(options: ReadOptions) -> ReadOptions:
+    rows = options.rows and options.rows.strip().lower().removesuffix("s") + "s"
+    if rows not in (None, "items", "observers"):
+        raise InputError(f"--rows must be items or observers, not '{options.rows}'.")
+    if rows and (options.rating or (options.observer if rows == "items" else options.item)):
+        raise InputError(f"With --rows {rows} the table is wide, and only --{rows[:-1]} can name a column.")
+    labels = [str(label) for label in options.labels]
+    if len({label.casefold().strip() for label in labels}) < len(labels):
+        raise InputError(f"The labels must all differ: {listed(labels, 20)}.")
+    return replace(options, rows=rows, labels=labels, missing=[str(value) for value in options.missing])
+
+
+def _from_frame(frame: pd.DataFrame) -> Table:
+    has_header = not isinstance(frame.columns, pd.RangeIndex)
+    if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
+        frame = frame.reset_index()
+    cells = frame.astype("str").where(frame.notna(), "").rename(columns=str).set_axis(range(1, len(frame) + 1))
+    if cells.empty or cells.columns.has_duplicates:
+        raise InputError("The DataFrame needs at least one row, and columns with different names.")
+    return Table(Path("The DataFrame"), cells, has_header, ())
+
+
+def _from_file(path: Path, options: ReadOptions) -> Table:
+    """The table, with a first row of numbers taken as names only where it cannot be ratings."""
+    expected = [*names.KNOWN, *filter(None, (options.item, options.observer, options.rating))]
+    table = read_table(path, expect=expected, sheet=options.sheet, header=options.header)
+    if options.header is not None or min(table.cells.shape) < 2:
+        return table
+    top = table.cells.columns[1:] if table.has_header else table.cells.iloc[0]
+    first = parse_numbers(pd.Series(top, dtype="str")).to_numpy()
+    if np.isnan(first).any() or len(set(first)) < len(first):
+        return table
+    below = parse_numbers(pd.Series(table.cells.iloc[1:200, 1:].to_numpy().ravel(), dtype="str"))
+    could_be_ratings = np.mean((first >= below.min()) & (first <= below.max())) > 0.75
+    counts_up = first[0] in (0, 1) and bool(np.all(np.diff(first) == 1))
+    if table.has_header:
+        doubtful = could_be_ratings and not (
+            names.is_id(table.cells.columns[0]) or table.cells.columns[0] == "column 1"
+        )
+    elif len(first) > 3 and not could_be_ratings and np.all(first % 1 == 0):
+        return read_table(path, sheet=options.sheet, header=True)
+    else:
+        doubtful = counts_up and len(first) > 2
+    if doubtful:
+        raise InputError(f"{path}: its first row could be column names or ratings. Add --header or --no-header.")
+    return table
+
+
+def _narrowed(table: Table, options: ReadOptions) -> Table:
+    cells, notes = table.cells, list(table.notes)
+    for name, value in options.where.items():
+        column = cells[table.require(name)]
+        wanted = column.str.casefold() == str(value).strip().casefold()
+        if not wanted.any():
+            raise InputError(f"{table.path}: no row has '{value}' in '{name}'. It holds {listed(column.unique())}.")
+        notes.append(f"Left out {counted(int((~wanted).sum()), 'row')} where '{name}' is not '{value}', as asked.")
+        cells = cells[wanted]
+    if ignored := [table.require(name) for name in options.ignore]:
+        notes.append(f"Columns ignored, as asked: {listed(ignored)}.")
+    if len(set(ignored)) == cells.shape[1]:
+        raise InputError(f"{table.path}: every column is ignored. Give --ignore fewer.")
+    return replace(table, cells=cells.drop(columns=ignored), notes=tuple(notes))
+
+
+def _lookalikes(ratings: pd.DataFrame) -> list[str]:
+    notes = []
+    for role in ("observer", "item"):
+        ids = pd.Series(ratings[role].unique())
+        if len(alike := ids[ids.str.casefold().duplicated(keep=False)]):
+            shown = listed(sorted(alike, key=str.casefold))
+            notes.append(f"These differ only in letter case, and count as different {role}s: {shown}.")
+    return notes

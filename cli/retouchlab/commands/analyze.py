@@ -1,0 +1,52 @@
+"""`retouchlab analyze`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from retouchlab import rating_options as options
+from retouchlab.terminal import JsonFlag, command, finish, print_json
+
+app = typer.Typer()
+
+
+@app.command()
+def analyze(
+    ctx: typer.Context,
+    source: Annotated[Path, typer.Argument(help="A study's folder, or a table of ratings, long or wide.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write the report and tables here. For a study: DIR/analysis.")
+    ] = None,
+    screen: options.Screen = "default",
+    threshold: options.Threshold = None,
+    item: options.Item = None,
+    observer: options.Observer = None,
+    rating: options.Rating = None,
+    rows: options.Rows = None,
+    labels: options.Labels = None,
+    scale: options.Scale = None,
+    missing: options.Missing = None,
+    ignore: options.Ignore = None,
+    where: options.Where = None,
+    sheet: options.Sheet = None,
+    header: options.Header = None,
+    seed: Annotated[int, typer.Option(min=0, help="For the random splits of split-half reliability.")] = 0,
+    as_json: JsonFlag = False,
+) -> None:
+    """Screen observers, measure reliability and score each item."""
+    from retouchlab.reports.analysis_files import write_analysis
+    from retouchlab.reports.analysis_text import show_analysis
+    from retouchlab.study_analysis import analyze_source
+
+    analysis = analyze_source(source, seed=seed, **options.source_options(ctx.params))
+    folder = out or (source / "analysis" if source.is_dir() and not as_json else None)
+    made = write_analysis(analysis, folder, source) if folder else {}
+    if as_json:
+        print_json(analysis.to_dict() | {"files": made})
+        return
+    show_analysis(analysis)
+    if source.is_dir():
+        finish(made, {"Train the metric on these ratings": command("train", source)})
+    else:
+        finish(made, {} if made else {"Write the report and each item's score": "run this again with --out DIR"})

@@ -1,0 +1,34 @@
+"""The report of an analysis."""
+
+from dataclasses import asdict
+
+from markupsafe import Markup
+
+from retouchlab.reports import analysis_tables as tables
+from retouchlab.reports.analysis_plots import analysis_plots
+from retouchlab.reports.page import figure_uri, render
+from retouchlab_analysis.methods import SCORE_MODELS
+from retouchlab_analysis.reliability import FIGURES
+from retouchlab_analysis.result import Analysis
+
+_MOST_ROWS = 500
+
+
+def analysis_section(analysis: Analysis) -> Markup:
+    """The body of the report: the figure to quote first, then what supports it."""
+    return render(
+        "analysis.html",
+        analysis=analysis,
+        plots={name: figure_uri(figure) for name, figure in analysis_plots(analysis).items()},
+        reliability=tables.reliability_rows(analysis),
+        variance=tables.variance_rows(analysis),
+        rules=tables.rule_rows(analysis),
+        sensitivity=tables.sensitivity_rows(analysis),
+        verdicts=tables.verdict_rows(analysis, _MOST_ROWS),
+        effects=tables.effect_rows(analysis),
+        scores=tables.score_rows(analysis, _MOST_ROWS),
+        absent_figures=tables.absences(analysis, set(FIGURES)),
+        absent_effects=tables.absences(analysis, {"consistency", "drift", "toggling"}),
+        thresholds=asdict(analysis.screening.thresholds),
+        score_model=SCORE_MODELS[analysis.score_model],
+    )
