@@ -7,7 +7,7 @@ from sqlalchemy import func, or_, select
 from sqlalchemy.orm import Session
 
 from retouchlab_inputs.errors import InputError, listed
-from retouchlab_server.models import Event, Pair, Participation, State, Status, StudyRecord
+from retouchlab_server.models import Action, Event, Pair, Participation, State, Status, StudyRecord
 from retouchlab_server.places import IS_RATED, plan_places, release_place
 from retouchlab_server.study import Study
 from retouchlab_server.summaries import IS_COMPLETED
@@ -24,7 +24,7 @@ def set_state(study: Study, state: State | str) -> None:
             )
         if record.state != state:
             record.state = State(state)
-            db.add(Event(action="set state", detail=state))
+            db.add(Event(action=Action.SET_STATE, detail=state))
 
 
 def release_lease(study: Study, observer: str) -> bool:
@@ -45,7 +45,7 @@ def reopen_places(study: Study, observers: Iterable[str]) -> list[str]:
         for session in sessions:
             session.replaced = True
             release_place(db, session)
-            db.add(Event(action="reopen place", detail=session.observer))
+            db.add(Event(action=Action.REOPEN_PLACE, detail=session.observer))
         return [session.observer for session in sessions]
 
 
@@ -63,7 +63,7 @@ def retire_pairs(study: Study, items: Iterable[str], reason: str) -> None:
                 raise InputError(f"The study has no pair called {item}. Its pairs are {known}.")
             if pair.retired_at is None:
                 pair.retired_at, pair.retired_reason = time.time(), reason.strip()
-                db.add(Event(action="retire pair", detail=f"{pair.item}: {pair.retired_reason}"))
+                db.add(Event(action=Action.RETIRE_PAIR, detail=f"{pair.item}: {pair.retired_reason}"))
         if not db.scalar(select(func.count()).select_from(Pair).where(IS_RATED)):
             raise InputError("That would leave no pair to rate. To end the study, use `retouchlab close`.")
         plan_places(db, settings)

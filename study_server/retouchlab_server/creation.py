@@ -15,7 +15,7 @@ from retouchlab_server.images import ImageStore, NewPair
 from retouchlab_server.inheritance import DEFAULT_ANCHORS, Inheritance
 from retouchlab_server.keys import Keys
 from retouchlab_server.launch import choose_calibration, recordable
-from retouchlab_server.models import Barred, Event, Place, StudyRecord
+from retouchlab_server.models import Action, Barred, Event, Place, StudyRecord
 from retouchlab_server.places import plan_places
 from retouchlab_server.settings import Protocol, Settings
 from retouchlab_server.settings_file import format_settings, override_settings
@@ -90,7 +90,7 @@ def add_pairs(study: Study, pairs: Iterable[NewPair]) -> list[str]:
             store.add(pair)
         with study.database.write() as db:
             store.record(db)
-            db.add(Event(action="add pairs", detail=listed((pair.item for pair in store.pairs), most=50)))
+            db.add(Event(action=Action.ADD_PAIRS, detail=listed((pair.item for pair in store.pairs), most=50)))
             if not has_ratings(db):
                 choose_calibration(db, settings.protocol)
             plan_places(db, settings)
@@ -115,7 +115,7 @@ def _write_files(folder: Path, settings: Settings, keys: Keys, texts: Path) -> N
     if settings.database_url:
         (folder / SETTINGS_FILE).touch(mode=0o600)
     (folder / SETTINGS_FILE).write_text(format_settings(settings), encoding="utf-8")
-    (folder / ".gitignore").write_text("secrets.json\nstudy.sqlite*\nbackups/\n", encoding="utf-8")
+    (folder / ".gitignore").write_text("secrets.json\nstudy.sqlite*\nbackups/\npayouts/\n", encoding="utf-8")
     shutil.copytree(texts, folder / TEXTS, copy_function=shutil.copyfile)
     keys.write(folder)
 
@@ -129,9 +129,8 @@ def _describe_shrinking(wanted: Protocol, fitted: Protocol) -> list[str]:
             f"{fitted.repeated_pairs} of them shown {fitted.showings} times."
         )
     if fitted.calibration_pairs != wanted.calibration_pairs and not fitted.calibration_items:
-        notes.append(
-            f"Calibration shows all {counted(fitted.calibration_pairs, 'pair')}, in place of {wanted.calibration_pairs}."
-        )
+        shown = counted(fitted.calibration_pairs, "pair")
+        notes.append(f"Calibration shows all {shown}, in place of {wanted.calibration_pairs}.")
     return notes
 
 

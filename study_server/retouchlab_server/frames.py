@@ -12,7 +12,7 @@ from retouchlab_server.places import IS_RATED
 from retouchlab_server.study import Study
 from retouchlab_server.summaries import IS_ANALYSED, TRIAL, presentations
 
-OBSERVER_COLUMNS = ["observer", "status", "minutes", "trials_done", "failed_checks", "replaced"]
+OBSERVER_COLUMNS = ["observer", "status", "minutes", "trials_done", "failed_checks"]
 
 
 def pairs_frame(study: Study) -> pd.DataFrame:
@@ -54,13 +54,6 @@ def ratings_frame(study: Study) -> pd.DataFrame:
 def observers_frame(study: Study) -> pd.DataFrame:
     """See `Study.observers`."""
     sessions = study.sessions()
-    rows = [(s.observer, s.outcome, s.minutes, s.trials_done, s.failed_checks, s.replaced) for s in sessions]
+    rows = [(s.observer, s.outcome, s.minutes, s.trials_done, s.failed_checks) for s in sessions]
     answers = pd.DataFrame([session.answers for session in sessions]).add_prefix("answer_")
     return pd.DataFrame(rows, columns=OBSERVER_COLUMNS).join(answers).set_index("observer")
-
-
-def stimulus_items(study: Study) -> dict[str, str]:
-    """See `Study.stimulus_items`."""
-    with study.database.read() as db:
-        rows = db.execute(select(Pair.item, Pair.before_stimulus, Pair.after_stimulus))
-        return {address: item for item, *addresses in rows for address in addresses}

@@ -21,7 +21,7 @@ mimetypes.add_type("image/webp", ".webp")
 
 @dataclass(frozen=True)
 class NewPair:
-    """A pair to add: its originals, the two images to show, and a rough size of the change between them."""
+    """A pair to add: its originals, the two images to show, and a rough size of the change, if it is known."""
 
     item: str
     before: Path
@@ -31,7 +31,7 @@ class NewPair:
     media_type: str
     width: int
     height: int
-    change: float
+    change: float | None
     group: str | None = None
     mask: Path | None = None
 
@@ -60,7 +60,7 @@ class ImageStore:
             after_stimulus=self._write(new.after_stimulus, f"{STIMULI}/{secrets.token_hex(12)}{suffix}"),
             width=int(new.width),
             height=int(new.height),
-            change=float(new.change),
+            change=None if new.change is None else float(new.change),
             rated=True,
         )
         self.pairs.append(pair)

@@ -48,13 +48,11 @@ class Inheritance:
         """Add its anchors and calibration pairs to the new study's, and return settings that name the calibration."""
         with self.study.database.read() as db:
             check_images(db, self.study.folder)
-            pairs = db.scalars(select(Pair).where(Pair.retired_at.is_(None)).order_by(Pair.change, Pair.id)).all()
+            pairs = db.scalars(select(Pair).where(Pair.retired_at.is_(None)).order_by(Pair.id)).all()
         rated = [pair for pair in pairs if pair.rated]
         anchors = across_range(rated, n_anchors) if store.pairs else rated
-        protocol = settings.protocol
-        has_own = (
-            protocol.calibration_items or protocol.calibration_pairs != self.study.settings.protocol.calibration_pairs
-        )
+        protocol, earlier = settings.protocol, self.study.settings.protocol
+        has_own = protocol.calibration_items or protocol.calibration_pairs != earlier.calibration_pairs
         calibration = [] if has_own else [pair for pair in pairs if pair.calibrates]
         heirs = {(pair.before, pair.after): pair for pair in store.pairs}
         for pair in (*anchors, *calibration):
@@ -66,11 +64,8 @@ class Inheritance:
         if calibration:
             names = [heirs[pair.before, pair.after].item for pair in calibration]
             settings = override_settings(settings, {"calibration_items": names})
-        note = (
-            f"From {self.study.folder.name} it inherits the settings, the texts, "
-            f"{counted(len(calibration), 'calibration pair')}, and {counted(len(anchors), 'anchor pair')} to rate again."
-        )
-        return settings, [note]
+        inherited = f"{counted(len(calibration), 'calibration pair')}, and {counted(len(anchors), 'anchor pair')}"
+        return settings, [f"From {self.study.folder.name} it inherits settings, texts, {inherited} to rate again."]
 
     def _copy(self, pair: Pair, store: ImageStore) -> Pair:
         folder = self.study.folder

@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_server.images import check_images
-from retouchlab_server.models import Event, Pair, Participation, ShownText, Status, StudyRecord
+from retouchlab_server.models import Action, Event, Pair, Participation, ShownText, Status, StudyRecord
 from retouchlab_server.places import plan_places
 from retouchlab_server.schedule import across_range
 from retouchlab_server.settings import Protocol, Settings
@@ -34,7 +34,7 @@ def prepare(study: Study, *, preview_only: bool = False) -> None:
                 _start_afresh(db, study.settings)
             record.launch_settings = recordable(study.settings)
         if record.planned_quota != study.settings.enrolment.ratings_per_pair:
-            db.add(Event(action="set ratings_per_pair", detail=str(study.settings.enrolment.ratings_per_pair)))
+            db.add(Event(action=Action.SET_QUOTA, detail=str(study.settings.enrolment.ratings_per_pair)))
             plan_places(db, study.settings)
         for text in (texts.consent, texts.instructions):
             db.merge(ShownText(sha256=text.sha256, markdown=text.markdown))
@@ -47,7 +47,7 @@ def recordable(settings: Settings) -> dict:
 
 def choose_calibration(db: Session, protocol: Protocol) -> None:
     """Mark the researcher's own calibration pairs, or else ones from the least change to the most."""
-    pairs = db.scalars(select(Pair).where(Pair.retired_at.is_(None)).order_by(Pair.change, Pair.id)).all()
+    pairs = db.scalars(select(Pair).where(Pair.retired_at.is_(None)).order_by(Pair.id)).all()
     by_name = {pair.item.casefold(): pair for pair in pairs}
     if unknown := [item for item in protocol.calibration_items if item.casefold() not in by_name]:
         raise InputError(

@@ -34,6 +34,20 @@ class Kind(StrEnum):
     CHECK = "check"
 
 
+class Action(StrEnum):
+    """What the log of events records."""
+
+    SET_STATE = "set state"
+    SET_QUOTA = "set ratings_per_pair"
+    ADD_PAIRS = "add pairs"
+    RETIRE_PAIR = "retire pair"
+    REOPEN_PLACE = "reopen place"
+    EXPORT = "export"
+    COPY = "copy study"
+    ERASE = "erase participant"
+    DESTROY_IDS = "destroy ids"
+
+
 class Base(DeclarativeBase):
     metadata = MetaData(
         naming_convention={
@@ -47,7 +61,8 @@ class Base(DeclarativeBase):
     type_annotation_map: ClassVar = {str: Text, float: Double, dict[str, Any]: JSON, list[int]: JSON, list[float]: JSON}
 
 
-def _one_of(column: str, choices: type[StrEnum]) -> CheckConstraint:
+def one_of(column: str, choices: type[StrEnum]) -> CheckConstraint:
+    """A constraint that keeps a column to an enumeration's values."""
     return CheckConstraint(f"{column} IN ({', '.join(repr(choice.value) for choice in choices)})", name=column)
 
 
@@ -55,7 +70,7 @@ class StudyRecord(Base):
     """The one row that describes the study."""
 
     __tablename__ = "study"
-    __table_args__ = (CheckConstraint("id = 1", name="single_row"), _one_of("state", State))
+    __table_args__ = (CheckConstraint("id = 1", name="single_row"), one_of("state", State))
 
     id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False, default=1)
     fingerprint: Mapped[str]
@@ -87,7 +102,7 @@ class Pair(Base):
     after_stimulus: Mapped[str] = mapped_column(ForeignKey("files.path"))
     width: Mapped[int]
     height: Mapped[int]
-    change: Mapped[float]
+    change: Mapped[float | None]
     rated: Mapped[bool] = mapped_column(default=True)  # False for a pair inherited only to calibrate.
     calibrates: Mapped[bool] = mapped_column(default=False, index=True)
     anchor: Mapped[bool] = mapped_column(default=False)
@@ -129,7 +144,7 @@ class Participation(Base):
 
     __tablename__ = "sessions"
     __table_args__ = (
-        _one_of("status", Status),
+        one_of("status", Status),
         CheckConstraint("status <> 'completed' OR completed_at IS NOT NULL", name="completion"),
         CheckConstraint("held_place_id IS NULL OR (NOT preview AND status IN ('active', 'completed'))", name="lease"),
     )
@@ -166,7 +181,7 @@ class Step(Base):
 
     __tablename__ = "steps"
     __table_args__ = (
-        _one_of("kind", Kind),
+        one_of("kind", Kind),
         CheckConstraint("(kind = 'check') = (instructed_rating IS NOT NULL)", name="instruction"),
         {"sqlite_with_rowid": False},
     )

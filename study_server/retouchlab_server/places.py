@@ -15,6 +15,7 @@ from retouchlab_server.settings import Enrolment, Settings
 
 UNSTARTED_MINUTES = 10
 IS_RATED = and_(Pair.rated, Pair.retired_at.is_(None))
+IS_CALIBRATION = and_(Pair.calibrates, Pair.retired_at.is_(None))
 IS_FREE = ~exists().where(Participation.held_place_id == Place.id)
 
 

@@ -3,6 +3,7 @@
 import statistics
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -11,6 +12,9 @@ from retouchlab_server.models import Kind, Pair, Participation, Place, Status, S
 from retouchlab_server.places import IS_RATED
 from retouchlab_server.study import Study
 from retouchlab_server.summaries import IS_COMPLETED, SessionSummary, summarise_sessions
+
+if TYPE_CHECKING:
+    from retouchlab_server.quality import Quality
 
 OUTCOMES = ("completed", "in progress", "dropped out", "quit", "withdrawn")
 
@@ -72,3 +76,47 @@ def _coverage(db: Session) -> dict[str, int]:
     counts = dict(db.execute(query).all())
     pairs = db.execute(select(Pair.id, Pair.item).where(IS_RATED).order_by(Pair.id))
     return {item: counts.get(pair_id, 0) for pair_id, item in pairs}
+
+
+def current_quality(study: Study, progress: Progress) -> "Quality | None":
+    """None until a session is completed, which spares an idle study the loading of pandas."""
+    if not progress.outcomes["completed"]:
+        return None
+    from retouchlab_server.quality import assess
+
+    return assess(study)
+
+
+def describe_status(study: Study) -> dict[str, Any]:
+    """Progress and the quality of the ratings so far, as `retouchlab status --json` gives them."""
+    progress = study_progress(study)
+    quality = current_quality(study, progress)
+    excluded = quality.excluded if quality else {}
+    counts = progress.coverage.values()
+    return {
+        "title": study.settings.title,
+        "simulated": study.simulated,
+        "state": progress.state,
+        "places": {
+            "total": progress.places_total,
+            "completed": progress.places_completed,
+            "in_progress": progress.places_in_progress,
+            "remaining": progress.places_remaining,
+        },
+        "sessions": progress.outcomes,
+        "pairs": {
+            "total": len(counts),
+            "quota": progress.quota,
+            "at_quota": progress.pairs_at_quota,
+            "fewest": min(counts),
+            "most": max(counts),
+        },
+        "median_minutes": progress.median_minutes,
+        "hourly_pay": progress.hourly_pay,
+        "currency": study.settings.recruiting.currency,
+        "reliability": vars(quality.reliability) if quality and quality.reliability else None,
+        "excluded": excluded,
+        "not_replaced": [s.observer for s in progress.sessions if s.observer in excluded and not s.replaced],
+        "flagged": quality.flagged if quality else {},
+        "coverage": progress.coverage,
+    }

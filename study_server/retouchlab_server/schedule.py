@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from random import Random
 from typing import TypeVar
 
-from retouchlab_server.models import Kind
+from retouchlab_server.models import Kind, Pair
 from retouchlab_server.settings import Protocol
 
 T = TypeVar("T")
@@ -39,10 +40,12 @@ def schedule(protocol: Protocol, calibration: Sequence[int], place: Sequence[int
     ]
 
 
-def across_range(ordered: Sequence[T], count: int) -> list[T]:
-    """`count` evenly spaced members of a sorted list, both ends included."""
-    count = min(count, len(ordered))
-    return [ordered[round(index * (len(ordered) - 1) / max(count - 1, 1))] for index in range(count)]
+def across_range(pairs: Sequence[Pair], count: int) -> list[Pair]:
+    """`count` pairs at even ranks from the least change to the most. Those of unknown change only make up numbers."""
+    ranked = sorted((pair for pair in pairs if pair.change is not None), key=attrgetter("change"))
+    if count >= len(ranked):
+        return [*ranked, *(pair for pair in pairs if pair.change is None)][:count]
+    return [ranked[round(index * (len(ranked) - 1) / max(count - 1, 1))] for index in range(count)]
 
 
 def _trials(protocol: Protocol, place: Sequence[int], rng: Random) -> list[tuple[int, Kind]]:

@@ -1,5 +1,7 @@
 """Running a study on Granian, in the foreground or beside the caller."""
 
+import atexit
+import ipaddress
 import json
 import logging
 import multiprocessing
@@ -11,6 +13,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, contextmanager
 from functools import partial
 from http.client import HTTPConnection, HTTPException
@@ -47,6 +50,18 @@ def serve(folder: Path, host: str, port: int, *, workers: int = 1, preview_only:
     ).serve(target_loader=partial(_load_app, folder, preview_only), wrap_loader=False)
 
 
+def prepare_apart(folder: Path, local: str, *, preview_only: bool = False) -> dict[str, str]:
+    """Prepare a study and return its links, in a passing process: the supervisor need not hold SQLAlchemy for weeks."""
+    with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as process:
+        return process.submit(_prepare, folder, local, preview_only).result()
+
+
+def local_address(host: str, port: int) -> str:
+    """Where this machine's own browser finds the server."""
+    host = LOOPBACK if ipaddress.ip_address(host).is_unspecified else host
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
 def claim_port(host: str, port: int) -> tuple[str, int]:
     """The numeric address and the port (a free one for 0). Granian itself would share a port with another study."""
     try:
@@ -77,12 +92,21 @@ def running_server(folder: Path, *, port: int = 0, workers: int = 1) -> Iterator
                     log.seek(0)
                     raise InputError(f"The server did not start:\n{log.read().decode(errors='replace')}")
                 time.sleep(0.05)
-            yield f"http://{LOOPBACK}:{port}"
+            yield local_address(LOOPBACK, port)
         finally:
             server.terminate()
             server.communicate()
-            with Study.open(folder):  # The last connection to close folds SQLite's log into the database file.
-                pass
+
+
+def _prepare(folder: Path, local: str, preview_only: bool) -> dict[str, str]:
+    from retouchlab_server.launch import prepare
+    from retouchlab_server.links import study_links
+    from retouchlab_server.study import Study
+
+    with Study.open(folder) as study:
+        prepare(study, preview_only=preview_only)
+        public = study_links(study, study.settings.recruiting.public_url or local)
+        return study_links(study, local) | {"participants": public["participants"]}
 
 
 def _served_study(port: int) -> str | None:
@@ -101,7 +125,9 @@ def _load_app(folder: Path, preview_only: bool) -> Callable:
     if parent := multiprocessing.parent_process():
         _exit_after(parent.join)
     logging.basicConfig(format="%(asctime)s %(message)s")
-    return create_app(Study.open(folder), preview_only=preview_only)
+    study = Study.open(folder)
+    atexit.register(study.database.close)
+    return create_app(study, preview_only=preview_only)
 
 
 def _exit_after(wait: Callable[[], object]) -> None:

@@ -5,9 +5,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from sqlalchemy import select
+
 from retouchlab_inputs.errors import InputError
 from retouchlab_server.keys import Keys
-from retouchlab_server.models import State, StudyRecord
+from retouchlab_server.models import Pair, State, StudyRecord
+from retouchlab_server.places import IS_CALIBRATION
 from retouchlab_server.settings import Settings
 from retouchlab_server.settings_file import read_settings
 from retouchlab_server.storage.database import Database
@@ -110,6 +113,11 @@ class Study:
 
     def stimulus_items(self) -> dict[str, str]:
         """The item behind each image address, as the participant interface gives it (`stimuli/NAME.jpg`)."""
-        from retouchlab_server.frames import stimulus_items
+        with self.database.read() as db:
+            rows = db.execute(select(Pair.item, Pair.before_stimulus, Pair.after_stimulus))
+            return {address: item for item, *addresses in rows for address in addresses}
 
-        return stimulus_items(self)
+    def calibration_items(self) -> list[str]:
+        """The pairs that every participant views first."""
+        with self.database.read() as db:
+            return list(db.scalars(select(Pair.item).where(IS_CALIBRATION).order_by(Pair.change)))

@@ -81,7 +81,7 @@ def upgrade() -> None:
         sa.Column("after_stimulus", sa.Text(), nullable=False),
         sa.Column("width", sa.Integer(), nullable=False),
         sa.Column("height", sa.Integer(), nullable=False),
-        sa.Column("change", sa.Double(), nullable=False),
+        sa.Column("change", sa.Double(), nullable=True),
         sa.Column("rated", sa.Boolean(), nullable=False),
         sa.Column("calibrates", sa.Boolean(), nullable=False),
         sa.Column("anchor", sa.Boolean(), nullable=False),

@@ -129,7 +129,7 @@ class Reception:
 
     def _begin(self, db: Session, session: Participation, place: Place | None, consenting: Consenting) -> str:
         protocol = self._study.settings.protocol
-        calibration = db.scalars(select(Pair.id).where(Pair.calibrates, Pair.retired_at.is_(None))).all()
+        calibration = db.scalars(select(Pair.id).where(places.IS_CALIBRATION)).all()
         pairs = places.pairs_to_rate(db, place, protocol.distinct_pairs, self._rng)
         steps = schedule(protocol, calibration, pairs, self._rng)
         session.observer = f"obs-{secrets.token_hex(6)}"

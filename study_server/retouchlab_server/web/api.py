@@ -14,7 +14,7 @@ from retouchlab_server.participants import messages, sessions
 from retouchlab_server.participants.enrolment import Reception
 from retouchlab_server.participants.messages import Refusal
 from retouchlab_server.participants.saving import Recorder
-from retouchlab_server.recruiting.entry import Entrant, EntryRefused, Exit, Gate, NeedsIdentity, Outcome
+from retouchlab_server.recruiting.entry import Entrant, EntryRefused, Exit, Gate, Outcome
 from retouchlab_server.study import Study
 from retouchlab_server.texts import Texts
 
@@ -59,7 +59,7 @@ class ParticipantApi:
             if not same_secret(link["preview"], self._study.keys.preview):
                 raise Refusal("bad_link")
             entrant = None
-        elif (entrant := self._admit(link)) is None:
+        elif (entrant := self._gate.admit(link)) is None:
             return {"browsing": True}
         if entrant and (observer := self._reception.recognise(entrant, entering.key)):
             return {"token": self._study.keys.token(observer)}
@@ -92,12 +92,6 @@ class ParticipantApi:
     def quit(self) -> Reply:
         observer, withdraw = self._observer(), _read(messages.Quitting).withdraw
         return self._standing(sessions.quit_session(self._study, observer, withdraw=withdraw))
-
-    def _admit(self, link: dict[str, str]) -> Entrant | None:
-        try:
-            return self._gate.admit(link)
-        except NeedsIdentity as guest:
-            return self._gate.admit(guest.query)
 
     def _redeem(self, ticket: str) -> Entrant | None:
         try:

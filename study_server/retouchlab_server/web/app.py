@@ -18,6 +18,7 @@ from retouchlab_server.recruiting.entry import Gate, open_gate
 from retouchlab_server.study import Study
 from retouchlab_server.texts import Texts
 from retouchlab_server.web.api import ParticipantApi
+from retouchlab_server.web.dashboard import Dashboard
 
 log = logging.getLogger(__name__)
 SELF, NONE = "'self'", "'none'"
@@ -39,6 +40,7 @@ def create_app(study: Study, *, preview_only: bool = False) -> Flask:
     texts = Texts.read(study.folder)
     gate = open_gate(study.settings.recruiting, study.secret)
     app.register_blueprint(ParticipantApi(study, texts, gate, preview_only=preview_only).blueprint())
+    app.register_blueprint(Dashboard(study, preview_only=preview_only).blueprint())
     app.after_request(_protection(gate))
     app.register_error_handler(HTTPException, _explain_http_error)
     for outage in OUTAGES:
@@ -78,7 +80,7 @@ def _markdown(text: str) -> Markup:
 def _protection(gate: Gate) -> Callable[[Response], Response]:
     def policy(frame_ancestors: tuple[str, ...] = (), form_actions: tuple[str, ...] = ()) -> str:
         return (
-            "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+            "default-src 'none'; script-src 'self'; style-src 'self'; img-src blob: data:; connect-src 'self'; "
             f"base-uri 'none'; form-action {' '.join((SELF, *form_actions))}; "
             f"frame-ancestors {' '.join(frame_ancestors) or NONE}"
         )

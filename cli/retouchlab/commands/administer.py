@@ -1,0 +1,94 @@
+"""`retouchlab pause`, `resume`, `close`, `reopen` and `retire`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from retouchlab.commands.serve import StudyFolder
+from retouchlab.terminal import JsonFlag, command, finish, print_json, say
+from retouchlab_inputs.errors import counted, listed
+
+app = typer.Typer()
+
+
+@app.command()
+def pause(folder: StudyFolder, as_json: JsonFlag = False) -> None:
+    """Admit nobody new for now. Those who have begun can finish."""
+    _change_state(folder, "paused", as_json, {"Admit people again": command("resume", folder)})
+
+
+@app.command()
+def resume(folder: StudyFolder, as_json: JsonFlag = False) -> None:
+    """Admit people to a paused or closed study again."""
+    _change_state(folder, "open", as_json, {"Follow its progress": command("status", folder)})
+
+
+@app.command()
+def close(folder: StudyFolder, as_json: JsonFlag = False) -> None:
+    """End a study. Those who have begun can finish."""
+    _change_state(folder, "closed", as_json, {"Analyse": command("analyze", folder)})
+
+
+@app.command()
+def reopen(
+    folder: StudyFolder,
+    observers: Annotated[
+        list[str] | None, typer.Argument(metavar="[OBSERVER]...", help="These, in place of the excluded ones.")
+    ] = None,
+    screen: Annotated[str, typer.Option(metavar="RULE", help="The screening rule, as for analyze.")] = "default",
+    as_json: JsonFlag = False,
+) -> None:
+    """Offer the places of excluded observers to new people."""
+    from retouchlab_server.administration import find_session, reopen_places
+    from retouchlab_server.progress import study_progress
+    from retouchlab_server.quality import assess
+    from retouchlab_server.study import Study
+
+    with Study.open(folder) as study:
+        with study.database.read() as db:
+            named = [find_session(db, study, who).observer for who in observers or []]
+        reopened = reopen_places(study, named or assess(study, screen).excluded)
+        remaining = study_progress(study).places_remaining
+    if as_json:
+        print_json({"reopened": reopened, "places_remaining": remaining})
+        return
+    say(f"Reopened {counted(len(reopened), 'place')}{': ' + listed(reopened) if reopened else ''}.")
+    say(f"The study needs {counted(remaining, 'more observer')}.")
+    finish({}, {"Follow its progress": command("status", folder)})
+
+
+@app.command()
+def retire(
+    folder: StudyFolder,
+    items: Annotated[list[str], typer.Argument(metavar="PAIR...", help="The pairs' names.")],
+    reason: Annotated[str, typer.Option(help="Why. It is kept in the study's log.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Take pairs out of a study and its analysis. Their ratings stay in the export."""
+    from retouchlab_server.administration import retire_pairs
+    from retouchlab_server.study import Study
+
+    with Study.open(folder) as study:
+        retire_pairs(study, items, reason)
+    if as_json:
+        print_json({"retired": items})
+        return
+    say(f"Retired {listed(items)}. Sessions that begin from now on leave them out.")
+    finish({}, {"Follow its progress": command("status", folder)})
+
+
+def _change_state(folder: Path, state: str, as_json: bool, next_steps: dict[str, str]) -> None:
+    from retouchlab_server.administration import set_state
+    from retouchlab_server.recruiting.hooks import follow_state
+    from retouchlab_server.study import Study
+
+    with Study.open(folder) as study:
+        set_state(study, state)
+        notes = follow_state(study, state)
+    if as_json:
+        print_json({"state": state, "notes": notes})
+        return
+    for line in (f"The study is {state}.", *notes):
+        say(line)
+    finish({}, next_steps)

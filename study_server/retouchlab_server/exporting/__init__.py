@@ -1,0 +1,1 @@
+"""A study's data as tidy CSV files with a codebook."""

@@ -1,0 +1,95 @@
+"""Writing an export for the researcher, or an archive for everybody."""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+from sqlalchemy import select
+
+from retouchlab_inputs.errors import InputError, listed
+from retouchlab_inputs.files import check_unused, new_folder
+from retouchlab_server.exporting.reading import DESCRIPTION_FILE, FORMAT
+from retouchlab_server.exporting.tables import Table, tables
+from retouchlab_server.models import Action, Event, Pair
+from retouchlab_server.study import Study
+
+IDS_FILE = "ids.csv"
+ARCHIVE_README = """\
+# {title}
+
+{kind} ratings of before/after photos, collected with retouchlab. `codebook.csv` explains every column, and
+`study.json` holds the protocol and the screening thresholds. To reproduce the analysis, run this in this folder:
+
+    retouchlab analyze .
+"""
+
+
+def export_study(study: Study, folder: Path, *, with_ids: bool = False) -> list[Path]:
+    """Write every table from one moment of the database, replacing an earlier export of this study."""
+    chosen = tables(study, with_ids=with_ids)
+    names = [DESCRIPTION_FILE, *(table.name for table in chosen)]
+    if _is_export_of(folder, study):
+        (folder / IDS_FILE).unlink(missing_ok=True)
+    elif taken := [name for name in names if (folder / name).exists()]:
+        raise InputError(
+            f"{folder} has its own {listed(taken)}, which an export would overwrite. Choose another --out."
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder) as draft:
+        _write(study, chosen, Path(draft))
+        written = [(Path(draft) / name).replace(folder / name) for name in names]
+    with study.database.write() as db:
+        db.add(Event(action=Action.EXPORT, detail=str(folder.resolve())))
+    return written
+
+
+def archive_study(study: Study, target: Path, *, with_photos: bool = False) -> None:
+    """Write a folder, or a .zip file, that holds no secret, platform id, comment or clock time."""
+    check_unused(target)
+    if target.suffix.lower() == ".zip":
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".draft-", dir=target.parent) as draft:
+            folder = Path(draft) / target.stem
+            _write_archive(study, folder, with_photos)
+            Path(shutil.make_archive(str(folder), "zip", draft, target.stem)).replace(target)
+    else:
+        _write_archive(study, target, with_photos)
+    with study.database.write() as db:
+        db.add(Event(action=Action.EXPORT, detail=str(target.resolve())))
+
+
+def _write_archive(study: Study, folder: Path, with_photos: bool) -> None:
+    with new_folder(folder) as draft:
+        _write(study, tables(study, shareable=True), draft)
+        readme = ARCHIVE_README.format(title=study.settings.title, kind="Simulated" if study.simulated else "Human")
+        (draft / "README.md").write_text(readme, encoding="utf-8")
+        if with_photos:
+            _copy_photos(study, draft)
+
+
+def _write(study: Study, chosen: list[Table], folder: Path) -> None:
+    description = {"format": FORMAT, "study": study.fingerprint, "simulated": study.simulated}
+    for key, settings in (("settings", study.served_settings()), ("launch_settings", study.launch_settings)):
+        # The recruiting table holds completion codes and return addresses, which are as good as money.
+        description[key] = settings.model_dump(mode="json", exclude={"database_url", "recruiting"})
+    (folder / DESCRIPTION_FILE).write_text(json.dumps(description, indent=2) + "\n", encoding="utf-8")
+    with study.database.read() as db:
+        for table in chosen:
+            (folder / table.name).touch(mode=0o600 if table.name == IDS_FILE else 0o666)
+            with (folder / table.name).open("wb") as file:
+                file.writelines(table.csv_chunks(db))
+
+
+def _copy_photos(study: Study, folder: Path) -> None:
+    columns = (Pair.before, Pair.after, Pair.mask, Pair.before_stimulus, Pair.after_stimulus)
+    with study.database.read() as db:
+        paths = {path for row in db.execute(select(*columns).where(Pair.retired_at.is_(None))) for path in row if path}
+    for path in paths:
+        (folder / path).parent.mkdir(exist_ok=True)
+        shutil.copyfile(study.folder / path, folder / path)
+
+
+def _is_export_of(folder: Path, study: Study) -> bool:
+    description = folder / DESCRIPTION_FILE
+    return description.is_file() and study.fingerprint.encode() in description.read_bytes()

@@ -1,0 +1,144 @@
+"""The researcher's pages. They show observer codes, and never a platform id."""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from flask import Blueprint, Response, abort, make_response, render_template, request
+from sqlalchemy import select
+
+from retouchlab_inputs.errors import InputError
+from retouchlab_server.administration import set_state
+from retouchlab_server.keys import same_secret
+from retouchlab_server.models import Event, Pair, Participation, State, Step
+from retouchlab_server.models import Response as StoredResponse
+from retouchlab_server.progress import Progress, current_quality, study_progress
+from retouchlab_server.study import Study
+from retouchlab_server.summaries import TRIAL, presentations, summarise_sessions
+from retouchlab_server.web.login import Login
+
+if TYPE_CHECKING:
+    from retouchlab_server.quality import Quality
+
+LISTS = ("sessions", "pairs", "flagged", "comments", "log")
+
+
+class Dashboard:
+    """Analysis and recruiting are imported on first use, so that a server with no one watching stays small."""
+
+    def __init__(self, study: Study, *, preview_only: bool) -> None:
+        self._study, self._preview_only = study, preview_only
+        self._login = Login(study)
+        self._assessing = threading.Lock()
+        self._assessed: tuple[object, Quality | None] | None = None
+
+    def blueprint(self) -> Blueprint:
+        # Every address is one level deep, so that the same relative links work on every page.
+        pages = Blueprint("dashboard", __name__, url_prefix="/dashboard")
+        pages.before_request(self._guard)
+        pages.add_app_template_filter(_clock_time, "clock_time")
+        pages.get("")(self.without_slash)
+        pages.get("/")(self.overview)
+        pages.get(f"/<any({', '.join(LISTS)}):name>")(self.listing)
+        pages.get("/session")(self.session)
+        pages.get("/<name>.csv")(self.download)
+        for view in (self.login, self.logout, self.state):
+            pages.post(view.__name__)(view)
+        return pages
+
+    def without_slash(self) -> Response:
+        return _redirect("dashboard/")
+
+    def login(self) -> Response:
+        if not self._login.accepts(request.form.get("secret", "")):
+            return make_response(render_template("login.html", failed=True), 403)
+        response = _redirect("./")
+        self._login.grant(response)
+        return response
+
+    def logout(self) -> Response:
+        response = _redirect("./")
+        self._login.revoke(response)
+        return response
+
+    def overview(self, notes: list[str] | None = None) -> str:
+        progress = study_progress(self._study)
+        spread = sorted(Counter(progress.coverage.values()).items())
+        return self._render("overview.html", spread=spread, notes=notes or [], **self._lists(progress))
+
+    def listing(self, name: str) -> str:
+        return self._render("listing.html", name=name, **self._lists(study_progress(self._study)))
+
+    def session(self) -> str:
+        is_theirs = Participation.observer == request.args.get("observer", "").replace("\0", "")
+        columns = (TRIAL.label("trial"), Pair.item, Step.kind, Step.before_first, Step.instructed_rating)
+        query = presentations(*columns, StoredResponse).where(is_theirs).order_by(Step.position)
+        with self._study.database.read() as db:
+            found = summarise_sessions(db, self._study.settings.enrolment, is_theirs) or abort(404)
+            steps = db.execute(query).all()
+        times = sorted(step.Response.response_ms for step in steps)
+        # One long break must not squash every other trial into a sliver.
+        span_ms = max(1.5 * times[len(times) * 9 // 10], 1000) if times else 0
+        return self._render("session.html", summary=found[0], steps=steps, span_ms=span_ms)
+
+    def state(self) -> Response | str:
+        from retouchlab_server.recruiting.hooks import follow_state
+
+        state = request.form.get("state", "")
+        if state not in (State.OPEN, State.PAUSED):
+            abort(400)
+        try:
+            set_state(self._study, state)
+            notes = follow_state(self._study, state)
+        except InputError as error:
+            notes = [str(error)]
+        return self.overview(notes) if notes else _redirect("./")
+
+    def download(self, name: str) -> Response:
+        from retouchlab_server.exporting.tables import tables
+
+        table = next((table for table in tables(self._study) if table.name == f"{name}.csv"), None) or abort(404)
+
+        def content() -> Iterator[bytes]:
+            with self._study.database.read() as db:
+                yield from table.csv_chunks(db)
+
+        return Response(content(), mimetype="text/csv", headers={"Content-Disposition": "attachment"})
+
+    def _guard(self) -> Response | None:
+        if request.endpoint in ("dashboard.login", "dashboard.without_slash"):
+            return None
+        token = self._login.form_token()
+        if token is None:
+            return make_response(render_template("login.html"), 401)
+        if request.method == "POST" and not same_secret(request.form.get("token", ""), token):
+            abort(403, "This form did not come from the dashboard. Reload the dashboard and try again.")
+        return None
+
+    def _render(self, template: str, **context: Any) -> str:
+        token = self._login.form_token()
+        return render_template(template, study=self._study, token=token, preview_only=self._preview_only, **context)
+
+    def _lists(self, progress: Progress) -> dict[str, Any]:
+        with self._study.database.read() as db:
+            events = db.scalars(select(Event).order_by(Event.id.desc())).all()
+        return {"progress": progress, "quality": self._quality(progress), "events": events}
+
+    def _quality(self, progress: Progress) -> "Quality | None":
+        """Worked out again only when the data have changed, and by one request at a time."""
+        completed = [session.observer for session in progress.sessions if session.outcome == "completed"]
+        data = (completed, list(progress.coverage))
+        with self._assessing:
+            if self._assessed is None or self._assessed[0] != data:
+                self._assessed = (data, current_quality(self._study, progress))
+            return self._assessed[1]
+
+
+def _redirect(relative: str) -> Response:
+    return Response(status=303, headers={"Location": relative})
+
+
+def _clock_time(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.gmtime(seconds))
