@@ -4,6 +4,7 @@ from retouchlab_metric.patterns.bank import Band, FilterBank, Orientation
 from retouchlab_metric.patterns.clustering import davies_bouldin
 from retouchlab_metric.patterns.measures import MEASURES, dissimilarity, dissimilarity_matrices, suppress_non_maxima
 from retouchlab_metric.patterns.partitioning import partition
+from retouchlab_metric.patterns.reading import read_grey
 from retouchlab_metric.patterns.results import Partition, Pattern
 from retouchlab_metric.patterns.settings import LITERAL, RECOMMENDED, Settings
 
@@ -21,5 +22,6 @@ __all__ = [
     "dissimilarity",
     "dissimilarity_matrices",
     "partition",
+    "read_grey",
     "suppress_non_maxima",
 ]

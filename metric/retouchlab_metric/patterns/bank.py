@@ -60,7 +60,11 @@ class FilterBank:
         self.frequencies = np.meshgrid(
             *(fft.fftfreq(side).astype(np.float32) for side in shape), indexing="ij", sparse=True
         )
-        self.radius = np.sqrt(sum(frequency**2 for frequency in self.frequencies))
+
+    @cached_property
+    def radius(self) -> np.ndarray:
+        """Each bin's frequency, in cycles per sample."""
+        return np.sqrt(sum(frequency**2 for frequency in self.frequencies))
 
     def gains(self, bands: Sequence[Band]) -> Iterator[np.ndarray]:
         """Each band's transfer function. Bands in the bank's order share the work on their angular factor."""

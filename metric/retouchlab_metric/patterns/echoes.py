@@ -12,20 +12,25 @@ import numpy as np
 from retouchlab_metric.patterns.bank import Band
 
 CREST = 0.75  # A cluster is at its strongest where its energy is above this share of its peak.
+SAMPLES = 5000  # Places that are enough for a median.
+UNEVEN = 0.6  # Deviation over mean. The energy of mere noise has 0.52.
 NEIGHBOUR_ANGLE = math.radians(45)  # Takes in the next axis, but not the one after.
 
 
 def find_echoes(maps: np.ndarray, bands: list[Band], labels: np.ndarray) -> np.ndarray:
     """For each band, whether its cluster is an echo. If that would leave no cluster, none is."""
     neighbours = _neighbours(bands, maps.ndim - 1)
-    echoes = [label for label in np.unique(labels) if _is_echo(maps, labels == label, neighbours)]
+    usual = np.array([np.median(energy.ravel()[:: energy.size // SAMPLES | 1]) for energy in maps])
+    echoes = [label for label in np.unique(labels) if _is_echo(maps, labels == label, neighbours, usual)]
     return np.isin(labels, echoes if len(echoes) < len(np.unique(labels)) else [])
 
 
-def _is_echo(maps: np.ndarray, own: np.ndarray, neighbours: np.ndarray) -> bool:
-    total = sum(maps[index] for index in np.flatnonzero(own))
-    crest = np.argwhere(total >= CREST * np.max(total))
-    energies = maps[:, *crest[:: max(1, len(crest) // 2000)].T]
+def _is_echo(maps: np.ndarray, own: np.ndarray, neighbours: np.ndarray, usual: np.ndarray) -> bool:
+    total = maps.sum(0, where=own.reshape(-1, *[1] * (maps.ndim - 1)))
+    crest = np.argwhere(total >= CREST * total.max())
+    energies = maps[:, *crest[:: max(1, len(crest) // SAMPLES)].T]
+    if total.std() > UNEVEN * total.mean():  # A local event, such as a phase change, is no echo of what is steady.
+        energies = energies - usual[:, None]
     leaders = np.flatnonzero(own)[energies[own].argmax(0)]
     rivals = energies.max(0, where=neighbours[:, leaders] & ~own[:, None], initial=0)
     return bool(np.mean(rivals > energies[own].max(0)) > 0.5)

@@ -56,10 +56,10 @@ def _traits(energies: np.ndarray, polarities: np.ndarray, bank: FilterBank) -> n
     layout = (len(bank.orientations), len(bank.wavelengths), *energies.shape[1:])
     strength = np.log(energies + FAINT).reshape(layout)
     doubled = np.exp(2j * np.radians([orientation.azimuth for orientation in bank.orientations]))
-    # The longest wavelength has too few cycles in a small region for more than its strength to be estimated.
-    orientation = np.tensordot(doubled, strength[:, :-1], 1)
-    polarity = polarities.reshape(layout)[:, :-1].mean(0)
-    return np.concatenate([strength.mean(0), orientation.real, orientation.imag, polarity])
+    # A small region holds few cycles of the long wavelengths, so their traits would mostly fit chance.
+    orientation = np.tensordot(doubled, strength[:, :1], 1)
+    polarity = polarities.reshape(layout)[:, :2].mean(0)
+    return np.concatenate([strength[:, :3].mean(0), orientation.real, orientation.imag, polarity])
 
 
 def _finest_detail(image: np.ndarray, bank: FilterBank) -> list[np.ndarray]:

@@ -13,7 +13,6 @@ from retouchlab_metric.patterns.checks import checked_array
 from retouchlab_metric.patterns.comparison import compare_bands, interior
 from retouchlab_metric.patterns.correlation import correlation_distance
 from retouchlab_metric.patterns.echoes import find_echoes
-from retouchlab_metric.patterns.measures import check_measure
 from retouchlab_metric.patterns.results import Partition, Pattern
 from retouchlab_metric.patterns.selection import active_bands, amplitude_spectrum
 from retouchlab_metric.patterns.settings import RECOMMENDED, Settings
@@ -33,7 +32,6 @@ def partition(image: ArrayLike, *, count: int | None = None, settings: Settings 
     Raises:
         InputError: The array has the wrong number of axes, is too small or too large, or has missing values.
     """
-    check_measure(settings.measure)
     if count is not None and not 1 <= count <= MOST_PATTERNS:
         raise InputError(f"The number of patterns must be from 1 to {MOST_PATTERNS}, not {count}.")
     scaled, unit = standardise(checked_array(image))

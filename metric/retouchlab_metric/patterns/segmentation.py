@@ -14,8 +14,9 @@ from scipy.cluster import vq
 POOLING = 2  # The deviation, in cells, of the Gaussian over which evidence is gathered.
 MOST_TEXTURES = 5  # That are found without being told their number.
 # Halving a bell curve separates its parts by 2.7 deviations, and halving an even slope by 3.5. Textures do better.
-MIN_SEPARATION = 4.25
-MIN_THICKNESS = 2 * POOLING  # A thinner region is a line within a texture, or the blur between two.
+MIN_SEPARATION = 4
+MIN_THICKNESS = POOLING  # A thinner region is a line within a texture.
+BLUR_THICKNESS = 2.5 * POOLING  # Of three or more regions, a thinner one may be the blur between two others.
 
 _ROUNDS = 10
 _RIDGE = 1e-6  # Keeps covariances invertible when a trait is constant.
@@ -40,7 +41,7 @@ def count_textures(traits: np.ndarray) -> int:
     """The largest number of textures for which each is distinct from the others, and fills a region."""
     for count in range(MOST_TEXTURES, 1, -1):
         found = segment(traits, count)
-        if found.separation > MIN_SEPARATION and found.thickness > MIN_THICKNESS:
+        if found.separation > MIN_SEPARATION and found.thickness > (MIN_THICKNESS if count == 2 else BLUR_THICKNESS):
             return count
     return 1
 

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from retouchlab_inputs.errors import InputError
+from retouchlab_metric.patterns.measures import check_measure
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -33,6 +36,12 @@ class Settings:
     repair_index: bool = True
     drop_echoes: bool = True
     textures: bool = True
+
+    def __post_init__(self) -> None:
+        check_measure(self.measure)
+        for name, limit in [("floor", 1), ("crop", 0.4), ("min_correlation", 1)]:
+            if (value := getattr(self, name)) is not None and not 0 <= value < limit:
+                raise InputError(f"The setting {name} must be at least 0 and less than {limit}, not {value}.")
 
 
 RECOMMENDED = Settings()

@@ -15,8 +15,10 @@ from retouchlab_metric.patterns.grain import describe_grain
 from retouchlab_metric.patterns.segmentation import count_textures, pool, segment
 
 MIN_ACTIVE = 2 / 3  # Of the bank.
-MIN_FLATNESS = 0.1
-MIN_DENSITY = 0.3
+# Evenness is median power over mean power: 1 if it is constant, and near 0 if it is gathered in a small part.
+MIN_SPECTRAL_EVENNESS = 0.08
+MIN_SPATIAL_EVENNESS = 0.45
+UNIFORM_EVENNESS = 0.8
 PROMINENCE = 1.5  # A band with this many times the usual energy of its scale is a feature within a texture.
 
 
@@ -42,14 +44,14 @@ def is_textured(amplitude: np.ndarray, bank: FilterBank, maps: np.ndarray) -> bo
     middle = (bank.radius > 1 / WAVELENGTHS[2]) & (bank.radius < 1 / WAVELENGTHS[0])
     by_frequency = (amplitude[middle] * bank.radius[middle]) ** 2  # Natural spectra fall as 1 / frequency.
     by_place = maps.sum(0) ** 2
-    return _evenness(by_frequency) > MIN_FLATNESS and _evenness(by_place) > MIN_DENSITY
+    return _evenness(by_frequency) > MIN_SPECTRAL_EVENNESS and _evenness(by_place) > MIN_SPATIAL_EVENNESS
 
 
 def find_textures(image: np.ndarray, bank: FilterBank, bands: list[Band], count: int | None) -> Textures | None:
-    """The textures of a textured image; None for a single one with prominent bands, which grouping takes apart."""
+    """The textures of a textured image; None for a single one with features, which grouping bands takes apart."""
     grain = describe_grain(image)
     found = count_textures(grain.traits)
-    if found == 1 and _has_prominent_band(grain.energies, bank):
+    if found == 1 and not _is_featureless(grain.energies, bank):
         return None
     scores = segment(grain.traits, count or found).scores
     shares = pool(grain.energies[[bank.bands.index(band) for band in bands]])
@@ -67,6 +69,8 @@ def _evenness(power: np.ndarray) -> float:
     return float(np.median(power) / max(power.mean(), np.finfo(np.float32).tiny))
 
 
-def _has_prominent_band(energies: np.ndarray, bank: FilterBank) -> bool:
+def _is_featureless(energies: np.ndarray, bank: FilterBank) -> bool:
+    """Whether no place and no orientation stands out."""
     strength = np.sqrt((energies**2).mean((1, 2))).reshape(len(bank.orientations), -1)
-    return bool((strength > PROMINENCE * np.median(strength, axis=0)).any())
+    isotropic = bool((strength < PROMINENCE * np.median(strength, axis=0)).all())
+    return isotropic and _evenness(energies.sum(0) ** 2) > UNIFORM_EVENNESS

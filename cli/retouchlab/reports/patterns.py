@@ -1,0 +1,136 @@
+"""The picture of a partition: the patterns, their bands and the tree."""
+
+import math
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.figure import Figure, FigureBase
+from matplotlib.lines import Line2D
+from scipy.cluster import hierarchy
+
+from retouchlab.reports.style import COLOURS, GREY, INK, SEQUENTIAL
+from retouchlab_metric.patterns import Band, FilterBank, Partition
+
+MOST_SHOWN = 8
+_ROW_HEIGHT = 2.1  # Inches.
+_SHOWN_SIDE = 600  # Samples; a panel has fewer pixels than this.
+_PALETTE = (*COLOURS, "#f0e442", INK)
+_INACTIVE = "#e6e8eb"
+
+
+def partition_figure(image: np.ndarray, result: Partition) -> Figure:
+    """A row for the input and for each pattern, above the tree. A volume is shown by three sections."""
+    rows = 1 + min(len(result.patterns), MOST_SHOWN)
+    heights = [_ROW_HEIGHT * rows, 2.8 if len(result.tree) else 0.4]
+    figure = Figure(figsize=(8.5 if image.ndim == 2 else 14, sum(heights)), layout="constrained")
+    top, bottom = figure.subfigures(2, height_ratios=heights)
+    views = 1 if image.ndim == 2 else 3
+    grid = top.subplots(rows, 2 * views + 1, squeeze=False, width_ratios=[1] * (2 * views) + [1.3])
+    _draw_input(grid[0], image, result)
+    for index, row in enumerate(grid[1:]):
+        _draw_pattern(row, result, index)
+    _draw_tree(bottom, result)
+    return figure
+
+
+def band_name(band: Band, ndim: int) -> str:
+    """Wavelength and azimuth, and in a volume the elevation."""
+    angles = [band.orientation.azimuth, band.orientation.elevation][: ndim - 1]
+    return " ".join([f"λ{band.wavelength}", *(f"{angle}°" for angle in angles)])
+
+
+def _draw_input(row: np.ndarray, image: np.ndarray, result: Partition) -> None:
+    left, right = np.split(row[:-1], 2)
+    centre = tuple(side // 2 for side in image.shape)
+    _draw_sections(left, image, centre, "Input", "gray", Normalize(float(image.min()), float(image.max())))
+    if result.patterns:
+        colours = ListedColormap([*_PALETTE, GREY])
+        _draw_sections(
+            right, result.strongest(), centre, "Strongest pattern", colours, Normalize(-0.5, colours.N - 0.5)
+        )
+    else:
+        for axes in right:
+            axes.set_axis_off()
+    _draw_bands(row[-1], image.shape, dict.fromkeys(result.bands, GREY))
+    row[-1].set_title(f"Active bands: {len(result.bands)}")
+
+
+def _draw_pattern(row: np.ndarray, result: Partition, index: int) -> None:
+    pattern = result.patterns[index]
+    left, right = np.split(row[:-1], 2)
+    place = _heart(pattern.energy)
+    swing = float(np.abs(pattern.appearance).max())
+    _draw_sections(left, pattern.appearance, place, f"Pattern {index + 1}", "gray", Normalize(-swing, swing))
+    title = f"Energy ({result.shares[index]:.0%} of all)"
+    _draw_sections(right, pattern.energy, place, title, SEQUENTIAL, Normalize(0, float(pattern.energy.max())))
+    _draw_bands(row[-1], pattern.energy.shape, dict.fromkeys(pattern.bands, _PALETTE[index]))
+    row[-1].set_title(f"Bands of pattern {index + 1}")
+
+
+def _heart(energy: np.ndarray) -> tuple[int, ...]:
+    """Where sections should meet so as not to miss a thin pattern: its strongest place, away from the borders."""
+    margins = np.array(energy.shape) // 4
+    inner = energy[*(slice(margin, -margin) for margin in margins)]
+    return tuple(margins + np.unravel_index(inner.argmax(), inner.shape))
+
+
+def _draw_sections(
+    panels: np.ndarray,
+    values: np.ndarray,
+    place: tuple[int, ...],
+    title: str,
+    colours: str | ListedColormap,
+    scale: Normalize,
+) -> None:
+    for axis, axes in enumerate(panels):
+        section = values if values.ndim == 2 else values.take(place[axis], axis)
+        step = math.ceil(max(section.shape) / _SHOWN_SIDE)
+        axes.imshow(section[::step, ::step].astype(np.float32), cmap=colours, norm=scale, interpolation_stage="rgba")
+        axes.set(xticks=[], yticks=[], frame_on=False)
+        if values.ndim == 3:
+            up, across = "zyx".replace("zyx"[axis], "")
+            axes.set(xlabel=f"{across}, at {'zyx'[axis]} = {place[axis]}", ylabel=up)
+    panels[0].set_title(title)
+
+
+def _draw_bands(axes: Axes, shape: tuple[int, ...], colours: dict[Band, str]) -> None:
+    """A chart of the bank: a column for each orientation, and a row for each wavelength."""
+    bank = FilterBank(shape)
+    columns = [bank.orientations.index(band.orientation) for band in bank.bands]
+    rows = [bank.wavelengths.index(band.wavelength) for band in bank.bands]
+    axes.bar(columns, 0.85, 0.85, np.subtract(rows, 0.425), color=[colours.get(band, _INACTIVE) for band in bank.bands])
+    axes.set_yticks(range(len(bank.wavelengths)), map(str, bank.wavelengths))
+    if len(shape) == 2:
+        ticks = {column: axis.azimuth for column, axis in enumerate(bank.orientations)}
+    else:
+        ticks = {column: axis.elevation for column, axis in enumerate(bank.orientations) if axis.azimuth == 0}
+    axes.set_xticks(list(ticks), [f"{angle}°" for angle in ticks.values()])
+    axes.set(xlabel="Azimuth" if len(shape) == 2 else "Elevation, then azimuth", ylabel="Wavelength")
+    axes.spines[:].set_visible(False)
+
+
+def _draw_tree(figure: FigureBase, result: Partition) -> None:
+    if not len(result.tree):
+        figure.text(0.02, 0.5, " ".join(result.notes) or "A single band is active, so there is no tree.")
+        return
+    axes = figure.subplots()
+    owners = {band: _PALETTE[index] for index, found in enumerate(result.patterns[:MOST_SHOWN]) for band in found.bands}
+    colours = [owners.get(band, GREY) for band in result.bands]
+    for left, right in result.tree[:, :2].astype(int):
+        colours.append(colours[left] if colours[left] == colours[right] else GREY)
+    names = [band_name(band, result.patterns[0].energy.ndim) for band in result.bands]
+    hierarchy.dendrogram(result.tree, ax=axes, labels=names, link_color_func=colours.__getitem__, leaf_rotation=90)
+    leaves = [colours[leaf] for leaf in hierarchy.leaves_list(result.tree)]
+    axes.scatter(axes.get_xticks(), np.zeros(len(leaves)), c=leaves, s=22, clip_on=False, zorder=3)
+    axes.tick_params(axis="x", labelsize=7.5, pad=6)
+    if result.settings.measure == "correlation":  # Its useful values crowd near zero.
+        axes.set_yscale("function", functions=(lambda value: np.sqrt(np.abs(value)), np.square))
+    axes.set(ylabel="Dissimilarity", ylim=(0, 1.05 * result.tree[-1, 2] or 1))
+    compared = "local shares of the energy" if result.kind == "textures" else "energy maps"
+    axes.set_title(f"Tree of the bands' {compared} ({result.settings.measure})")
+    entries = {f"Pattern {index + 1}": colour for index, colour in enumerate(_PALETTE[: len(result.patterns)])}
+    if GREY in leaves:
+        entries["Echo or further pattern" if len(result.patterns) > MOST_SHOWN else "Echo, left out"] = GREY
+    dots = [Line2D([], [], color=colour, marker="o", linestyle="") for colour in entries.values()]
+    axes.legend(dots, entries, loc="upper left", bbox_to_anchor=(1, 1))

@@ -1,0 +1,65 @@
+"""Reading an image or a volume to partition."""
+
+import math
+import struct
+from pathlib import Path
+
+import cv2
+import numpy as np
+import tifffile
+
+from retouchlab_inputs.errors import InputError
+from retouchlab_inputs.files import check_file
+from retouchlab_inputs.images import MAX_BYTES, read_image
+from retouchlab_metric.patterns.checks import check_shape, checked_array
+
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+
+
+def read_grey(path: Path | str) -> np.ndarray:
+    """A photo, a .npy array or a TIFF stack, as a grey image (y, x) or volume (z, y, x).
+
+    Arrays and grey TIFF files keep their values. Axes of length 1 are dropped, and a last axis of 3 or 4 is colour.
+    """
+    path = Path(path)
+    check_file(path, MAX_BYTES)
+    read = {".npy": _read_npy, ".tif": _read_tiff, ".tiff": _read_tiff}.get(path.suffix.lower(), read_image)
+    values = read(path)
+    check_shape(_grey_shape(values.shape), str(path))
+    values = np.squeeze(values)
+    if values.shape != _grey_shape(values.shape) and values.dtype.kind in "biuf":
+        values = values[..., :3] @ _LUMA
+    return np.array(checked_array(values, str(path)))
+
+
+def _grey_shape(shape: tuple[int, ...]) -> tuple[int, ...]:
+    sides = tuple(side for side in shape if side != 1)
+    return sides[:-1] if len(sides) > 2 and sides[-1] in (3, 4) else sides
+
+
+def _read_npy(path: Path) -> np.ndarray:
+    try:
+        return np.lib.format.open_memmap(path, mode="r")  # Nothing is loaded before its size has been checked.
+    except ValueError as error:
+        raise InputError(f"{path} is damaged or no array of numbers. Save it again with numpy.save.") from error
+
+
+def _read_tiff(path: Path) -> np.ndarray:
+    damaged = InputError(f"{path} is damaged, cut short or an unusual TIFF. Save it again, or as a .npy array.")
+    try:
+        with tifffile.TiffFile(path) as tiff:
+            first, count = tiff.series[0], len(tiff.pages)
+            one_by_one = len(first) == 1 and all(series.shape == first.shape for series in tiff.series)
+            shape = _grey_shape((len(tiff.series), *first.shape) if one_by_one else first.shape)
+            is_photo = count == 1 and (first.keyframe.dtype == np.uint8 or first.keyframe.samplesperpixel > 1)
+    except (ValueError, LookupError, struct.error) as error:
+        raise damaged from error
+    if is_photo:
+        return read_image(path)
+    check_shape(shape, str(path))
+    # OpenCV decodes, because tifffile cannot undo the common LZW compression by itself.
+    wanted = (0, shape[0] if len(shape) == 3 else 1)
+    _, pages = cv2.imdecodemulti(np.fromfile(path, np.uint8), cv2.IMREAD_ANYDEPTH, range=wanted)
+    if sum(page.size for page in pages) != math.prod(shape):
+        raise damaged
+    return np.reshape(pages, shape)
