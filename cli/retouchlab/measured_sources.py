@@ -16,7 +16,7 @@ from retouchlab_metric.regression import tables
 from retouchlab_metric.regression.features import is_extended
 from retouchlab_metric.regression.model import Model
 from retouchlab_metric.regression.parallel import Progress
-from retouchlab_metric.regression.rated import Settings
+from retouchlab_metric.regression.rated import Settings, differing_settings
 
 
 class Measured(NamedTuple):
@@ -26,6 +26,7 @@ class Measured(NamedTuple):
     statistics: pd.DataFrame
     settings: Settings | None
     failures: Mapping[str, str]
+    notes: Mapping[str, tuple[str, ...]]
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,10 @@ class Measuring:
         for path in items.loc[list(batch.failures), ["before", "after"]].to_numpy().ravel():
             read_image(path)
         if batch.statistics.empty:
-            raise InputError(f"No pair could be measured. {next(iter(batch.failures.values()))}")
-        settings = {name: str(value) for name, value in batch.settings.items() if name in tables.MEASUREMENT_COLUMNS}
-        return Measured(items, batch.statistics, settings, batch.failures)
+            lead = "No pair could be measured. " if len(items) > 1 else ""
+            raise InputError(lead + next(iter(batch.failures.values())))
+        settings = {name: str(value) for name, value in batch.settings.items()}
+        return Measured(items, batch.statistics, settings, batch.failures, batch.notes)
 
 
 def statistics_of_table(table: Table, measuring: Measuring, lines: pd.Index) -> Measured:
@@ -67,7 +69,10 @@ def statistics_of_table(table: Table, measuring: Measuring, lines: pd.Index) -> 
         return measuring.measure(tables.read_items(table, photos_needed=True))
     items = tables.read_items(table, photos_needed=False).set_index("item")
     statistics = tables.read_statistics(table, measuring.names).set_axis(items.index)
-    return Measured(items, statistics, tables.read_measurement(table), {})
+    settings = tables.read_measurement(table)
+    if measuring.regions in ("auto", "whole") and differing_settings(settings or {}, {"regions": measuring.regions}):
+        raise InputError(f"{table.path} was not measured with --regions {measuring.regions}. Measure its pairs again.")
+    return Measured(items, statistics, settings, {}, {})
 
 
 def statistics_to_score(

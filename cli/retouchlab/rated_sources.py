@@ -55,6 +55,8 @@ def _study(folder: Path, reading: Reading, measuring: Measuring, check: bool) ->
         raise InputError(f"{folder} is a study, so --target must be 'mean' or 'score', not '{reading.target}'.")
     analysis = analyze_study(folder, screen=reading.screen)
     ratings = analysis.scores[reading.target or "mean"].dropna()
+    # Observers' biases are noise in a plain mean, unless everyone rated every pair.
+    bias_cancels = reading.target == "score" or analysis.headline.name == "ICC(2,k)"
     rated = items["item"].isin(ratings.index)
     notes = [] if rated.all() else [f"{folder}: left out {counted(int((~rated).sum()), 'pair')} with no rating yet."]
     if check:
@@ -64,7 +66,7 @@ def _study(folder: Path, reading: Reading, measuring: Measuring, check: bool) ->
         ratings,
         measuring.measure(items[rated]),
         notes,
-        reliability=analysis.reliability["ICC(1,k)"].value,
+        reliability=analysis.reliability["value"].get("ICC(3,k)" if bias_cancels else "ICC(1,k)"),
         question=protocol.question,
         scale=(float(protocol.scale_min), float(protocol.scale_max)),
         labels=tuple(label.casefold().strip() for label in protocol.scale.values()),

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from retouchlab.reports import training_tables as tables
 from retouchlab.reports.page import write_report
 from retouchlab.reports.training import evaluation_section, training_section
@@ -24,7 +26,7 @@ def save_training(training: Training, folder: Path) -> dict[str, Path]:
     training.model.save(made["model"])
     pairs = training.pairs
     columns = {"group": pairs.groups + 1, "rating": pairs.ratings, "prediction": training.result.predictions}
-    table = pairs.table[[]].assign(**columns).join(pairs.statistics, rsuffix="_statistic")
+    table = pd.concat([pd.DataFrame(columns, pairs.table.index), pairs.statistics], axis=1)
     write_csv(
         table.assign(**pairs.measurement or {}, simulated=pairs.simulated).rename_axis("item"), made["predictions"]
     )

@@ -4,6 +4,10 @@ import numpy as np
 import pandas as pd
 
 from retouchlab_metric.regression.features import PAPER_STATISTICS
+from retouchlab_metric.regression.rated import RatedPairs
+from retouchlab_metric.regression.svr import Grid
+
+SMALL_GRID = Grid(costs=(0.25, 4), gammas=(0.05, 2))
 
 
 def simulated_table(count, seed=0, noise=0.3):
@@ -21,3 +25,25 @@ def simulated_table(count, seed=0, noise=0.3):
 def simulated_arrays(count, seed=0, noise=0.3):
     table = simulated_table(count, seed, noise)
     return table[list(PAPER_STATISTICS)].to_numpy(copy=True), table["score"].to_numpy(copy=True)
+
+
+def awkward_arrays(count, seed=0):
+    """Data sets by name, each degenerate in its own way."""
+    statistics, ratings = simulated_arrays(count, seed)
+    twice = np.r_[: count - count // 4, : count // 4]
+    constant = statistics.copy()
+    constant[:, 2] = 0.7
+    return {
+        "plain": (statistics, ratings),
+        "tied ratings": (statistics, np.round(ratings)),
+        "duplicate rows": (statistics[twice], ratings[twice]),
+        "duplicate rows, rated apart": (statistics[twice], ratings),
+        "a constant statistic": (constant, ratings),
+        "one statistic": (statistics[:, :1], ratings),
+    }
+
+
+def simulated_pairs(count, seed=0, *, rows=slice(None), change=lambda ratings: ratings, groups=None, **facts):
+    """`RatedPairs` from some `rows` of a simulated table, with the ratings passed through `change`."""
+    table = simulated_table(count, seed).assign(group=groups).iloc[rows]
+    return RatedPairs.of(table[list(PAPER_STATISTICS)], change(table["score"]), table[["group"]], **facts)

@@ -47,6 +47,7 @@ def score(
         table = scores.table.join(scores.drivers.add_prefix("due to ")).assign(simulated=metric.simulated)
         write_csv(table.reindex(measured.items.index).assign(failure=measured.failures).rename_axis("item"), out)
     notes = [*scores.notes, *(f"{item} has no rating: {why}" for item, why in measured.failures.items())]
+    notes += [note if after else f"{item}: {note}" for item, its_notes in measured.notes.items() for note in its_notes]
     for note in notes:
         warn(note)
     rows = {
@@ -61,8 +62,9 @@ def score(
         _show_one(next(iter(rows.values())), scores, metric.scale)
     else:
         _show_many(rows, level)
-    picture = command("measure", *filter(None, [before, after]), "--out", "measured")
-    return finish({"Ratings": out} if out else {}, {"See what was changed": picture})
+    whole = ["--regions", "whole"] if measuring.regions == "whole" else []
+    picture = command("measure", *((before, after) if after else ("BEFORE", "AFTER")), *whole, "--out", "measured")
+    return finish({"Ratings": out} if out else {}, {"See what was changed in a pair": picture})
 
 
 def _show_one(row: dict[str, Any], scores: "Scores", scale: tuple[float, float]) -> None:

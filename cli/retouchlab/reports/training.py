@@ -12,7 +12,6 @@ from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.images import read_image
 from retouchlab_metric.regression.evaluation import Evaluation
 from retouchlab_metric.regression.subsets import SUBSET_GRID
-from retouchlab_metric.regression.svr import GAUSSIAN_GRID
 from retouchlab_metric.regression.training import Training
 
 EXAMPLES = 4
@@ -35,7 +34,6 @@ def training_section(training: Training) -> Markup:
         "training.html",
         training=training,
         tables=tables,
-        grid=GAUSSIAN_GRID,
         subset_grid=SUBSET_GRID,
         scatter=figure_uri(scatter_figure(pairs.ratings, predictions, pairs.scale)),
         curve=figure_uri(curve_figure(training.curve, pairs.ceiling)),

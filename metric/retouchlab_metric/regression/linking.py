@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from retouchlab_inputs.errors import InputError, counted
+from retouchlab_inputs.errors import InputError, counted, listed
 
 from .accuracy import Estimate
-from .rated import Link, RatedPairs
+from .rated import Link, RatedPairs, differing_settings
 
 FEWEST_SHARED = 3
 FEWEST_FOR_SLOPE = 10
@@ -78,7 +78,6 @@ def _require_alike(first: RatedPairs, second: RatedPairs) -> None:
         "question": "ask different questions",
         "scale": "use different rating scales",
         "labels": "label their scales differently",
-        "measurement": "were measured differently",
     }
     for fact, difference in facts.items():
         ours, theirs = getattr(first, fact), getattr(second, fact)
@@ -86,6 +85,8 @@ def _require_alike(first: RatedPairs, second: RatedPairs) -> None:
             raise InputError(
                 f"{first.name} and {second.name} {difference}: {ours!r} and {theirs!r}. Train on each by itself."
             )
+    if differences := differing_settings(first.measurement or {}, second.measurement or {}):
+        raise InputError(f"{first.name} and {second.name} were measured differently: {listed(differences)}.")
     if first.simulated != second.simulated:
         raise InputError(f"Of {first.name} and {second.name}, one is simulated and one real. They cannot be mixed.")
     narrow, wide = sorted(np.ptp(study.ratings) for study in (first, second))

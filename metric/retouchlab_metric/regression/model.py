@@ -12,8 +12,7 @@ from retouchlab_inputs.files import write_atomically
 from retouchlab_inputs.text import read_text
 
 from .accuracy import Estimate
-from .features import is_extended
-from .rated import Settings, short_hash
+from .rated import Settings, differing_settings, short_hash
 from .svr import FittedSVR, Setting
 
 FORMAT: Final = "retouchlab-model"
@@ -147,15 +146,15 @@ class Model(_Stored):
         return tuple(self.regression.statistics)
 
     def check_measurement(self, settings: Settings | None) -> list[str]:
-        """Refuse statistics that were measured otherwise than the model's. Returns a warning if that is unknown."""
+        """Refuse statistics that were measured otherwise than the model's. Returns warnings where in doubt."""
         if self.measurement is None or settings is None:
             whose = "the model's training statistics" if self.measurement is None else "these statistics"
             return [f"It is not recorded how {whose} were measured. The ratings hold only if all were measured alike."]
-        names = [name for name in self.measurement if is_extended(self.statistics) or name != "extended_version"]
-        if changed := [name for name in names if settings.get(name) != self.measurement[name]]:
-            differences = (f"{name} is {settings.get(name)}, not {self.measurement[name]}" for name in changed)
+        if differences := differing_settings(self.measurement, settings):
             raise InputError(
-                f"The model was trained on other measurement settings: here {listed(differences)}. "
+                f"The model was trained on other measurement settings than these pairs have: {listed(differences)}. "
                 "Measure as the model did, or train it again."
             )
+        if (ours := self.measurement.get("regions")) != (theirs := settings.get("regions")):
+            return [f"The model's regions were '{ours}', and these are '{theirs}'. They must mark the same parts."]
         return []

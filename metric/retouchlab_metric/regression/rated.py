@@ -116,6 +116,15 @@ class RatedPairs:
         return None if np.isnan(reliability) else float(np.sqrt(max(reliability, 0)))
 
 
+def differing_settings(first: Settings, second: Settings) -> list[str]:
+    """How two measurements differ, in words. Masks and automatic regions mark the same parts, so they count alike."""
+    return [
+        f"{name} {first[name]} against {second[name]}"
+        for name in first
+        if name in second and first[name] != second[name] and {first[name], second[name]} != {"auto", "mask"}
+    ]
+
+
 def short_hash(*parts: object) -> str:
     """A name for something that does not reveal it."""
     return hashlib.sha256("\0".join(map(str, parts)).encode()).hexdigest()[:16]

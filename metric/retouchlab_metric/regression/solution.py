@@ -66,7 +66,7 @@ class Solution:
         paths, points = np.nonzero(removed)
         beta = self.coefficients[points, None]
         np.add.at(directions, paths, np.abs(beta) * responses.to_budget - beta * responses.to_coefficient[points])
-        coefficients, _, _ = self._follow(responses, directions, np.pad(removed, ((0, 0), (0, 1))))
+        coefficients, _, _ = self._follow(responses, directions, removed)
         coefficients, slack = coefficients[:, :-1], coefficients[:, -1]
         coefficients[removed] = 0
         return coefficients, *self._check(coefficients, slack, ~removed)
@@ -78,10 +78,10 @@ class Solution:
         free = np.flatnonzero((self.coefficients != 0) & (np.abs(self.coefficients) < self._bounds))
         kernel = np.zeros((count + 1, count + 2))
         kernel[:count, :count] = self.kernel
-        kernel[np.diag_indices(count)] += RIDGE
+        np.fill_diagonal(kernel[:count], self.kernel.diagonal() + RIDGE)
         # What each unknown adds to the fit: the free coefficients, the intercept and the tube's half-width.
-        effects = np.vstack([kernel[free], np.r_[np.ones(count), 0, 0], np.zeros(count + 2)])
-        bordered = np.diag(np.r_[np.zeros(len(free)), -SOFTNESS, -SOFTNESS])
+        effects = np.vstack([kernel[free], np.arange(count + 2) < count, np.zeros(count + 2)])
+        bordered = np.diag(np.full(len(effects), -SOFTNESS))
         bordered[:, :-2] = effects[:, free]
         bordered[-1, :-2] = np.sign(self.coefficients[free])
         bordered[:-2, -2:] = bordered[-2:, :-2].T
@@ -96,7 +96,7 @@ class Solution:
 
     @property
     def _bounds(self) -> np.ndarray:
-        return np.r_[np.full(len(self.ratings), self.cost), np.inf]
+        return np.append(np.full(len(self.ratings), self.cost), np.inf)
 
     def _settle(self, responses: Responses) -> Self:
         """Move the ratings for which this solution is exact to the true ones."""
@@ -105,8 +105,7 @@ class Solution:
             beta = solution.coefficients[:-1]
             change = self.ratings - self.kernel @ beta - RIDGE * beta - solution.residuals[:-2]
             direction = (change - change.mean()) @ responses.to_rating[:-1]
-            nobody = np.zeros((1, len(beta) + 1), bool)
-            coefficients, residuals, finished = solution._follow(responses, direction[None], nobody)
+            coefficients, residuals, finished = solution._follow(responses, direction[None])
             solution = replace(self, coefficients=coefficients[0], residuals=residuals[0])
             if finished[0]:
                 break
@@ -114,12 +113,14 @@ class Solution:
         return solution
 
     def _follow(
-        self, responses: Responses, directions: np.ndarray, removed: np.ndarray
+        self, responses: Responses, directions: np.ndarray, removed: np.ndarray | bool = False
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         coefficients = np.tile(self.coefficients, (len(directions), 1))
         residuals = np.tile(self.residuals, (len(directions), 1))
         finished = np.zeros(len(directions), bool)
-        follow_paths(*responses, self._bounds, coefficients, residuals, directions, removed, finished)
+        gone = np.zeros(coefficients.shape, bool)
+        gone[:, :-1] = removed
+        follow_paths(*responses, self._bounds, coefficients, residuals, directions, gone, finished)
         return coefficients, residuals, finished
 
     def _check(self, coefficients: np.ndarray, slack: np.ndarray, kept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -10,7 +10,7 @@ from retouchlab_inputs.errors import InputError, counted, listed
 
 from .accuracy import Accuracy, Result, judge
 from .evaluation import Evaluation, evaluate, unseen_pairs
-from .features import BASELINES, FEATURE_SETS, PAPER_STATISTICS, as_matrix
+from .features import BASELINES, FEATURE_SETS, PAPER_STATISTICS, as_matrix, is_extended
 from .folds import FEWEST_GROUPS, Folds
 from .learning_curve import LearningCurve, learning_curve
 from .model import Model, Regression, TrainingData, Validity
@@ -64,6 +64,7 @@ def train(
     pairs: RatedPairs,
     features: str | Sequence[str] = "paper",
     *,
+    grid: Grid = GAUSSIAN_GRID,
     subsets: bool = False,
     compare: Mapping[str, Model] | None = None,
     on_progress: Progress | None = None,
@@ -80,12 +81,13 @@ def train(
         raise InputError(f"Every pair in {pairs.name} has the same statistics, so there is nothing to learn from.")
     if compare:
         unseen_pairs(compare, pairs)
-    folds, rivals = Folds.plan(len(pairs), pairs.groups), _rivals(pairs, names)
-    stages = _stages(on_progress, [10, *(len(grid.gammas) for _, grid in rivals.values()), 1, 40 * subsets])
+    folds, rivals = Folds.plan(len(pairs), pairs.groups), _rivals(pairs, names, grid)
+    stages = _stages(on_progress, [len(grid), *(len(its_grid) for _, its_grid in rivals.values()), 10, 500 * subsets])
 
-    validations = {NEW_MODEL: validate(statistics, pairs.ratings, folds, on_progress=next(stages))}
-    for name, (columns, grid) in rivals.items():
-        validations[name] = validate(as_matrix(pairs.statistics, columns), pairs.ratings, folds, grid, next(stages))
+    validations = {NEW_MODEL: validate(statistics, pairs.ratings, folds, grid, next(stages))}
+    for name, (columns, its_grid) in rivals.items():
+        values = as_matrix(pairs.statistics, columns)
+        validations[name] = validate(values, pairs.ratings, folds, its_grid, next(stages))
     predictions = {name: _within_scale(each.held_out.predictions, pairs, folds) for name, each in validations.items()}
     baselines = judge(pairs.ratings, predictions, folds.groups)
     result, validation = baselines.pop(NEW_MODEL), validations[NEW_MODEL]
@@ -113,11 +115,11 @@ def check_ratings(ratings: np.ndarray, source: str) -> None:
         raise InputError(f"Every pair in {source} has the same rating, {ratings[0]:g}, so there is nothing to learn.")
 
 
-def _rivals(pairs: RatedPairs, names: tuple[str, ...]) -> dict[str, tuple[tuple[str, ...], Grid]]:
+def _rivals(pairs: RatedPairs, names: tuple[str, ...], grid: Grid) -> dict[str, tuple[tuple[str, ...], Grid]]:
     """The baselines that can be fitted, with their statistics and grid."""
     paper = {"paper": PAPER_STATISTICS} if set(PAPER_STATISTICS) < set(names) else {}
     gaussian = {name: columns for name, columns in (paper | BASELINES).items() if set(columns) <= set(pairs.statistics)}
-    return {"linear": (names, LINEAR_GRID)} | {name: (columns, GAUSSIAN_GRID) for name, columns in gaussian.items()}
+    return {"linear": (names, LINEAR_GRID)} | {name: (columns, grid) for name, columns in gaussian.items()}
 
 
 def _stages(on_progress: Progress | None, weights: Sequence[int]) -> Iterator[Progress | None]:
@@ -138,12 +140,15 @@ def _within_scale(predictions: np.ndarray, pairs: RatedPairs, folds: Folds) -> n
 def _model(pairs: RatedPairs, names: tuple[str, ...], svr: FittedSVR, folds: Folds, result: Result) -> Model:
     statistics, regression = as_matrix(pairs.statistics, names), Regression.of(names, svr)
     rows = np.column_stack([statistics, pairs.ratings]).tolist()
+    measurement = dict(pairs.measurement or {})
+    if not is_extended(names):
+        measurement.pop("extended_version", None)
     return Model(
         simulated=pairs.simulated,
         question=pairs.question,
         scale=pairs.scale or (pairs.ratings.min(), pairs.ratings.max()),
         scale_stated=pairs.scale is not None,
-        measurement=dict(pairs.measurement) if pairs.measurement else None,
+        measurement=measurement or None,
         checksum=regression.checksum,
         regression=regression,
         validation=Validity(

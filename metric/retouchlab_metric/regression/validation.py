@@ -29,6 +29,7 @@ class Validation:
     """The held-out predictions, each fold's setting, and the setting that the same search picks on all pairs."""
 
     held_out: HeldOut
+    grid: Grid
     fold_settings: tuple[Setting, ...]
     setting: Setting
 
@@ -43,7 +44,7 @@ def validate(
     """Predict each fold at the setting that a grid search on the other folds prefers."""
     with_all_pairs = np.vstack([folds.held_out, np.zeros(len(ratings), bool)])
     *settings, final = choose_settings(statistics, ratings, folds.groups, with_all_pairs, grid, on_progress)
-    return Validation(predict_held_out(statistics, ratings, folds, settings), tuple(settings), final)
+    return Validation(predict_held_out(statistics, ratings, folds, settings), grid, tuple(settings), final)
 
 
 def predict_held_out(statistics: np.ndarray, ratings: np.ndarray, folds: Folds, settings: Sequence[Setting]) -> HeldOut:
