@@ -30,9 +30,9 @@ def one_way_iccs(design: Design) -> dict[str, Estimate]:
     """
     design.require_replicates()
     model = _OneWay.of(design)
-    F = model.f_ratio(0)
-    ratios = (model.best_ratio(), *(model.ratio_at(fdtri(*model.df, tail)) for tail in (1 - TAIL, TAIL)))
-    return _single_and_average(1, ratios, design, (F, *model.df))
+    df_within = _effective_df(design.items.centre(design.values), model.df[1], design)
+    limits = (model.ratio_at(fdtri(model.df[0], df_within, tail)) for tail in (1 - TAIL, TAIL))
+    return _single_and_average(1, (model.best_ratio(), *limits), design, (model.f_ratio(0), *model.df))
 
 
 def two_way_iccs(design: Design, variances: Variances) -> dict[str, Estimate]:
@@ -55,7 +55,8 @@ def two_way_iccs(design: Design, variances: Variances) -> dict[str, Estimate]:
         error = variances.residual
         between_items, between_observers = error + k * variances.item, error + m * variances.observer
     # Each noise term is a sum of mean squares, given as (size, degrees of freedom).
-    noise = {2: [(between_observers / m, observers - 1), (error * (1 - 1 / m), df_error)], 3: [(error, df_error)]}
+    df_noise = _effective_df(left, df_error, design)
+    noise = {2: [(between_observers / m, observers - 1), (error * (1 - 1 / m), df_noise)], 3: [(error, df_noise)]}
     results = {}
     for case, terms in noise.items():
         ratios = _signal_to_noise(between_items, items - 1, error, k, terms)
@@ -64,7 +65,7 @@ def two_way_iccs(design: Design, variances: Variances) -> dict[str, Estimate]:
 
 
 def _signal_to_noise(
-    between: float, df: int, error: float, k: float, terms: list[tuple[float, int]]
+    between: float, df: int, error: float, k: float, terms: list[tuple[float, float]]
 ) -> tuple[float, ...]:
     """Item variance over noise variance with its limits; for two terms, Satterthwaite's approximation."""
     noise = sum(size for size, _ in terms)
@@ -92,6 +93,19 @@ def _single_and_average(
 def _mean_square(deviations: np.ndarray, df: int, design: Design) -> float:
     """Exactly zero where the deviations are only rounding error."""
     return float(deviations @ deviations / df) if deviations.std() > 1e-8 * design.values.std() else 0.0
+
+
+def _effective_df(deviations: np.ndarray, df: int, design: Design) -> float:
+    """Fewer degrees of freedom where observers differ in noise, so that it matters which of them took part.
+
+    Complete designs keep the textbook's intervals, as do those whose observers give too few ratings for it to matter.
+    """
+    observers = design.observers
+    if design.complete or observers.counts.mean() < 10:
+        return df
+    squares = observers.sum(deviations**2)
+    spread = len(observers) * np.var(squares - observers.counts * squares.sum() / len(deviations), ddof=1)
+    return float(np.clip(_divide(2 * squares.sum() ** 2, spread), min(len(observers) - 1, df), df))
 
 
 def _divide(top: float, bottom: float) -> float:

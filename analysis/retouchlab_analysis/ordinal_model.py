@@ -24,7 +24,7 @@ _GAIN_SPREAD, _NOISE_SPREAD = 0.3, 0.28
 _LAPSES = 0.002  # Anyone may slip, so no single answer can weigh without limit.
 _RANDOM, _CONSTANT = 0.03, 0.002  # Prior shares of those who click at random, and who always give one answer.
 _PRIOR_OBSERVERS = 40
-_PANEL_WEIGHT = 0.6  # Scores average over the panel's own types with this weight, and over the smooth prior's.
+_PANEL_WEIGHT = 0.75  # Scores average over the panel's own types with this weight, and over the smooth prior's.
 _ROUNDS = 10
 
 

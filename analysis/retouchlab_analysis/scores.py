@@ -15,7 +15,7 @@ from retouchlab_analysis.p910 import P910, fit_p910
 
 COLUMNS = ["n", "mean", "sd", "mean_low", "mean_high", "score", "low", "high", "p910", "p910_se"]
 _POOLED_DF = 2  # Lent to each item's own variance, so that a unanimous or single rating still gets an interval.
-_MODEL_WORTH = 200  # Past this many ratings of an item, their plain mean is surer than any model's assumptions.
+_MODEL_WORTH = 100  # Past this many ratings of an item, their plain mean is surer than any model's assumptions.
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,78 @@
+"""Side-by-side timings. Each side starts from its own table in memory, and the results must agree."""
+
+import json
+from dataclasses import astuple
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+from harness import RETOUCHLAB, Targets, best_time, peer_environment, run_measured
+
+from retouchlab_analysis import simulate_ratings, variance_components
+from retouchlab_analysis.bt500 import bt500_outliers
+from retouchlab_analysis.design import Design
+from retouchlab_analysis.p910 import fit_p910
+
+HERE = Path(__file__).parent
+PAPER, TENFOLD = (468, 390), (4680, 3900)
+
+
+def _peer_output(command: list[str | Path], ratings: pd.DataFrame, *arguments: str) -> str:
+    with TemporaryDirectory() as folder:
+        ratings.to_csv(Path(folder) / "ratings.csv", index=False)
+        return run_measured([*command, Path(folder) / "ratings.csv", *arguments], timeout=1200).stdout
+
+
+def reml(targets: Targets) -> None:
+    rscript = peer_environment("lme4", conda=["r-base", "r-lme4"]) / "Rscript"
+    for shape, runs, target in ((PAPER, 3, 2), (TENFOLD, 1, 10)):
+        ratings, size = simulate_ratings(*shape, 70).ratings, "{:,} x {:,}".format(*shape)
+        theirs, *variances = map(float, _peer_output([rscript, HERE / "lme4_peer.R"], ratings, str(runs)).split())
+        ours = best_time(partial(variance_components, ratings), runs)
+        targets.note(f"{size}: lme4 {theirs:.3g} s, retouchlab {ours:.3g} s")
+        targets.at_least(f"crossed REML over lme4, {size}", theirs / ours, target, "x")
+        difference = np.abs(np.divide(astuple(variance_components(ratings)), variances) - 1).max()
+        targets.at_most(f"relative difference in variances, {size}", difference, 1e-3)
+
+
+def itu(targets: Targets) -> None:
+    python = peer_environment("sureal", pip=["sureal==0.9.0"]) / "python"
+    ratings = simulate_ratings(*TENFOLD, 70).ratings
+    theirs = json.loads(_peer_output([python, HERE / "sureal_peer.py"], ratings))
+    for key, name, method in (("p910", "P.910", fit_p910), ("bt500", "BT.500", bt500_outliers)):
+        ours = best_time(lambda method=method: method(Design.of(ratings)))
+        targets.note(f"{name}: sureal {theirs[key]['seconds']:.3g} s, retouchlab {ours:.3g} s")
+        targets.at_least(f"{name} over sureal, 4,680 x 3,900", theirs[key]["seconds"] / ours, 20, "x")
+    difference = np.abs(fit_p910(Design.of(ratings)).items["quality"] - theirs["p910"]["scores"]).max()
+    targets.at_most("difference in P.910 scores", difference, 1e-5)
+
+
+def _study_export(items: int, observers: int) -> pd.DataFrame:
+    """The paper's sessions: 60 pairs, five of them twice more, with trial order, toggles and times."""
+    rng = np.random.default_rng(0)
+    first = simulate_ratings(items, observers, 60, careless=observers // 10).ratings
+    repeats = first.groupby("observer").head(5)
+    ratings = pd.concat([first, repeats, repeats]).sample(frac=1, random_state=0).sort_values("observer", kind="stable")
+    return ratings.assign(
+        trial=ratings.groupby("observer").cumcount() + 1,
+        toggles=rng.integers(1, 8, len(ratings)),
+        response_ms=rng.integers(1500, 20_000, len(ratings)),
+    )
+
+
+def command(targets: Targets) -> None:
+    cases = {
+        "468 x 390": (_study_export(*PAPER), 5),
+        "4,680 x 3,900": (_study_export(*TENFOLD), 30),
+        "60,000 x 2": (simulate_ratings(60_000, 2, 60_000).ratings, 10),
+        "102 x 2,513": (simulate_ratings(102, 2513, 102).ratings, 10),
+    }
+    for size, (ratings, seconds) in cases.items():
+        with TemporaryDirectory() as name:
+            folder = Path(name)
+            ratings.to_csv(folder / "ratings.csv", index=False)
+            usage = run_measured([*RETOUCHLAB, "analyze", folder / "ratings.csv", "--out", folder / "out"])
+        targets.at_most(f"analyze with its report, {size}", usage.seconds, seconds, " s")
+        targets.at_most(f"its peak memory, {size}", usage.peak_mb, 1000, " MB")
