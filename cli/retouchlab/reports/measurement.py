@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from matplotlib.transforms import ScaledTranslation
 
 from retouchlab.reports import style
 from retouchlab_metric import Measurement
@@ -15,16 +16,16 @@ from retouchlab_metric.frames import luminance, window_around
 from retouchlab_metric.regions import Part, Regions
 
 _PARTS = {
-    Part.FACE: ("face", style.RED),
+    Part.FACE: ("face", style.PURPLE),
     Part.HAIR: ("hair and head", style.ORANGE),
     Part.TORSO: ("bust to thighs", style.BLUE),
     Part.OTHER: ("other body", style.GREEN),
 }
 # A colour scale never spans less than this, so that noise in an untouched pair does not look like an edit.
 _LEAST_WARP, _LEAST_FILTER = 2.0, 4.0
-_LOWEST_SIMILARITY = 0.5
+_LOWEST_SIMILARITY = 0.7
 _ARROWS_A_SIDE = 28
-_PANEL_INCHES = 2.9
+_PANEL, _GAP, _TITLE, _KEY = 2.8, 0.15, 0.3, 0.7  # Inches.
 
 Window = tuple[slice, slice]
 
@@ -34,43 +35,57 @@ def measurement_figure(measurement: Measurement, title: str | None = None) -> Fi
     regions = measurement.regions
     everything = slice(0, regions.shape[0]), slice(0, regions.shape[1])
     close = window_around(np.isfinite(measurement.ssim_map), 0.2 * regions.scale)
-    heights = [_PANEL_INCHES * float(np.clip(_aspect(window), 0.4, 1.7)) for window in (everything, close)]
-    figure, (top, bottom) = style.new_figure(4 * _PANEL_INCHES + 0.4, sum(heights) + 2, 2, 4, height_ratios=heights)
-    for axes in figure.axes:
-        axes.set_axis_off()
+    figure, (top, bottom) = _lay_out([everything, close])
     subject = "Face" if regions.divided and regions.face.any() else "Subject"
 
     _draw_photo(top[0], measurement.before, "Before, aligned")
     _draw_photo(top[1], measurement.after, "After")
     _draw_regions(top[2], measurement.after, regions)
     _draw_warp(top[3], measurement, everything, "Warp")
-    _draw_difference(bottom[0], measurement, close, f"{subject}: change left after the warp")
+    _draw_difference(bottom[0], measurement, close, f"{subject}: change besides the warp")
     _draw_filter(bottom[1], measurement, close, f"{subject}: filter")
     _draw_similarity(bottom[2], measurement, close, f"{subject}: similarity")
     _draw_warp(bottom[3], measurement, close, f"{subject}: warp")
     if title:
-        figure.suptitle(title, x=0.005, ha="left", fontweight="bold")
+        figure.suptitle(title, y=1 - 0.08 / figure.get_figheight(), fontweight="bold")
     return figure
 
 
-def _aspect(window: Window) -> float:
-    rows, columns = window
-    return (rows.stop - rows.start) / (columns.stop - columns.start)
+def _lay_out(windows: list[Window]) -> tuple[Figure, list[list[Axes]]]:
+    """Four panels for each window, as tall as its shape asks. An automatic layout would cut off the colour bars."""
+    aspects = [(rows.stop - rows.start) / (columns.stop - columns.start) for rows, columns in windows]
+    heights = [_PANEL * min(aspect, 1.7) for aspect in aspects]
+    figure = Figure(figsize=(4 * _PANEL + 5 * _GAP, _TITLE + sum(_TITLE + height + _KEY for height in heights)))
+    top, panels = figure.get_figheight() - _TITLE, []
+    for height in heights:
+        top -= _TITLE + height
+        places = [np.array([_GAP + column * (_PANEL + _GAP), top, _PANEL, height]) for column in range(4)]
+        panels.append([figure.add_axes(tuple(place / np.tile(figure.get_size_inches(), 2))) for place in places])
+        top -= _KEY
+    for axes in figure.axes:
+        axes.set_axis_off()
+    return figure, panels
+
+
+def _draw_title(axes: Axes, title: str) -> None:
+    axes.set_title(title, loc="center")
 
 
 def _draw_photo(axes: Axes, pixels: np.ndarray, title: str) -> None:
     axes.imshow(pixels)
-    axes.set_title(title)
+    _draw_title(axes, title)
 
 
 def _draw_backdrop(axes: Axes, pixels: np.ndarray, title: str) -> None:
-    axes.imshow(luminance(pixels), cmap="gray", vmin=-0.5, vmax=1.1)
-    axes.set_title(title)
+    axes.imshow(luminance(pixels), cmap="gray", vmin=-0.3, vmax=1.0)
+    _draw_title(axes, title)
 
 
 def _draw_map(axes: Axes, values: np.ndarray, label: str, **look: Any) -> None:
     picture = axes.imshow(values, **look)
-    axes.figure.colorbar(picture, cax=axes.inset_axes((0.05, -0.06, 0.9, 0.035)), orientation="horizontal", label=label)
+    inches = axes.figure.dpi_scale_trans + ScaledTranslation(0.5, 0, axes.transAxes)
+    key = axes.inset_axes((-0.4 * _PANEL, -0.18, 0.8 * _PANEL, 0.1), transform=inches)
+    axes.figure.colorbar(picture, cax=key, orientation="horizontal", label=label)
 
 
 def _draw_regions(axes: Axes, pixels: np.ndarray, regions: Regions) -> None:
@@ -80,7 +95,7 @@ def _draw_regions(axes: Axes, pixels: np.ndarray, regions: Regions) -> None:
         return
     paints = np.array([(0, 0, 0, 0), *((*to_rgb(colour), 0.55) for _, colour in _PARTS.values())], np.float32)
     axes.imshow(paints[regions.labels])
-    parts = _PARTS.values() if regions.divided else [("face and body", style.RED)]
+    parts = _PARTS.values() if regions.divided else [("face and body", style.PURPLE)]
     handles = [Patch(color=colour, alpha=0.7, label=name) for name, colour in parts]
     axes.legend(handles=handles, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, columnspacing=1)
     if len(regions.people) > 1:
@@ -90,7 +105,7 @@ def _draw_regions(axes: Axes, pixels: np.ndarray, regions: Regions) -> None:
 def _number_people(axes: Axes, regions: Regions) -> None:
     """Put each person's number over their head, or at the edge nearest to one who is out of view."""
     height, width = regions.shape
-    axes.set_title(f"Regions: person {regions.chosen} of {len(regions.people)}")
+    _draw_title(axes, f"Regions: person {regions.chosen} of {len(regions.people)}")
     for number, head in enumerate(regions.people, start=1):
         x, y = np.clip([head.x / width, (head.y - head.width) / height], 0.05, 0.95) * [width, height]
         disc = {"boxstyle": "circle", "color": style.RED if number == regions.chosen else style.INK}
@@ -105,14 +120,14 @@ def _draw_warp(axes: Axes, measurement: Measurement, window: Window, title: str)
     size = np.where(person, np.linalg.norm(motion, axis=-1), np.nan)
     top = max(_LEAST_WARP, float(np.nanpercentile(size, 99.8)))
     _draw_backdrop(axes, measurement.after[window], title)
-    opacity = 0.85 * np.sqrt(np.clip(np.nan_to_num(size) / top, 0, 1))
+    opacity = np.interp(np.nan_to_num(size) / top, [0.05, 0.3, 1], [0, 0.6, 0.8])
     _draw_map(axes, size, "moved by (% of face width)", cmap="YlOrRd", vmin=0, vmax=top, alpha=opacity)
 
     step = max(1, max(person.shape) // _ARROWS_A_SIDE)
     y, x = np.mgrid[step // 2 : person.shape[0] : step, step // 2 : person.shape[1] : step]
     shown = size[y, x] > 0.15 * top
     if shown.any():
-        across, down = motion[y, x][shown].T * (1.3 * step / top)
+        across, down = motion[y, x][shown].T * (1.5 * step / top)
         arrows = {"angles": "xy", "units": "xy", "scale": 1, "width": step / 10, "pivot": "mid", "color": style.INK}
         axes.quiver(x[shown], y[shown], across, down, **arrows)
 
@@ -123,7 +138,7 @@ def _draw_difference(axes: Axes, measurement: Measurement, window: Window, title
         cv2.cvtColor(pixels[window].astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
         for pixels in (measurement.warped_before, measurement.after)
     )
-    axes.set_title(title)
+    _draw_title(axes, title)
     _draw_map(axes, np.linalg.norm(after - before, axis=-1), "colour difference (ΔE)", vmin=0, vmax=20)
 
 

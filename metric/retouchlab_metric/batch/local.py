@@ -2,10 +2,11 @@
 
 import signal
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from joblib.externals.loky import ProcessPoolExecutor
 
@@ -22,18 +23,23 @@ class LocalLanes:
     count: int
     work: Callable[[Job], Outcome]
     crashes: tuple[type[Exception], ...] = (BrokenExecutor,)
+    _started: set[ProcessPoolExecutor] = field(default_factory=set)
 
     def open(self) -> ProcessPoolExecutor:
         """A process that keeps to one core and leaves Ctrl-C to its parent."""
-        lane = ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, env=dict.fromkeys(_THREAD_LIMITS, "1"))
-        with _ignoring_interrupts():  # The process inherits this, and so is quiet from its first instant.
-            lane.submit(signal.signal, signal.SIGINT, signal.SIG_IGN)
-        return lane
+        # loky renews a process whose memory has grown, as after a large photo. That costs nothing and needs no notice.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs", module="joblib")
+        deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+        return ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, env=dict.fromkeys(_THREAD_LIMITS, "1"), **deaf)
 
     def submit(self, lane: ProcessPoolExecutor, job: Job) -> Future[Outcome]:
         """Start a job."""
         try:
-            return lane.submit(self.work, job)
+            if lane in self._started:
+                return lane.submit(self.work, job)
+            self._started.add(lane)
+            with _ignoring_interrupts():  # The new process inherits this, and so is quiet from its first instant.
+                return lane.submit(self.work, job)
         except BrokenExecutor as error:  # The process died between jobs.
             failed: Future[Outcome] = Future()
             failed.set_exception(error)

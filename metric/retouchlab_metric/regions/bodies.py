@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import expit
 
 from retouchlab_metric.regions.networks import Detector, Network
 from retouchlab_metric.regions.views import QUARTER_TURN, Patch, Photo, View, direction
@@ -19,9 +20,10 @@ MAX_CANDIDATES = 4
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    """A pose: (33, 2) joints, the chance that a body is there at all, and logits of its silhouette."""
+    """A pose: (33, 2) joints, the chances that each is seen and that a body is there at all, and its silhouette."""
 
     joints: np.ndarray
+    visibility: np.ndarray
     presence: float
     silhouette: Patch
 
@@ -48,8 +50,9 @@ def fit_body(photo: Photo, view: View, rounds: int = 2) -> Body | None:
         points, presence, silhouette = POSE.run(photo, view)[:3]
         if presence.item() < 0.5:
             break
-        joints = POSE.in_photo(points.reshape(-1, 5)[:, :2], view)
-        body = Body(joints[:N_JOINTS], presence.item(), Patch(view, silhouette[..., 0]))
+        points = points.reshape(-1, 5)
+        joints, visibility = POSE.in_photo(points[:, :2], view), expit(points[:N_JOINTS, 3])
+        body = Body(joints[:N_JOINTS], visibility, presence.item(), Patch(view, silhouette[..., 0]))
         view = framing(joints[N_JOINTS], joints[N_JOINTS + 1])
     return body
 

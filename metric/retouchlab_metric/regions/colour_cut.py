@@ -4,37 +4,49 @@ import cv2
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import laplacian
-from scipy.sparse.linalg import factorized
-from scipy.spatial.distance import cdist
+from scipy.sparse.linalg import splu
 from scipy.special import expit
 
-_BANDWIDTHS = np.array([9, 3.5, 4, 0.5], np.float32)  # Differences in L*, a*, b* and log roughness that matter alike.
+_BANDWIDTHS = np.array([10, 3, 3.5, 0.5], np.float32)  # Differences in L*, a*, b* and log roughness that matter alike.
 _N_EXAMPLES = 400
 _MAX_EVIDENCE = 3.5  # The most that colour can move the log odds.
-_SMOOTHING = 8.0
+_SURE = 2.0  # The log odds from which a pixel serves as an example.
+_SMOOTHING = 12.0
 _ROUNDS = 2
 
 
-def cut_by_colour(pixels: np.ndarray, guess: np.ndarray, domain: np.ndarray) -> np.ndarray:
-    """Log odds that each pixel is of the kind that `guess`, also in log odds, describes.
+class ColourCut:
+    """Two kinds of pixel within `domain`, whose colours are learnt from this image alone.
 
-    The two kinds' colours are learnt from this image alone, so no skin tone or hair colour is assumed. Where they look
-    alike, the guess stands. Every step is continuous, so a small change in the image moves the cut only a little.
+    So no skin tone or hair colour is assumed. Where the kinds look alike, the guess stands. The cut is made of
+    smooth steps, so that a small change in the image moves it only a little.
     """
-    if not domain.any():
-        return guess
-    features = _features(pixels)[domain]
-    examples = slice(None, None, len(features) // _N_EXAMPLES + 1)
-    likeness = np.exp(-0.5 * cdist(features, features[examples], "sqeuclidean").astype(np.float32))
-    smooth = factorized(_smoothing_system(features[:, :3], domain))
-    odds = prior = guess[domain]
-    for _ in range(_ROUNDS):
-        sureness = expit(2 * (np.stack([odds[examples], -odds[examples]], axis=1) - 1.5))
-        inside, outside = (likeness @ (sureness / (sureness.sum(axis=0) + 1e-3)).astype(np.float32) + 2e-3).T
-        odds = smooth(prior + np.clip(np.log(inside / outside), -_MAX_EVIDENCE, _MAX_EVIDENCE))
-    result = guess.copy()
-    result[domain] = odds
-    return result
+
+    def __init__(self, pixels: np.ndarray, domain: np.ndarray) -> None:
+        self._domain = domain
+        if not domain.any():
+            return
+        features = _features(pixels)[domain]
+        features -= features.mean(axis=0)
+        self._examples = slice(None, None, len(features) // _N_EXAMPLES + 1)
+        halves = (features**2).sum(axis=1) / 2
+        closeness = features @ features[self._examples].T - halves[:, None] - halves[self._examples]
+        self._likeness = np.exp(np.maximum(closeness, -30))  # Denormal numbers would be slow.
+        self._smooth = splu(_smoothing_system(features[:, :3], domain), "MMD_AT_PLUS_A").solve
+
+    def refine(self, guess: np.ndarray) -> np.ndarray:
+        """Log odds that each pixel is of the kind that `guess`, also in log odds, describes."""
+        result = guess.copy()
+        if not self._domain.any():
+            return result
+        odds = prior = guess[self._domain]
+        for _ in range(_ROUNDS):
+            sureness = expit(3 * (np.outer(odds[self._examples], [1, -1]) - _SURE))
+            weights = (sureness / (sureness.sum(axis=0) + 1e-3)).astype(np.float32)
+            inside, outside = (self._likeness @ weights + 2e-3).T
+            odds = self._smooth(prior + np.clip(np.log(inside / outside), -_MAX_EVIDENCE, _MAX_EVIDENCE))
+        result[self._domain] = odds
+        return result
 
 
 def _features(pixels: np.ndarray) -> np.ndarray:

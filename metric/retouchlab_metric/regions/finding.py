@@ -13,8 +13,9 @@ from retouchlab_metric.regions.masks import read_mask
 from retouchlab_metric.regions.models import models_available
 from retouchlab_metric.regions.parts import Head, Part, Regions, undivided_regions, whole_regions
 from retouchlab_metric.regions.people import Person, choose, find_people, with_body
+from retouchlab_metric.regions.shapes import distance_from, fill
 from retouchlab_metric.regions.silhouette import find_silhouette
-from retouchlab_metric.regions.skeleton import distance_from, fill, skeleton_of
+from retouchlab_metric.regions.skeleton import skeleton_of
 from retouchlab_metric.regions.views import Patch, Photo
 
 MAX_SIDE = 2048  # The networks gain nothing from more pixels.
@@ -125,7 +126,7 @@ def _person_in(photo: Photo, people: list[Person], area: np.ndarray) -> Person |
         return float(area[part].mean()) if part.any() else 0.0
 
     def cover(person: Person) -> float:
-        skeleton = skeleton_of(photo, person)
+        skeleton = skeleton_of(person)
         head = person.head.centre + person.head.size * np.array([[-0.4, 0], [0, -0.4], [0.4, 0], [0, 0.4]])
         return 2 * share(head) + share(np.vstack([skeleton.shoulders, skeleton.hips]))
 

@@ -1,63 +1,79 @@
-"""The hairline and the hair. No model marks them, so they are cut by colour from what anatomy suggests."""
+"""The hairline and the hair. No model marks them, so they are cut by colour from what anatomy suggests.
+
+Lengths are in face widths, and guesses in log odds.
+"""
 
 import numpy as np
-from scipy import ndimage
+from scipy.special import expit
 
 from retouchlab_metric.regions import mesh
-from retouchlab_metric.regions.colour_cut import cut_by_colour
+from retouchlab_metric.regions.colour_cut import ColourCut
 from retouchlab_metric.regions.faces import Face
 from retouchlab_metric.regions.parts import move
 from retouchlab_metric.regions.people import Person
-from retouchlab_metric.regions.skeleton import Skeleton, attached, distance_from, distance_to, fill
+from retouchlab_metric.regions.shapes import attached, distance_from, distance_to, fill, spread
+from retouchlab_metric.regions.skeleton import Skeleton
 from retouchlab_metric.regions.views import Patch, Photo, View
 
-# Lengths are in face widths.
 _FACE_VIEW, _FACE_SIDE = 2.2, 88
-_HAIR_VIEW, _HAIR_SIDE = 6.4, 160
+_HAIR_VIEW, _HAIR_SIDE = 6.4, 144
 
 
 def find_forehead(photo: Photo, face: Face, silhouette: Patch) -> Patch:
     """The skin of the face, which the mesh ends below the hairline, or carries on over a fringe."""
     view, shape = face.head.widened(_FACE_VIEW, down=-0.2), (_FACE_SIDE, _FACE_SIDE)
     head, points = face.head.within(view, _FACE_SIDE), move(face.landmarks, view.from_photo(_FACE_SIDE))
-    raised = points + 0.66 * (points[mesh.FOREHEAD] - points[mesh.BETWEEN_BROWS])
-    usual = fill(np.vstack([points, raised[mesh.FOREHEAD_EDGE]]), shape)
+    hairline = points[mesh.FOREHEAD_EDGE] + 0.66 * (points[mesh.FOREHEAD] - points[mesh.BETWEEN_BROWS])
+    usual = fill(np.vstack([points, hairline]), shape)
     depth = (distance_from(~usual) - distance_from(usual)) / head.size
-    guess = np.clip(16 * depth, -6, 2.5)
     _, below = head.offsets(_FACE_SIDE)
-    domain = silhouette.seen_in(view, _FACE_SIDE) & photo.covers(view, _FACE_SIDE) & (below < 0.15) & (depth > -0.35)
-    for eye in mesh.LEFT_EYE + mesh.BROWS[:5], mesh.RIGHT_EYE + mesh.BROWS[5:]:  # Or dark hair would pass for face.
-        domain &= distance_to([points[eye]], shape) > 1
-    return Patch(view, cut_by_colour(photo.cut(view, _FACE_SIDE), guess, domain))
+    # Only the cheeks and nose are sure to be skin.
+    guess = np.clip(16 * depth, -6, np.interp(below, [-0.25, -0.1], [0.7, 4]))
+    domain = _visible(photo, silhouette, view, _FACE_SIDE) & (below < 0.25) & (depth > -0.35)
+    eyes = fill(points[mesh.LEFT_EYE + mesh.BROWS[:5]], shape) | fill(points[mesh.RIGHT_EYE + mesh.BROWS[5:]], shape)
+    domain &= distance_from(eyes) > 1  # Or dark hair would pass for face.
+    odds = ColourCut(photo.cut(view, _FACE_SIDE), domain).refine(guess)
+    return Patch(view, attached(odds, fill(points[mesh.BROWS + mesh.LIPS], shape)))
 
 
 def find_hair(photo: Photo, person: Person, skeleton: Skeleton, silhouette: Patch) -> Patch:
     """The head, and the hair that hangs from it."""
     view = person.head.widened(_HAIR_VIEW, down=1.1)
-    head = person.head.within(view, _HAIR_SIDE)
-    guess = _usual_hair(head, skeleton.moved(view.from_photo(_HAIR_SIDE)), from_front=person.face is not None)
-    domain = silhouette.seen_in(view, _HAIR_SIDE) & photo.covers(view, _HAIR_SIDE)
-    on_head = np.hypot(*head.offsets(_HAIR_SIDE)) < 0.8
-    if person.face:
-        face = fill(move(person.face.landmarks, view.from_photo(_HAIR_SIDE)), domain.shape)
-        domain &= distance_from(face) > 1
-    odds = cut_by_colour(photo.cut(view, _HAIR_SIDE), guess, domain)
-    if domain.any():  # The domain's edge is coarse, so carry its values on beyond it.
-        odds = odds[tuple(ndimage.distance_transform_edt(~domain, return_distances=False, return_indices=True))]
-    return Patch(view, attached(odds, on_head))
-
-
-def _usual_hair(head: View, skeleton: Skeleton, *, from_front: bool) -> np.ndarray:
-    """Log odds that a pixel of the person is hair, by its place alone."""
-    shape = _HAIR_SIDE, _HAIR_SIDE
+    head, skeleton = person.head.within(view, _HAIR_SIDE), skeleton.moved(view.from_photo(_HAIR_SIDE))
     right, below = head.offsets(_HAIR_SIDE)
-    under_shoulders = skeleton.depth(shape) / head.size
-    odds = np.interp(below, [-0.1, 0.3, 0.7, 1.4, 2.5, 4], [7, 3.5, 0.5, -1.5, -3, -5])
-    odds -= 3 * np.clip(abs(right) - 0.9, 0, 2) * np.clip(under_shoulders + 1, 0.3, 1)
-    odds -= (
-        9 * np.clip(1 - skeleton.from_arms(shape) / (0.5 * head.size), 0, 1) * np.where(under_shoulders < -0.4, 1, 0.3)
-    )
+    domain = _visible(photo, silhouette, view, _HAIR_SIDE)
+    if person.face:
+        domain &= distance_to([move(person.face.landmarks, view.from_photo(_HAIR_SIDE))], domain.shape) > 1
+    cut = ColourCut(photo.cut(view, _HAIR_SIDE), domain)
+    against = _odds_against(head, skeleton, from_front=person.face is not None)
+
+    short = np.interp(below, [-0.1, 0.3, 0.7, 1.4, 2.5, 4], [7, 3.5, 0.5, -2, -3.5, -5])
+    short -= 3 * np.clip(abs(right) - 0.9, 0, 2) * np.interp(below, [0.3, 1.2], [0.3, 1])
+    # Over the shoulders there is no body for hair to be mistaken for.
+    short = np.maximum(short, np.interp(skeleton.depth(domain.shape) / head.size, [-0.8, -0.5, -0.2], [2, 0, -5]))
+    odds = cut.refine(short - against)
+    # Hair that fills the hollow beside the neck goes on down that side, so the guess is made again with room for it.
+    long = np.interp(below, [0.7, 1.4, 2.2, 3.4], [1, 0.5, 0, -1.2]) - 4 * np.clip(abs(right) - 1.2, 0, 2)
+    for side in right < 0, right >= 0:
+        hollow = side & (abs(abs(right) - 0.65) < 0.2) & (abs(below - 0.55) < 0.25) & photo.covers(view, _HAIR_SIDE)
+        filled = (expit(odds) * domain)[hollow].sum() / max(hollow.sum(), 1)
+        short += side * np.interp(filled, [0.25, 0.6], [0, 1]) * np.maximum(long - short, 0)
+    odds = spread(cut.refine(short - against), domain)  # The domain's edge is coarser than the silhouette's.
+    return Patch(view, attached(odds, np.hypot(right, below) < 0.8))
+
+
+def _visible(photo: Photo, silhouette: Patch, view: View, side: int) -> np.ndarray:
+    return silhouette.seen_in(view, side) & photo.covers(view, side)
+
+
+def _odds_against(head: View, skeleton: Skeleton, *, from_front: bool) -> np.ndarray:
+    """Raised arms, the throat and the middle of the chest are seldom hair."""
+    shape = _HAIR_SIDE, _HAIR_SIDE
+    raised = np.interp(skeleton.depth(shape) / head.size, [-0.6, -0.2], [9, 1.5])
+    odds = raised * np.clip(1 - skeleton.from_arms(shape) / (0.5 * head.size), 0, 1)
     if from_front:
-        throat = np.array([head.centre + head.axes[:, 1] * 0.4 * head.size, skeleton.shoulders.mean(axis=0)])
-        odds -= np.interp(distance_to([throat], shape) / head.size, [0.25, 0.45], [5, 0])
+        chin, collar = head.widened(1, down=0.5).centre, skeleton.shoulders.mean(axis=0)
+        from_throat = distance_to([np.array([chin, (chin + collar) / 2])], shape) / head.size
+        from_spine = distance_to([np.array([chin, skeleton.hips.mean(axis=0)])], shape) / head.size
+        odds += np.maximum(np.interp(from_throat, [0.33, 0.5], [6, 0]), np.interp(from_spine, [0.15, 0.35], [3, 0]))
     return odds

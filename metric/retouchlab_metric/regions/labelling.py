@@ -7,7 +7,8 @@ from retouchlab_metric.regions.faces import Face
 from retouchlab_metric.regions.head import find_forehead, find_hair
 from retouchlab_metric.regions.parts import Part
 from retouchlab_metric.regions.people import Person
-from retouchlab_metric.regions.skeleton import Skeleton, fill, skeleton_of
+from retouchlab_metric.regions.shapes import fill
+from retouchlab_metric.regions.skeleton import Skeleton, skeleton_of
 from retouchlab_metric.regions.views import Patch, Photo
 
 _BUST_LINE = 0.4  # Face widths below the shoulder joints.
@@ -15,7 +16,7 @@ _BUST_LINE = 0.4  # Face widths below the shoulder joints.
 
 def label_parts(photo: Photo, person: Person, silhouette: Patch) -> np.ndarray:
     """A `Part` for each pixel."""
-    skeleton = skeleton_of(photo, person)
+    skeleton = skeleton_of(person)
     inside = silhouette.on(photo.shape)
     labels = inside * np.uint8(Part.OTHER)
     labels[inside & _torso(skeleton, person.head.size, silhouette).on(photo.shape)] = Part.TORSO

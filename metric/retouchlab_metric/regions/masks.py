@@ -14,6 +14,7 @@ from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import write_atomically
 from retouchlab_inputs.images import open_image
 from retouchlab_metric.regions.parts import Part, Regions
+from retouchlab_metric.regions.shapes import spread
 
 PAINTS = {
     Part.BACKGROUND: (0, 0, 0),
@@ -63,8 +64,8 @@ def read_mask(path: Path, shape: tuple[int, ...]) -> Mask:
     image = open_image(path)
     if abs(image.width / image.height * shape[0] / shape[1] - 1) > 0.01 + 1 / min(image.size):
         raise InputError(
-            f"The mask {path} is {image.width} × {image.height} pixels, but the after photo is {shape[1]} × {shape[0]}. "
-            "Draw the mask on the after photo; it may be resized, but not cropped."
+            f"The mask {path} is {image.width} × {image.height} pixels, but the after photo is "
+            f"{shape[1]} × {shape[0]}. Draw the mask on the after photo; it may be resized, but not cropped."
         )
     image.thumbnail((_MAX_SIDE, _MAX_SIDE), Image.Resampling.NEAREST, reducing_gap=None)
     if image.mode.startswith(("I", "F")):
@@ -97,9 +98,7 @@ def _painted(colours: np.ndarray) -> Mask | None:
     # Soft brushes and JPEG leave thin seams of other colours. A broad patch of one is not ours to guess.
     if ndimage.binary_erosion(unread, iterations=max(2, max(unread.shape) // 150)).any() or unread.mean() > 0.15:
         return None
-    if unread.any():
-        labels = labels[tuple(ndimage.distance_transform_edt(unread, return_distances=False, return_indices=True))]
-    return Mask(labels, painted=True)
+    return Mask(spread(labels, ~unread), painted=True)
 
 
 def _plain(grey: np.ndarray) -> Mask | None:

@@ -29,7 +29,11 @@ class Network:
 
     def run(self, photo: Photo, view: View, border: int = cv2.BORDER_CONSTANT) -> list[np.ndarray]:
         """The network's outputs for a view."""
-        pixels = photo.cut(view, self.side, border).astype(np.float32) * ((1 - self.black) / 255) + self.black
+        return self.apply(photo.cut(view, self.side, border))
+
+    def apply(self, cut: np.ndarray) -> list[np.ndarray]:
+        """The network's outputs for a uint8 image of its own size."""
+        pixels = cut.astype(np.float32) * ((1 - self.black) / 255) + self.black
         with _one_at_a_time:
             interpreter = _interpreter(self.file)
             interpreter.set_tensor(interpreter.get_input_details()[0]["index"], pixels[None])

@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
-from scipy import ndimage
 
 from retouchlab_metric.regions import bodies
 from retouchlab_metric.regions.parts import move
 from retouchlab_metric.regions.people import Person
-from retouchlab_metric.regions.views import Photo
+from retouchlab_metric.regions.shapes import distance_to
 
 # An upright adult's joints, in face widths to the side of and below the middle of the face.
 _USUAL_JOINTS = (1.15, 1.4), (1.5, 3.2), (1.5, 4.8), (0.7, 4.7), (0.7, 7.4), (0.7, 10.0)
@@ -56,33 +54,18 @@ class Skeleton:
         return distance_to(list(np.stack([self.knees, self.ankles], 1)), shape)
 
 
-def skeleton_of(photo: Photo, person: Person) -> Skeleton:
-    """The person's pose. In a close-up, where the pose network only guesses, usual proportions are steadier."""
+def skeleton_of(person: Person) -> Skeleton:
+    """The person's pose, giving way to usual proportions where the pose network only guesses, as in a close-up."""
     body, head = person.body, person.head
-    if body and (not person.face or photo.holds(body.joints[bodies.SHOULDERS]).any()):
-        pairs = bodies.SHOULDERS, bodies.ELBOWS, bodies.WRISTS, bodies.HIPS, bodies.KNEES, bodies.ANKLES
-        return Skeleton(*(body.joints[pair] for pair in pairs))
-    usual = Skeleton(*(np.array([[side, below], [-side, below]]) for side, below in _USUAL_JOINTS))
-    return usual.moved(np.column_stack([head.axes * head.size, head.centre]))
-
-
-def fill(polygon: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """The convex hull of some points, as a boolean map."""
-    hull = cv2.convexHull((polygon * 16).round().astype(np.int32))
-    return cv2.fillConvexPoly(np.zeros(shape[:2], np.uint8), hull, 1, shift=4) > 0
-
-
-def distance_to(polygons: list[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
-    """Each pixel's distance to the nearest of some convex polygons or lines, as far as they lie on the grid."""
-    return distance_from(np.any([fill(polygon, shape) for polygon in polygons], axis=0))
-
-
-def distance_from(mask: np.ndarray) -> np.ndarray:
-    """Each pixel's distance to a mask; far, if the mask is empty."""
-    return np.minimum(cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5), 1e4)
-
-
-def attached(values: np.ndarray, core: np.ndarray) -> np.ndarray:
-    """Drop the islands that touch no part of the core."""
-    islands, _ = ndimage.label(values > 0)
-    return np.where(np.isin(islands, islands[core]), values, -abs(values))
+    usual = np.array([[(side, below), (-side, below)] for side, below in _USUAL_JOINTS])
+    usual = move(usual, np.column_stack([head.axes * head.size, head.centre]))
+    if body is None:
+        return Skeleton(*usual)
+    trust = np.interp(body.visibility[bodies.SHOULDERS].mean(), [0.5, 0.9], [0, 1]) if person.face else 1
+    pairs = [bodies.SHOULDERS, bodies.ELBOWS, bodies.WRISTS, bodies.HIPS, bodies.KNEES, bodies.ANKLES]
+    joints = usual + trust * (body.joints[pairs] - usual)
+    # It likes to imagine unseen arms raised to the hair. They more often hang.
+    hanging = joints[0] + (usual[1:3] - usual[0])
+    seen = np.interp(body.visibility[pairs[1:3]].max(axis=0), [0.2, 0.5], [0, 1])[:, None]
+    joints[1:3] = hanging + seen * (joints[1:3] - hanging)
+    return Skeleton(*joints)

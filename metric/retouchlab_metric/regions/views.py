@@ -51,12 +51,11 @@ class View:
 
     def offsets(self, side: int) -> tuple[np.ndarray, np.ndarray]:
         """How far each pixel of a `side` × `side` grid lies right of and below our centre, in units of our size."""
-        right, below = np.moveaxis((_grid(side) - self.centre) @ self.axes / self.size, -1, 0)
-        return right, below
+        return _coordinates(np.column_stack([self.axes.T, -self.axes.T @ self.centre]) / self.size, side)
 
-    def paste(self, cut: np.ndarray, shape: tuple[int, ...], fill: float = 0.0) -> np.ndarray:
+    def paste(self, cut: np.ndarray, shape: tuple[int, ...], border: int = cv2.BORDER_CONSTANT) -> np.ndarray:
         """Lay a map made in this view back on the photo's grid."""
-        return cv2.warpAffine(cut.astype(np.float32), self.to_photo(len(cut)), (shape[1], shape[0]), borderValue=fill)
+        return cv2.warpAffine(cut.astype(np.float32), self.to_photo(len(cut)), (shape[1], shape[0]), borderMode=border)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +67,7 @@ class Patch:
 
     def on(self, shape: tuple[int, ...]) -> np.ndarray:
         """The region on the photo's grid."""
-        return self.view.paste(self.values, shape, fill=-1e-6) > 0
+        return self.view.paste(self.values, shape) > 0
 
     def seen_in(self, view: View, side: int) -> np.ndarray:
         """The region on a `side` × `side` cut of another view."""
@@ -95,13 +94,10 @@ class Photo:
         x, y = np.clip(view.centre, middle - slack, middle + slack)
         return View(x, y, size, round(view.angle / QUARTER_TURN) * QUARTER_TURN)
 
-    def holds(self, points: np.ndarray) -> np.ndarray:
-        """Which of (..., 2) points lie in the frame."""
-        return ((points >= 0) & (points < self.shape[::-1])).all(axis=-1)
-
     def covers(self, view: View, side: int) -> np.ndarray:
         """Which pixels of a `side` × `side` cut lie in the frame."""
-        return self.holds(move(_grid(side), view.to_photo(side)))
+        (height, width), (x, y) = self.shape, _coordinates(view.to_photo(side), side)
+        return (x >= -0.5) & (x <= width - 0.5) & (y >= -0.5) & (y <= height - 0.5)
 
     def cut(self, view: View, side: int, border: int = cv2.BORDER_CONSTANT) -> np.ndarray:
         """The view as a `side` × `side` image."""
@@ -123,5 +119,8 @@ def direction(vector: np.ndarray) -> float:
     return float(np.arctan2(vector[1], vector[0]))
 
 
-def _grid(side: int) -> np.ndarray:
-    return np.stack(np.meshgrid(np.arange(side), np.arange(side)), axis=-1)
+def _coordinates(matrix: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
+    """Where a 2 × 3 matrix sends each pixel of a `side` × `side` grid."""
+    steps = np.arange(side, dtype=np.float32)
+    x, y = (across * steps + (down * steps + shift)[:, None] for across, down, shift in matrix.tolist())
+    return x, y
