@@ -26,7 +26,7 @@ def upgrade() -> None:
             "kind IN ('places', 'reward', 'bonus', 'stranded', 'floor')", name=op.f("ck_recruit_ledger_kind")
         ),
         sa.CheckConstraint(
-            "state IN ('sending', 'unknown', 'accepted', 'paid', 'failed', 'held', 'cleared')",
+            "state IN ('planned', 'sending', 'unknown', 'accepted', 'paid', 'failed', 'held', 'cleared')",
             name=op.f("ck_recruit_ledger_state"),
         ),
         sa.CheckConstraint("amount >= 0 AND cost >= 0", name=op.f("ck_recruit_ledger_amounts")),

@@ -61,6 +61,11 @@ class Books:
         return [listing for listing in self.listings if listing.state is not ListingState.DRAFT]
 
     @property
+    def completed(self) -> list[Account]:
+        """Everyone who completed a session."""
+        return [account for account in self.accounts.values() if account.completed]
+
+    @property
     def places_bought(self) -> int:
         """Every place ever offered. This only grows."""
         return sum(listing.places for listing in self.published)

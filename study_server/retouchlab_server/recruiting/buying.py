@@ -61,6 +61,8 @@ def affordable(books: Books, places: int) -> int:
 def plan_purchase(books: Books, demand: Demand, places: int) -> Purchase:
     """Check everything that can be checked, and price the places."""
     platform = books.platform
+    if not places:
+        return Purchase([], demand.to_replace)
     if places > demand.to_buy:
         raise InputError(
             f"The study has room for {counted(demand.to_buy, 'more place')} beyond those on offer, so the rest of "

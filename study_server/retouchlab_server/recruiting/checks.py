@@ -6,6 +6,8 @@ from retouchlab_inputs.errors import InputError
 from retouchlab_server.recruiting.books import Books
 from retouchlab_server.recruiting.dues import median_minutes, session_minutes
 from retouchlab_server.recruiting.money import format_money, pay_for_time
+from retouchlab_server.recruiting.platforms.base import Platform
+from retouchlab_server.recruiting.platforms.calls import http_client
 from retouchlab_server.study import Study
 
 HEALTH_TIMEOUT_SECONDS = 10
@@ -26,7 +28,8 @@ def served_state(study: Study) -> str:
     """Ask the public address whether it serves this very study, and return the state that it reports."""
     address = public_url(study)
     try:
-        health = dict(httpx.get(f"{address}/health", timeout=HEALTH_TIMEOUT_SECONDS).raise_for_status().json())
+        with http_client(address, HEALTH_TIMEOUT_SECONDS) as client:
+            health = dict(client.get("/health").raise_for_status().json())
     except (httpx.HTTPError, ValueError, TypeError) as error:
         cause = f"status {error.response.status_code}" if isinstance(error, httpx.HTTPStatusError) else error
         raise InputError(
@@ -52,16 +55,23 @@ def check_ready(study: Study) -> None:
 
 def check_pay(books: Books) -> None:
     """Refuse a reward below the hourly floor, at the stated time or, once there is one, at the measured median."""
-    platform, settings = books.platform, books.platform.settings
-    minutes: float = settings.minutes
+    minutes: float = books.platform.settings.minutes
     if len(session_minutes(books)) >= SESSIONS_TO_TRUST_MEDIAN:
         minutes = max(minutes, median_minutes(books) or 0)
-    if platform.reward < (least := pay_for_time(platform.hourly_floor, minutes)):
-        reward, floor, fair = (
-            format_money(each, settings.currency) for each in (platform.reward, platform.hourly_floor, least)
-        )
-        basis = "stated" if minutes == settings.minutes else "median"
-        raise InputError(
-            f"{reward} for the {basis} {minutes:.3g} minutes is below the floor of {floor} an hour on {platform.name}. "
-            f"Raise recruiting.reward to at least {fair}."
-        )
+    if problem := pay_problem(books.platform, minutes):
+        raise InputError(problem)
+
+
+def pay_problem(platform: Platform, minutes: float) -> str:
+    """Why the reward is too low for sessions of this length, or nothing."""
+    least, settings = pay_for_time(platform.hourly_floor, minutes), platform.settings
+    if platform.reward >= least:
+        return ""
+    reward, floor, fair = (
+        format_money(each, settings.currency) for each in (platform.reward, platform.hourly_floor, least)
+    )
+    basis = "stated" if minutes == settings.minutes else "median"
+    return (
+        f"{reward} for the {basis} {minutes:.3g} minutes is below the floor of {floor} an hour on {platform.name}. "
+        f"Raise recruiting.reward to at least {fair}."
+    )

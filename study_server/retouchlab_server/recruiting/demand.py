@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from retouchlab_server.progress import study_progress
 from retouchlab_server.recruiting.books import Books
-from retouchlab_server.study import Study
 
 
 @dataclass(frozen=True)
@@ -25,20 +24,10 @@ def find_demand(books: Books, screen: str = "default") -> Demand:
     """Count the places that nobody has completed, and those completed by observers whom screening excludes."""
     progress = study_progress(books.study)
     holders = {session.observer for session in progress.sessions if session.holds_place and session.completed_at}
-    to_replace = sorted(holders & _excluded(books.study, screen)) if holders else []
+    to_replace = []
+    if holders:
+        from retouchlab_server.quality import assess  # Slow to import, and of no use before launch.
+
+        to_replace = sorted(holders & set(assess(books.study, screen).excluded))
     on_offer = sum(books.spare(listing) for listing in books.published if not books.was_stopped(listing))
     return Demand(progress.places_remaining + len(to_replace), on_offer, to_replace)
-
-
-def _excluded(study: Study, screen: str) -> set[str]:
-    from retouchlab_analysis import screen_observers
-
-    settings = study.launch_settings
-    screening = screen_observers(
-        study.ratings(),
-        observers=study.observers(),
-        screen=screen,
-        thresholds=settings.screening,
-        scale=(settings.protocol.scale_min, settings.protocol.scale_max),
-    )
-    return set(screening.excluded)

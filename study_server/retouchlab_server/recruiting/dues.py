@@ -1,7 +1,7 @@
 """Who is owed what. Payment follows our own record of completion; screening has no say."""
 
 import statistics
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sqlalchemy import select
@@ -12,7 +12,7 @@ from retouchlab_server.recruiting.books import Books
 from retouchlab_server.recruiting.money import pay_for_time, pro_rata
 from retouchlab_server.recruiting.platforms.base import Status
 from retouchlab_server.recruiting.settings import RecruitingSettings
-from retouchlab_server.recruiting.tables import SENDABLE, Entry, Incident, Kind
+from retouchlab_server.recruiting.tables import DONE, SENDABLE, Entry, Incident, Kind
 
 OUTAGE_MARGIN_SECONDS = 300  # Somebody who is reading or rating was last seen a little before the server went down.
 IN_DOUBT = "an earlier payment has an unknown outcome: see `recruit ledger`"
@@ -26,32 +26,53 @@ class Due:
     entry: Entry
     obstacle: str = ""
 
+    @property
+    def name(self) -> str:
+        """Who is to be paid."""
+        return self.account.name
+
+    @property
+    def kind(self) -> Kind:
+        """What for."""
+        return Kind(self.entry.kind)
+
+    @property
+    def why(self) -> str:
+        """Why they are not paid yet."""
+        return self.obstacle or "ready to be paid"
+
 
 def rewards_are_owed(settings: RecruitingSettings) -> bool:
     """False for a study of volunteers."""
     return settings.reward > 0 or settings.platform in ("prolific", "mturk", "sona")
 
 
-def rewards(books: Books, also: Iterable[Account] = ()) -> list[Due]:
-    """The reward of everyone who completed and is not known to be paid, and of those in `also`."""
+def rewards(books: Books, accounts: Iterable[Account] | None = None) -> list[Due]:
+    """The rewards not known to be paid: of these people, or else of everyone who completed."""
     if not rewards_are_owed(books.platform.settings):
         return []
-    chosen = {account.payee for account in also}
-    return [
-        _reward(books, account)
+    owed = [
+        _reward(books, each) for each in (books.completed if accounts is None else accounts) if not each.is_rewarded
+    ]
+    return [due for due in owed if due.entry.amount or not due.entry.as_bonus]  # Pro rata pay may have covered it all.
+
+
+def unpaid(books: Books) -> list[Due]:
+    """Every reward that is owed, and every other payment that was tried and is not known to have arrived."""
+    return rewards(books) + [
+        Due(account, entry, f"{entry.state} ({entry.label}) {entry.note}")
         for account in books.accounts.values()
-        if (account.completed or account.payee in chosen) and not account.is_rewarded
+        for entry in account.entries
+        if entry.state not in DONE and not (entry.kind == Kind.REWARD and account.completed)
     ]
 
 
-def bonuses(books: Books, amounts: Mapping[str, int], reason: str) -> list[Due]:
-    """A bonus for each payee. Each person gets one for the same reason, however often it is asked for."""
+def bonuses(books: Books, amounts: Iterable[tuple[Account, int]], reason: str) -> list[Due]:
+    """A bonus for each of these people. Each person gets one for the same reason, however often it is asked for."""
     occasion = " ".join(reason.casefold().split()).rstrip(".!")
     if not occasion:
         raise InputError("Give the bonus a --reason. It also tells one bonus from another.")
-    return [
-        _extra(books, books.accounts[payee], Kind.BONUS, occasion, amount, reason) for payee, amount in amounts.items()
-    ]
+    return [_extra(books, account, Kind.BONUS, occasion, amount, reason) for account, amount in amounts]
 
 
 def stranded(books: Books, accounts: Iterable[Account]) -> list[Due]:

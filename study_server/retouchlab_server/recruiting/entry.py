@@ -49,14 +49,6 @@ class EntryRefused(Exception):
         self.retry = retry
 
 
-class NeedsIdentity(Exception):
-    """An open link was followed: redirect to the same page with `query`, so that a reload resumes the session."""
-
-    def __init__(self, query: dict[str, str]) -> None:
-        super().__init__()
-        self.query = query
-
-
 class Gate(ABC):
     """One platform's way in and out. The two tuples hold origins for the content security policy."""
 

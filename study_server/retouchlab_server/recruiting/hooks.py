@@ -8,6 +8,7 @@ from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_server.models import State
 from retouchlab_server.recruiting.accounts import Account
 from retouchlab_server.recruiting.books import PAYOUTS_FOLDER, known_listings, open_platform, read_accounts
+from retouchlab_server.recruiting.checks import check_ready
 from retouchlab_server.recruiting.dues import rewards_are_owed
 from retouchlab_server.recruiting.ledger import Ledger
 from retouchlab_server.recruiting.steering import steer
@@ -20,6 +21,8 @@ PLATFORMS_WITH_RECORDS = ("prolific", "mturk")
 def steer_platform(study: Study, state: State | str) -> list[str]:
     """Pause, resume or stop the study on its platform, and return lines for the researcher."""
     platform = open_platform(study)
+    if state == State.OPEN and platform.keeps_records:
+        check_ready(study)
     return steer(platform, known_listings(Ledger(study).entries(), platform), State(state))
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Collection, Iterator
+from pathlib import Path
 
 from platformdirs import user_state_path
 
@@ -17,7 +18,8 @@ class Journal:
     """One small file for each payment that may have been sent. It holds no participant's id."""
 
     def __init__(self, fingerprint: str) -> None:
-        self.folder = user_state_path("retouchlab", appauthor=False) / "payments" / fingerprint
+        state = os.environ.get("RETOUCHLAB_STATE_DIR") or user_state_path("retouchlab", appauthor=False)
+        self.folder = Path(state) / "payments" / fingerprint
 
     def __contains__(self, key: str) -> bool:
         return (self.folder / key).exists()

@@ -31,8 +31,8 @@ class Ledger:
         self._journal = Journal(study.fingerprint)
 
     def payee(self, person: str) -> str:
-        """The name under which a person appears in the ledger."""
-        return self._hash("payee", self._study.keys.person_key(person))
+        """The name under which a person appears in the ledger. Unlike their session's hash, it survives `destroy-ids`."""
+        return self._hash("payee", person.strip().casefold())
 
     def draw_up(self, kind: Kind, payee: str, occasion: str = "", **details: Any) -> Entry:
         """An entry that is not yet entered. Two with the same kind, payee and occasion are the same payment."""
@@ -95,7 +95,7 @@ class Ledger:
         entry.state, entry.note, entry.updated_at = state, note, time.time()
         db.merge(entry)
         db.flush()
-        if state in SENDABLE:
+        if state in (State.FAILED, State.CLEARED):
             self._journal.remove(entry.key)
         elif state in DONE and entry.key not in self._journal:
             self._journal.add(entry)

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from retouchlab_inputs.errors import InputError, listed
 from retouchlab_server.recruiting.accounts import GAVE_UP, Account
 from retouchlab_server.recruiting.books import Books
-from retouchlab_server.recruiting.platforms.base import Status
+from retouchlab_server.recruiting.platforms.base import Status, Submission
 from retouchlab_server.recruiting.tables import State
 
 BONUS_DELAY_SECONDS = 3600
@@ -45,6 +46,18 @@ def find_mismatches(books: Books) -> list[Mismatch]:
     ]
 
 
+def returnable(books: Books, accounts: list[Account] | None = None) -> list[Submission]:
+    """The open submissions of these people, or else those made without completing, if not asked back before."""
+    if accounts is None:
+        accounts = [each for each in books.accounts.values() if each.status is Status.SUBMITTED and not each.completed]
+    elif owed := [each.name for each in accounts if each.completed and not each.is_rewarded]:
+        raise InputError(f"Completed work is paid, and {listed(owed)} completed the study. Use `recruit approve`.")
+    submissions = (submission for account in accounts for submission in account.submissions)
+    return [
+        each for each in submissions if each.status in (Status.ACTIVE, Status.SUBMITTED) and not each.return_requested
+    ]
+
+
 def _about_the_work(account: Account) -> Iterator[str]:
     if account.status is Status.OTHER:
         yield "unusual_status"
@@ -67,8 +80,8 @@ def _about_the_money(account: Account, now: float) -> Iterator[str]:
     if len(payable) > 1:
         yield "submitted_twice"
     reward = account.reward
-    if payable and reward and account.is_rewarded and reward.updated_at < now:
-        if reward.as_bonus or account.status is Status.SUBMITTED:
-            yield "paid_another_way"
+    was_paid = payable and account.is_rewarded
+    if reward and was_paid and reward.updated_at < now and (reward.as_bonus or account.status is Status.SUBMITTED):
+        yield "paid_another_way"
     if any(entry.state == State.ACCEPTED and entry.updated_at < now - BONUS_DELAY_SECONDS for entry in account.entries):
         yield "bonus_missing"

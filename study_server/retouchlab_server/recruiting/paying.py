@@ -9,7 +9,7 @@ from retouchlab_server.recruiting.dues import Due
 from retouchlab_server.recruiting.money import apportion
 from retouchlab_server.recruiting.platforms.base import Payout, Transfer
 from retouchlab_server.recruiting.platforms.calls import NotDelivered, OutcomeUnknown, PlatformError
-from retouchlab_server.recruiting.tables import DONE, Entry, State
+from retouchlab_server.recruiting.tables import DONE, Entry, Kind, State
 
 MOST_FAULTS_IN_A_ROW = 3
 HELD = "held: the platform shows a bonus that the ledger does not. See `recruit ledger`"
@@ -48,6 +48,11 @@ class PaymentResult:
     unknown: list[Due] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
 
+    @property
+    def cost(self) -> int:
+        """What the payments that were made cost, fees included."""
+        return sum(due.entry.cost for due in self.paid)
+
 
 def plan_payments(books: Books, dues: Sequence[Due]) -> PaymentPlan:
     """Price the dues that can be sent, all of one kind and reason, and set the others aside."""
@@ -74,6 +79,8 @@ def plan_payments(books: Books, dues: Sequence[Due]) -> PaymentPlan:
 def pay(books: Books, plan: PaymentPlan, on_progress: Callable[[int, int], None] | None = None) -> PaymentResult:
     """Send each payment once. Gives up on a platform that keeps failing, so that doubts do not pile up."""
     result = PaymentResult(unpaid=list(plan.blocked))
+    # Entered first, so that whoever a crash or an outage leaves out is still listed as unpaid.
+    books.ledger.amend([(due.entry, State.PLANNED) for due in plan.dues if due.kind is not Kind.REWARD], "")
     faults = 0
     for done, (transfer, dues) in enumerate(plan.steps, start=1):
         if faults >= MOST_FAULTS_IN_A_ROW:

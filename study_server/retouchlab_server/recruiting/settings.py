@@ -42,28 +42,40 @@ class _Table(BaseModel):
 class ProlificSettings(_Table):
     """Prolific. The API token is read from PROLIFIC_API_TOKEN."""
 
-    project: str = Field("", description="Id of the Prolific project. With it, the currency and funds are checked.")
-    signed_links: bool = Field(False, description="Have Prolific sign each entry link (some workspaces only).")
-    filter_set: str = Field("", description="Id of a filter set saved on Prolific, to choose who may take part.")
-    exclude_studies: tuple[str, ...] = Field((), description="Prolific studies whose participants are kept out.")
-    api_url: BaseAddress = Field("https://api.prolific.com", description="Address of Prolific's API.")
-    app_url: BaseAddress = Field("https://app.prolific.com", description="Where participants are sent at the end.")
+    project: str = Field(
+        default="", description="Id of the Prolific project. With it, the currency and funds are checked."
+    )
+    signed_links: bool = Field(default=False, description="Have Prolific sign each entry link (some workspaces only).")
+    filter_set: str = Field(
+        default="", description="Id of a filter set saved on Prolific, to choose who may take part."
+    )
+    exclude_studies: tuple[str, ...] = Field(
+        default=(), description="Prolific studies whose participants are kept out."
+    )
+    api_url: BaseAddress = Field(default="https://api.prolific.com", description="Address of Prolific's API.")
+    app_url: BaseAddress = Field(
+        default="https://app.prolific.com", description="Where participants are sent at the end."
+    )
 
 
 class MTurkSettings(_Table):
     """Mechanical Turk, which Amazon closed in 2026, or a compatible service. Keys are read from AWS_* variables."""
 
-    sandbox: bool = Field(False, description="Use Amazon's sandbox.")
-    endpoint: BaseAddress = Field("", description="Requester API of a compatible service, in place of Amazon's.")
-    worker_site: BaseAddress = Field("", description="That service's site: it frames the study and takes submissions.")
-    min_approval_percent: int = Field(95, ge=0, le=100, description="Least share of a worker's HITs approved.")
-    min_approved_hits: int = Field(100, ge=0, description="Least number of approved HITs.")
-    countries: tuple[Annotated[str, Field(pattern="^[A-Z]{2}$")], ...] = Field(
-        (), max_length=30, description='Countries allowed, such as ["US", "GB"]. Empty allows all.'
+    sandbox: bool = Field(default=False, description="Use Amazon's sandbox.")
+    endpoint: BaseAddress = Field(
+        default="", description="Requester API of a compatible service, in place of Amazon's."
     )
-    masters: bool = Field(False, description="Masters only, for 5 points more in fees.")
-    adult_content: bool = Field(False, description="Only workers who agreed to see adult content.")
-    lifetime_days: int = Field(7, ge=1, le=365, description="How long a HIT stays on offer.")
+    worker_site: BaseAddress = Field(
+        default="", description="That service's site: it frames the study and takes submissions."
+    )
+    min_approval_percent: int = Field(default=95, ge=0, le=100, description="Least share of a worker's HITs approved.")
+    min_approved_hits: int = Field(default=100, ge=0, description="Least number of approved HITs.")
+    countries: tuple[Annotated[str, Field(pattern="^[A-Z]{2}$")], ...] = Field(
+        default=(), max_length=30, description='Countries allowed, such as ["US", "GB"]. Empty allows all.'
+    )
+    masters: bool = Field(default=False, description="Masters only, for 5 points more in fees.")
+    adult_content: bool = Field(default=False, description="Only workers who agreed to see adult content.")
+    lifetime_days: int = Field(default=7, ge=1, le=365, description="How long a HIT stays on offer.")
 
     @model_validator(mode="after")
     def _needs_both_addresses(self) -> Self:
@@ -76,51 +88,61 @@ class LinkSettings(_Table):
     """Entry by link, for a lab, CloudResearch Connect or any other pool."""
 
     access: Annotated[Literal["id", "personal", "open"], BeforeValidator(_lower)] = Field(
-        "id", description='"id": any id in the link. "personal": only links that you made. "open": no id needed.'
+        default="id",
+        description='"id": any id in the link. "personal": only links that you made. "open": no id needed.',
     )
-    parameter: str = Field("participant", pattern=r"^[\w.-]+$", description="Name of the id in the link.")
-    completion_code: str = Field("", description="One code for everyone. Empty gives each person their own.")
-    completion_url: Address = Field("", description="Where finishers go. May hold {participant} and {code}.")
-    no_consent_url: Address = Field("", description="Where those who decline go.")
-    wrong_device_url: Address = Field("", description="Where those with too small a screen go.")
+    parameter: str = Field(default="participant", pattern=r"^[\w.-]+$", description="Name of the id in the link.")
+    completion_code: str = Field(default="", description="One code for everyone. Empty gives each person their own.")
+    completion_url: Address = Field(default="", description="Where finishers go. May hold {participant} and {code}.")
+    no_consent_url: Address = Field(default="", description="Where those who decline go.")
+    wrong_device_url: Address = Field(default="", description="Where those with too small a screen go.")
     fee_percent: Annotated[Decimal, Field(ge=0, le=200, decimal_places=2)] = Field(
-        Decimal(0), description="The pool's fee, for quotes. Connect: 25 for academics (assumed if 0), else 40."
+        default=Decimal(0), description="The pool's fee, for quotes. Connect: 25 for academics (assumed if 0), else 40."
     )
 
 
 class SonaSettings(_Table):
     """Sona Systems. The credit token is read from SONA_CREDIT_TOKEN."""
 
-    site: BaseAddress = Field("", description="Such as https://school.sona-systems.com.")
-    experiment_id: int = Field(0, ge=0, description="The number in the completion address that Sona shows.")
+    site: BaseAddress = Field(default="", description="Such as https://school.sona-systems.com.")
+    experiment_id: int = Field(default=0, ge=0, description="The number in the completion address that Sona shows.")
 
 
 class RecruitingSettings(_Table):
     """Where participants come from and what they are paid."""
 
-    platform: PlatformName = Field("link", description='"link", "prolific", "connect", "sona" or "mturk".')
-    public_url: BaseAddress = Field("", description="The https:// address at which participants reach this study.")
-    title: str = Field("Rate how much photos were retouched", max_length=128, description="Title on the platform.")
+    platform: PlatformName = Field(default="link", description='"link", "prolific", "connect", "sona" or "mturk".')
+    public_url: BaseAddress = Field(
+        default="", description="The https:// address at which participants reach this study."
+    )
+    title: str = Field(
+        default="Rate how much photos were retouched", max_length=128, description="Title on the platform."
+    )
     description: str = Field(
-        "Compare photos of people before and after retouching, and rate how much each was changed.",
+        default="Compare photos of people before and after retouching, and rate how much each was changed.",
         max_length=1500,
         description="Description on the platform.",
     )
-    reward: Amount = Field(Decimal(0), description="Pay for one completed session, such as 4.50.")
+    reward: Amount = Field(default=Decimal(0), description="Pay for one completed session, such as 4.50.")
     currency: Annotated[str, Field(pattern="^[A-Za-z]{3}$"), AfterValidator(str.upper)] = Field(
-        "USD", description="Currency of your platform account: USD or GBP on Prolific."
+        default="USD", description="Currency of your platform account: USD or GBP on Prolific."
     )
-    minutes: int = Field(20, ge=1, le=600, description="How long a session takes. Time a pilot to find out.")
-    budget: Amount = Field(Decimal(0), description="Most to spend in all, fees included. 0: ask before each spend.")
-    first_wave: int = Field(9, ge=1, description="Places offered at launch, so that a mistake stays cheap.")
-    desktop_only: bool = Field(True, description="List the study for desktop and laptop computers only.")
+    minutes: int = Field(default=20, ge=1, le=600, description="How long a session takes. Time a pilot to find out.")
+    budget: Amount = Field(
+        default=Decimal(0), description="Most to spend in all, fees included. 0: ask before each spend."
+    )
+    first_wave: int = Field(default=9, ge=1, description="Places offered at launch, so that a mistake stays cheap.")
+    desktop_only: bool = Field(default=True, description="List the study for desktop and laptop computers only.")
     content_warning: str = Field(
-        "Shows retouched photos of faces and bodies, which may affect people concerned about body image.",
+        default="Shows retouched photos of faces and bodies, which may affect people concerned about body image.",
         max_length=400,
         description="Shown on the platform before anyone starts. Empty for none.",
     )
     max_dropout_share: float = Field(
-        0.5, gt=0, le=1, description="A watching sync pauses when more of the latest sessions than this are abandoned."
+        default=0.5,
+        gt=0,
+        le=1,
+        description="A watching sync pauses when more of the latest sessions than this are abandoned.",
     )
     prolific: ProlificSettings = ProlificSettings()
     mturk: MTurkSettings = MTurkSettings()

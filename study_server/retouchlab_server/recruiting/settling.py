@@ -45,7 +45,7 @@ def with_fresh_ledger(books: Books) -> Books:
 
 def doubtful_entries(books: Books, keys: list[str]) -> list[Entry]:
     """The entries, named by the start of their keys, that the researcher may resolve."""
-    open_entries = [entry for entry in books.entries if entry.state in (*IN_DOUBT, State.ACCEPTED)]
+    open_entries = [entry for entry in books.entries if entry.state != State.PAID]
     found = {key: [entry for entry in open_entries if entry.key.startswith(key.lower())] for key in keys}
     if wrong := [key for key, entries in found.items() if len(entries) != 1 or len(key) < SHORTEST_KEY]:
         raise InputError(f"No open payment has the key {listed(wrong)}. `recruit ledger` lists the keys and states.")
@@ -81,10 +81,16 @@ def _settle_approval(books: Books, account: Account) -> Iterator[Change]:
     if account.status is Status.APPROVED:
         entry.as_bonus = False
         yield entry, State.PAID
-    elif account.status is not None and entry.state in (State.UNKNOWN, State.SENDING):
+    elif account.status is not None and _is_over(entry, books.read_at):
         # An approval shows at once, and a submission cannot be paid twice, so its absence settles it too.
-        if entry.state == State.UNKNOWN or entry.updated_at < books.read_at - LONGEST_CALL_SECONDS:
-            yield entry, State.FAILED
+        yield entry, State.FAILED
+
+
+def _is_over(entry: Entry, now: float) -> bool:
+    """Whether a call ended, or its command died, without a known outcome."""
+    return entry.state == State.UNKNOWN or (
+        entry.state == State.SENDING and entry.updated_at < now - LONGEST_CALL_SECONDS
+    )
 
 
 def _settle_bonuses(books: Books, account: Account) -> Iterator[Change]:

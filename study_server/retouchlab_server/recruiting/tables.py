@@ -5,7 +5,7 @@ from enum import StrEnum
 from sqlalchemy import BigInteger, CheckConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from retouchlab_server.models import Base, _one_of
+from retouchlab_server.models import Base, one_of
 
 
 class Kind(StrEnum):
@@ -19,8 +19,9 @@ class Kind(StrEnum):
 
 
 class State(StrEnum):
-    """What is known of a payment. Only one that failed or was cleared may be sent."""
+    """What is known of a payment. Only one that is planned, failed or was cleared may be sent."""
 
+    PLANNED = "planned"
     SENDING = "sending"  # Under way, or the command died.
     UNKNOWN = "unknown"
     ACCEPTED = "accepted"  # The platform took the order, and its records have yet to show it.
@@ -30,7 +31,7 @@ class State(StrEnum):
     CLEARED = "cleared"  # Held, until the researcher said that it is another.
 
 
-SENDABLE = (State.FAILED, State.CLEARED)
+SENDABLE = (State.PLANNED, State.FAILED, State.CLEARED)
 IN_DOUBT = (State.SENDING, State.UNKNOWN, State.HELD)
 DONE = (State.ACCEPTED, State.PAID)
 
@@ -40,8 +41,8 @@ class Entry(Base):
 
     __tablename__ = "recruit_ledger"
     __table_args__ = (
-        _one_of("kind", Kind),
-        _one_of("state", State),
+        one_of("kind", Kind),
+        one_of("state", State),
         CheckConstraint("amount >= 0 AND cost >= 0", name="amounts"),
     )
 

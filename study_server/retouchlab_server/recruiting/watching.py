@@ -6,18 +6,14 @@ from collections.abc import Callable
 from sqlalchemy import func, select
 from sqlalchemy.exc import SQLAlchemyError
 
-from retouchlab_inputs.errors import InputError, counted
+from retouchlab_inputs.errors import InputError
 from retouchlab_server.administration import set_state
 from retouchlab_server.models import State
-from retouchlab_server.recruiting import dues
+from retouchlab_server.recruiting import unattended
 from retouchlab_server.recruiting.accounts import GAVE_UP, Account
-from retouchlab_server.recruiting.books import Books, known_listings, open_platform
-from retouchlab_server.recruiting.buying import affordable, buy, plan_purchase
+from retouchlab_server.recruiting.books import Books, open_platform
 from retouchlab_server.recruiting.checks import public_url, served_state
-from retouchlab_server.recruiting.demand import find_demand
-from retouchlab_server.recruiting.ledger import Ledger
-from retouchlab_server.recruiting.money import format_money
-from retouchlab_server.recruiting.paying import pay, plan_payments
+from retouchlab_server.recruiting.platforms.base import ListingState
 from retouchlab_server.recruiting.settling import settled_books
 from retouchlab_server.recruiting.steering import steer
 from retouchlab_server.recruiting.syncing import SyncReport, sync
@@ -31,48 +27,33 @@ SILENT_SECONDS = 600
 PASSING_FAULTS = (InputError, SQLAlchemyError, OSError)
 
 
-def approve_submitted(books: Books) -> list[str]:
-    """Approve completed work. What would cost extra, or needs a person to act on it, is left to `recruit approve`."""
-    plan = plan_payments(books, [due for due in dues.rewards(books) if not (due.obstacle or due.entry.as_bonus)])
-    result = pay(books, plan)
-    lines = [f"Approved {counted(len(result.paid), 'participant')}."] if result.paid else []
-    lines += [f"Pay the people listed in {path}." for path in result.files]
-    return lines + [f"{due.account.name} may be unpaid: {due.obstacle}" for due in result.unpaid + result.unknown]
-
-
-def top_up_unattended(books: Books, screen: str) -> list[str]:
-    """Buy the places that are needed, once the first wave is in, unless the researcher has called a halt."""
-    settings, demand = books.platform.settings, find_demand(books, screen)
-    if not (settings.budget and demand.to_buy and books.published and books.study.state() == State.OPEN):
-        return []
-    if any(books.was_stopped(each) for each in books.published) and not demand.on_offer:
-        return [f"No top-up: the study was stopped on {books.platform.name}. `recruit top-up` starts it again."]
-    completed = sum(account.completed and bool(account.submission) for account in books.accounts.values())
-    if (missing := settings.first_wave - completed) > 0:
-        wanted = min(demand.to_buy, missing - demand.on_offer)
-    else:
-        wanted = demand.to_buy
-    if wanted <= 0:
-        return []
-    if not (places := affordable(books, wanted)):
-        return [f"No top-up: the budget is spent, with {counted(demand.to_buy, 'place')} still to buy."]
-    purchase = plan_purchase(books, demand, places)
-    buy(books, purchase)
-    return [f"Bought {counted(places, 'place')} for {format_money(purchase.cost, settings.currency)}."]
-
-
 class Watcher:
-    """Call `round` at intervals. It pauses by itself, and never resumes: the researcher looks first."""
+    """Call `start`, then `round` at intervals. It pauses by itself, and never resumes: the researcher looks first."""
 
     def __init__(self, study: Study, tell: Callable[[str], None], *, approve: bool, top_up: bool, screen: str) -> None:
-        public_url(study)
         self._study, self._tell, self._screen = study, tell, screen
         self._approve, self._top_up = approve, top_up
         self._platform = open_platform(study)
-        # Kept here, so that the platform can be paused while the database is down.
-        self._listings = known_listings(Ledger(study).entries(), self._platform)
+        self._listings: set[str] = set()  # Kept here, so that the platform can be paused while the database is down.
         self._last_answer, self._misses = time.time(), 0
         self._outage_since: float | None = None
+
+    def mandate(self) -> str:
+        """What it would spend."""
+        return unattended.describe_mandate(self._platform, approve=self._approve, top_up=self._top_up)
+
+    def sync_once(self) -> SyncReport:
+        """Reconcile, and spend as mandated, without guarding."""
+        return self._spend_and_report(settled_books(self._study, self._platform))
+
+    def start(self) -> None:
+        """Fail now, and not in every round, on a wrong address, credential or screening rule."""
+        from retouchlab_server.quality import assess
+
+        public_url(self._study)
+        books = settled_books(self._study, self._platform)
+        assess(self._study, self._screen)
+        self._listings = {listing.id for listing in books.published}
 
     def round(self) -> SyncReport | None:
         """One round, or None if it was cut short. A fault is told, and the next round tries again."""
@@ -81,14 +62,17 @@ class Watcher:
             self._record_outage()
             books = settled_books(self._study, self._platform)
             self._listings |= {listing.id for listing in books.published}
-            self._attempt(lambda: self._guard_dropouts(books))
-            self._attempt(self._follow_study)
-            acted = self._approve and self._attempt(lambda: approve_submitted(books))
-            acted |= self._top_up and not self._misses and self._attempt(lambda: top_up_unattended(books, self._screen))
-            return sync(settled_books(self._study, self._platform) if acted else books, self._screen)
+            self._guard_dropouts(books)
+            self._attempt(lambda: self._follow_study(books))
+            return self._spend_and_report(books)
         except PASSING_FAULTS as error:
             self._tell(_describe(error))
             return None
+
+    def _spend_and_report(self, books: Books) -> SyncReport:
+        acted = self._approve and self._attempt(lambda: unattended.approve_submitted(books))
+        acted |= self._top_up and not self._misses and self._attempt(lambda: unattended.top_up(books, self._screen))
+        return sync(settled_books(self._study, self._platform) if acted else books, self._screen)
 
     def _attempt(self, step: Callable[[], list[str]]) -> bool:
         try:
@@ -116,15 +100,16 @@ class Watcher:
         if self._outage_since is None:
             return
         with self._study.database.write() as db:
+            is_news = db.get(Incident, self._outage_since) is None
             db.merge(Incident(started_at=self._outage_since, ended_at=time.time(), is_outage=True))
-        if self._misses:
+        if is_news or self._misses:
             self._pause("the server stopped answering. `recruit compensate` pays those who were stranded")
-        else:
+        if not self._misses:
             self._outage_since = None
 
-    def _guard_dropouts(self, books: Books) -> list[str]:
+    def _guard_dropouts(self, books: Books) -> None:
         if self._study.state() != State.OPEN:
-            return []
+            return
         with self._study.database.read() as db:
             since = max(db.scalar(select(func.max(Incident.ended_at))) or 0, time.time() - DROPOUT_WINDOW_SECONDS)
         recent = [account for account in books.accounts.values() if _started_at(account) > since]
@@ -133,17 +118,17 @@ class Watcher:
             with self._study.database.write() as db:
                 db.add(Incident(is_outage=False, started_at=since, ended_at=time.time()))
             self._pause(f"{lost} of the latest {len(recent)} people dropped out")
-        return []
 
     def _pause(self, cause: str) -> None:
         if self._study.state() == State.OPEN:
             set_state(self._study, State.PAUSED)
             self._tell(f"Paused the study, because {cause}. When all is well, use `retouchlab recruit resume`.")
 
-    def _follow_study(self) -> list[str]:
+    def _follow_study(self, books: Books) -> list[str]:
         """Also covers a pause from a dashboard whose server has no credentials."""
-        is_halted = self._platform.keeps_records and self._study.state() != State.OPEN
-        return steer(self._platform, self._listings, State.PAUSED) if is_halted else []
+        is_listed = any(listing.state is ListingState.OPEN for listing in books.listings)
+        is_halted = self._study.state() != State.OPEN
+        return steer(self._platform, self._listings, State.PAUSED) if is_listed and is_halted else []
 
 
 def _started_at(account: Account) -> float:

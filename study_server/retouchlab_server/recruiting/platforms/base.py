@@ -134,7 +134,9 @@ class Platform(ABC):
 
     def orders(self, listings: Sequence[Listing], extensible: Sequence[Listing], places: int) -> list[Order]:
         """Prepare to offer more places, in the extensible listings as far as they allow."""
-        raise self._unsupported("take orders for places: `recruit link` gives the address to post there")
+        raise self._unsupported(
+            "take orders for places. `recruit link` gives the address to post, and `reopen` replaces observers"
+        )
 
     def move(self, listing: Listing, state: ListingState) -> None:
         """Pause, resume or stop a listing."""

@@ -1,8 +1,10 @@
 """Calls to a platform, and the one question that matters when one fails: could it have taken effect?"""
 
 import os
+import ssl
 import time
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
 import httpx
@@ -62,6 +64,17 @@ def failure(message: str, status: int, wait: float = 0) -> PlatformError:
     if 400 <= status < 500 and status not in (408, 409):
         return Refused(message, status)
     return OutcomeUnknown(message)
+
+
+@cache
+def _tls_context() -> ssl.SSLContext:
+    """One for all clients: loading the certificates costs more than a call does."""
+    return httpx.create_ssl_context()
+
+
+def http_client(address: str, timeout: float | None = None, headers: dict[str, str] | None = None) -> httpx.Client:
+    """A client for one address. It follows no redirect, so a credential goes nowhere else."""
+    return httpx.Client(base_url=address, headers=headers, timeout=timeout or TIMEOUT_SECONDS, verify=_tls_context())
 
 
 def exchange(client: httpx.Client, name: str, method: str, path: str, **options: Any) -> httpx.Response:

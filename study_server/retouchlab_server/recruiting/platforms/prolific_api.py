@@ -16,11 +16,7 @@ class ProlificApi:
 
     def __init__(self, address: str, timeout: float | None = None) -> None:
         self._token = calls.read_credential(TOKEN_VARIABLE, "an API token from your Prolific account")
-        self._client = httpx.Client(
-            base_url=f"{address}/api/v1",
-            headers={"Authorization": f"Token {self._token}"},
-            timeout=timeout or calls.TIMEOUT_SECONDS,
-        )
+        self._client = calls.http_client(f"{address}/api/v1", timeout, {"Authorization": f"Token {self._token}"})
 
     def send_once(self, method: str, path: str, **options: Any) -> httpx.Response:
         """One request, never repeated."""

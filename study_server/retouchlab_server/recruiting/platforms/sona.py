@@ -31,7 +31,7 @@ class Sona(Platform):
         if not (self.settings.sona.site and self.settings.sona.experiment_id):
             raise InputError("Set site and experiment_id under [recruiting.sona], from the study's page in Sona.")
         credit_token = calls.read_credential("SONA_CREDIT_TOKEN", "the credit_token in Sona's completion address")
-        client = httpx.Client(base_url=self.settings.sona.site, timeout=calls.TIMEOUT_SECONDS)
+        client = calls.http_client(self.settings.sona.site)
         return [
             Transfer([one], 0, partial(self._grant, client, credit_token, one.submission.person)) for one in payouts
         ]

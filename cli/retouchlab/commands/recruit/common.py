@@ -1,0 +1,37 @@
+"""What the recruit commands share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from retouchlab_server.recruiting.books import Books
+
+UNFINISHED = 1  # The exit status when somebody is left unpaid.
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
+Screen = Annotated[str, typer.Option(help="The screening whose exclusions are replaced: default, strict or none.")]
+People = Annotated[
+    list[str] | None, typer.Option("--participant", metavar="ID", help="A participant's platform id. Repeatable.")
+]
+
+
+@contextmanager
+def open_books(folder: Path) -> Iterator["Books"]:
+    """The study's records and the platform's, reconciled."""
+    from retouchlab_server.recruiting.settling import settled_books
+    from retouchlab_server.study import Study
+
+    with Study.open(folder) as study:
+        yield settled_books(study)
+
+
+def money(books: "Books", minor: int) -> str:
+    """An amount in the study's currency."""
+    from retouchlab_server.recruiting.money import format_money
+
+    return format_money(minor, books.platform.settings.currency)

@@ -1,0 +1,82 @@
+"""Commands that show the ledger, and settle what only the researcher can."""
+
+from datetime import datetime
+from typing import Annotated
+
+import typer
+
+from retouchlab.commands.recruit.common import Folder, People, Yes, open_books
+from retouchlab.terminal import JsonFlag, command, confirm, finish, print_json, say, show_table
+from retouchlab_inputs.errors import InputError, counted
+
+app = typer.Typer()
+
+
+@app.command()
+def ledger(folder: Folder, as_json: JsonFlag = False) -> None:
+    """List every payment and order, with its state. Needs no platform."""
+    from retouchlab_server.recruiting.books import read_accounts
+    from retouchlab_server.recruiting.ledger import Ledger
+    from retouchlab_server.recruiting.money import format_money
+    from retouchlab_server.recruiting.tables import IN_DOUBT
+    from retouchlab_server.study import Study
+
+    with Study.open(folder) as study:
+        entries = Ledger(study).entries()
+        names = {payee: account.name for payee, account in read_accounts(study, Ledger(study), entries).items()}
+    currency = study.settings.recruiting.currency
+    rows = [
+        {
+            "key": entry.key,
+            "time": datetime.fromtimestamp(entry.updated_at).astimezone().isoformat(timespec="seconds"),
+            "kind": entry.kind,
+            "participant": names.get(entry.payee, ""),
+            "amount_minor": entry.amount,
+            "state": entry.state,
+            "note": entry.note or entry.label,
+        }
+        for entry in entries
+    ]
+    if as_json:
+        print_json({"currency": currency, "entries": rows})
+        return
+    cells = [
+        row | {"key": each.key[:8], "amount_minor": format_money(each.amount, currency)}
+        for row, each in zip(rows, entries, strict=True)
+    ]
+    show_table(["Key", "Time", "For", "Participant", "Amount", "State", "Note"], [list(row.values()) for row in cells])
+    if any(entry.state in IN_DOUBT for entry in entries):
+        settle = f"{command('recruit', 'resolve', folder, 'KEY', '--paid')}, or --not-paid"
+        finish({}, {"Ask the platform": command("recruit", "sync", folder), "If it cannot tell": settle})
+
+
+@app.command()
+def resolve(
+    folder: Folder,
+    paid: Annotated[bool, typer.Option("--paid/--not-paid", help="What you found out.")],
+    keys: Annotated[list[str] | None, typer.Argument(help="Keys from `recruit ledger`.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every payment that is unknown or held.")] = False,
+    people: People = None,
+    yes: Yes = False,
+) -> None:
+    """Say whether a payment of unknown outcome was made, or that a --participant got their reward another way."""
+    from retouchlab_server.recruiting import settling
+    from retouchlab_server.recruiting.tables import IN_DOUBT
+
+    if sum(map(bool, (keys, everything, people))) != 1 or (people and not paid):
+        raise InputError("Give keys from `recruit ledger`, or --all, or each --participant with --paid.")
+    with open_books(folder) as books:
+        if people:
+            entries = [settling.reward_entry(books, each) for each in books.find(people) if not each.is_rewarded]
+        elif keys:
+            entries = settling.doubtful_entries(books, keys)
+        else:
+            entries = [entry for entry in books.entries if entry.state in IN_DOUBT]
+        verdict = "paid, never to be sent" if paid else "not paid, free to be sent again"
+        caution = "" if paid else " A bonus can take a while to show on the platform."
+        if entries:
+            confirm(f"Record {counted(len(entries), 'payment')} as {verdict}?{caution}", yes=yes)
+        settling.resolve(books, entries, paid=paid)
+    say(f"Recorded {counted(len(entries), 'payment')} as {verdict}.")
+    if entries and not paid:
+        say("To send, repeat the command that tried before.")

@@ -1,0 +1,41 @@
+"""The addresses to hand out, for platforms that are reached by link."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from retouchlab.commands.recruit.common import Folder, People
+from retouchlab.terminal import JsonFlag, print_json, say, warn
+from retouchlab_inputs.errors import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+def link(
+    folder: Folder,
+    people: People = None,
+    table: Annotated[Path | None, typer.Option(help="A table with a `participant` column, for a link each.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Check the address and the pay, and show the link to post, or a personal link for each participant."""
+    from retouchlab_server.recruiting.books import open_platform
+    from retouchlab_server.recruiting.checks import check_ready, pay_problem
+    from retouchlab_server.recruiting.rosters import personal_links, read_people
+    from retouchlab_server.study import Study
+
+    people = [*(people or []), *(read_people(table) if table else [])]
+    with Study.open(folder) as study:
+        platform = open_platform(study)
+        links = personal_links(platform.gate, people)
+        check_ready(study)
+    settings = platform.settings
+    if problem := pay_problem(platform, settings.minutes):
+        raise InputError(problem)
+    if settings.platform == "connect" and not (settings.link.completion_url or settings.link.completion_code):
+        warn("Paste Connect's redirect address or code into [recruiting.link], or people cannot submit there.")
+    if as_json:
+        print_json({"links": links} if links else {"link": platform.gate.entry_url()})
+    else:
+        say("\n".join(f"{person}\t{address}" for person, address in links.items()) or platform.gate.entry_url())

@@ -1,0 +1,145 @@
+"""Commands that put places on offer, and take them off."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from retouchlab.commands.recruit.common import Folder, Screen, Yes, money, open_books
+from retouchlab.terminal import JsonFlag, command, confirm, finish, print_json, say, show_table, warn
+from retouchlab_inputs.errors import InputError, counted, listed
+
+if TYPE_CHECKING:
+    from retouchlab_server.recruiting.books import Books
+    from retouchlab_server.recruiting.demand import Demand
+
+app = typer.Typer()
+
+FirstPlaces = Annotated[int | None, typer.Option("--places", min=1, help="[default: recruiting.first_wave]")]
+Places = Annotated[int | None, typer.Option(min=1, max=1_000_000, help="[default: as many as are needed]")]
+
+
+@app.command()
+def quote(folder: Folder, places: Places = None, as_json: JsonFlag = False) -> None:
+    """Show what the remaining places cost, fees included. Spends nothing."""
+    from retouchlab_server.progress import study_progress
+    from retouchlab_server.recruiting.books import open_platform
+    from retouchlab_server.recruiting.checks import pay_problem
+    from retouchlab_server.recruiting.money import format_money
+    from retouchlab_server.study import Study
+
+    with Study.open(folder) as study:
+        platform, places = open_platform(study), places or study_progress(study).places_remaining
+    settings, cost = platform.settings, platform.cost(platform.reward, places)
+    amounts = {
+        "reward": ("Reward for each", platform.reward),
+        "hourly": (f"Hourly, at {settings.minutes} minutes", platform.reward * 60 // settings.minutes),
+        "fees": ("Fees and tax", cost - places * platform.reward),
+        "total": ("Total", cost),
+    }
+    if problem := pay_problem(platform, settings.minutes):
+        warn(problem)
+    if as_json:
+        sums = {f"{key}_minor": amount for key, (_, amount) in amounts.items()}
+        print_json({"platform": settings.platform, "places": places, "currency": settings.currency, **sums})
+        return
+    rows = [(label, format_money(amount, settings.currency)) for label, amount in amounts.values()]
+    show_table([f"{counted(places, 'place')} through {platform.name}", "Amount"], rows)
+    say("Replacing observers whom screening excludes costs extra, as they are paid too.")
+    finish({}, {"Invite people": command("recruit", "publish" if platform.keeps_records else "link", folder)})
+
+
+@app.command()
+def draft(folder: Folder, places: FirstPlaces = None, as_json: JsonFlag = False) -> None:
+    """Make or update a draft on Prolific, to look at before publishing. Spends nothing."""
+    from retouchlab_server.recruiting.checks import check_pay, public_url
+
+    with open_books(folder) as books:
+        public_url(books.study)
+        check_pay(books)
+        listing = books.platform.draft(books.listings, places or books.platform.settings.first_wave)
+    if as_json:
+        print_json({"listing": listing})
+    else:
+        finish({f"Draft on {books.platform.name}": listing}, {"Publish it": command("recruit", "publish", folder)})
+
+
+@app.command()
+def publish(folder: Folder, places: FirstPlaces = None, yes: Yes = False, as_json: JsonFlag = False) -> None:
+    """Check the address and the pay, and offer a small first wave of places."""
+    from retouchlab_server.recruiting.demand import find_demand
+
+    with open_books(folder) as books:
+        if books.published:
+            raise InputError(f"The study is published already. To add places: {command('recruit', 'top-up', folder)}")
+        demand = find_demand(books)
+        _buy(books, demand, places or min(books.platform.settings.first_wave, demand.to_buy), yes, as_json)
+
+
+@app.command()
+def top_up(
+    folder: Folder, places: Places = None, screen: Screen = "default", yes: Yes = False, as_json: JsonFlag = False
+) -> None:
+    """Add places: as many as bring each pair to its quota after screening, within the budget."""
+    from retouchlab_server.recruiting.buying import affordable
+    from retouchlab_server.recruiting.demand import find_demand
+
+    with open_books(folder) as books:
+        if books.platform.keeps_records and not books.published:
+            raise InputError(f"Nothing is published yet. Start with: {command('recruit', 'publish', folder)}")
+        demand = find_demand(books, screen)
+        if places is None:
+            places = affordable(books, demand.to_buy) or demand.to_buy
+            if places < demand.to_buy:
+                warn(f"The budget covers {places} of the {counted(demand.to_buy, 'place')} needed.")
+        _buy(books, demand, places, yes, as_json)
+
+
+@app.command()
+def pause(folder: Folder) -> None:
+    """Let nobody new start, here or on the platform. Those who have begun can finish."""
+    _steer(folder, "paused")
+    finish({}, {"Go on": command("recruit", "resume", folder)})
+
+
+@app.command()
+def resume(folder: Folder) -> None:
+    """Open the study again, here and on the platform."""
+    _steer(folder, "open")
+    finish({}, {"Watch it": command("recruit", "sync", folder, "--watch")})
+
+
+@app.command()
+def stop(folder: Folder) -> None:
+    """End recruiting, here and on the platform. Those who have begun can finish."""
+    _steer(folder, "closed")
+    finish({}, {"Pay everyone": command("recruit", "approve", folder), "Analyse": command("analyze", folder)})
+
+
+def _buy(books: "Books", demand: "Demand", places: int, yes: bool, as_json: bool) -> None:
+    from retouchlab_server.recruiting.buying import buy, plan_purchase
+
+    purchase = plan_purchase(books, demand, places)
+    summary = f"{counted(places, 'place')} on {books.platform.name} for {money(books, purchase.cost)}, fees included"
+    if places:
+        confirm(f"Buy {summary}?", yes=yes)
+    listings = buy(books, purchase)
+    if as_json:
+        print_json({"places": places, "cost_minor": purchase.cost, "listings": listings})
+    elif places:
+        say(f"Bought {summary}.")
+        finish({"On offer": listed(listings)}, {"Watch it": command("recruit", "sync", books.study.folder, "--watch")})
+    else:
+        say(f"No places to buy: {demand.needed} needed, {demand.on_offer} on offer.")
+
+
+def _steer(folder: Path, state: str) -> None:
+    from retouchlab_server.administration import set_state
+    from retouchlab_server.recruiting.hooks import steer_platform
+    from retouchlab_server.study import Study
+
+    with Study.open(folder) as study:
+        set_state(study, state)
+        say(f"The study is {state}.")
+        for line in steer_platform(study, state):
+            say(line)

@@ -1,0 +1,130 @@
+"""`recruit sync`, once or watching."""
+
+import dataclasses
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from retouchlab.commands.recruit.common import Folder, Screen, Yes
+from retouchlab.terminal import JsonFlag, command, confirm, finish, print_json, say, show_table, warn
+from retouchlab_inputs.errors import InputError, counted, listed
+
+if TYPE_CHECKING:
+    from retouchlab_server.recruiting.settings import RecruitingSettings
+    from retouchlab_server.recruiting.syncing import SyncReport
+    from retouchlab_server.recruiting.watching import Watcher
+
+app = typer.Typer()
+
+
+@app.command()
+def sync(
+    folder: Folder,
+    watch: Annotated[bool, typer.Option("--watch", help="Repeat, and pause on an outage or many dropouts.")] = False,
+    interval: Annotated[float, typer.Option(min=0.1, help="Seconds between the rounds of --watch.")] = 60,
+    approve: Annotated[bool, typer.Option("--approve", help="Also approve completed work.")] = False,
+    top_up: Annotated[bool, typer.Option("--top-up", help="Also buy places, within recruiting.budget.")] = False,
+    screen: Screen = "default",
+    yes: Yes = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Reconcile the platform's records with ours: free places, show mismatches, and say how many more are needed."""
+    from retouchlab_server.recruiting.watching import Watcher
+    from retouchlab_server.study import Study
+
+    if watch and as_json:
+        raise InputError("--json prints one result, and --watch never has a last one. Use one of them.")
+    with Study.open(folder) as study:
+        watcher = Watcher(study, _tell, approve=approve, top_up=top_up, screen=screen)
+        if mandate := watcher.mandate():
+            confirm(f"Without asking again, {mandate}?", yes=yes)
+            _tell(f"Will {mandate}.")
+        if watch:
+            _watch(watcher, interval, study.settings.recruiting)
+        report = watcher.sync_once()
+    if as_json:
+        print_json(_as_json(report))
+    else:
+        _show(report, study.settings.recruiting)
+        finish({}, _next_steps(report, folder))
+
+
+def _tell(line: str) -> None:
+    warn(f"{time.strftime('%H:%M:%S')} {line}")
+
+
+def _watch(watcher: "Watcher", interval: float, settings: "RecruitingSettings") -> None:
+    watcher.start()
+    _tell("Watching. Ctrl-C ends this, and leaves the study running.")
+    shown = None
+    while True:
+        if (report := watcher.round()) and _as_json(report) != shown:
+            say(time.strftime("\n%Y-%m-%d %H:%M:%S"), bold=True)
+            _show(report, settings)
+            shown = _as_json(report) | {"places_freed": 0}
+        time.sleep(interval)
+
+
+def _as_json(report: "SyncReport") -> dict[str, Any]:
+    return {
+        "state": report.state,
+        "listings": [{"id": each.id, "state": each.state, "places": each.places} for each in report.listings],
+        "submissions": report.submissions,
+        "completed": report.completed,
+        "places_freed": report.places_freed,
+        "excluded": len(report.demand.to_replace),
+        "needed": report.demand.needed,
+        "on_offer": report.demand.on_offer,
+        "to_buy": report.demand.to_buy,
+        "mismatches": [dataclasses.asdict(mismatch) for mismatch in report.mismatches],
+        "unpaid": [{"participant": due.name, "payment": due.kind, "why": due.why} for due in report.unpaid],
+        "unknown": [entry.key for entry in report.unknown],
+        "committed_minor": report.committed,
+        "budget_left_minor": report.budget_left,
+        "median_minutes": report.median_minutes,
+        "below_floor": report.below_floor,
+    }
+
+
+def _show(report: "SyncReport", settings: "RecruitingSettings") -> None:
+    from retouchlab_server.recruiting.money import format_money
+
+    demand = report.demand
+    left = "" if report.budget_left is None else f", {format_money(report.budget_left, settings.currency)} left"
+    facts = {
+        "Study": report.state,
+        "Listings": listed(
+            (f"{each.id} ({each.state}, {counted(each.places, 'place')})" for each in report.listings), 3
+        ),
+        "Submissions": ", ".join(f"{count} {status}" for status, count in report.submissions.items()),
+        "Completed": f"{report.completed}"
+        + (f", in a median of {report.median_minutes:.1f} minutes" if report.median_minutes else ""),
+        "Places freed": report.places_freed or "",
+        "Still needed": f"{counted(demand.needed, 'observer')}, {len(demand.to_replace)} to replace excluded ones",
+        "On offer": f"{counted(demand.on_offer, 'place')}, so {demand.to_buy} to buy" if report.listings else "",
+        "Committed": f"{format_money(report.committed, settings.currency)} with fees{left}",
+    }
+    for label, fact in facts.items():
+        if fact:
+            say(f"{label + ':':<14}{fact}")
+    if report.mismatches:
+        show_table(["Participant", "Mismatch"], [(each.participant, each.explanation) for each in report.mismatches])
+    if report.unpaid:
+        show_table(["Unpaid", "Payment", "Why"], [(due.name, due.kind, due.why) for due in report.unpaid])
+    if report.unknown:
+        say(f"Unknown outcome: {listed(entry.key[:8] for entry in report.unknown)}", bold=True)
+    if report.below_floor:
+        say(f"At the median time, {counted(report.below_floor, 'participant')} earned less than the hourly floor.")
+
+
+def _next_steps(report: "SyncReport", folder: Path) -> dict[str, str]:
+    steps = [
+        (report.unknown, "Look into unknown payments", "ledger"),
+        (report.unpaid, "Pay", "approve"),
+        (report.below_floor, "Raise the pay to the floor", "raise-pay"),
+        (report.listings and report.demand.to_buy, "Add places", "top-up"),
+        (not report.demand.needed and report.state != "closed", "End recruiting", "stop"),
+    ]
+    return {purpose: command("recruit", name, folder) for applies, purpose, name in steps if applies}

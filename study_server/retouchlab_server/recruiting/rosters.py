@@ -1,0 +1,54 @@
+"""The researcher's own lists of participants."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from retouchlab_inputs.errors import InputError, listed
+from retouchlab_inputs.tables import Table, read_table
+from retouchlab_server.recruiting.entry import ID_PATTERN, Gate
+from retouchlab_server.recruiting.gates.link import LinkGate
+from retouchlab_server.recruiting.money import parse_amount
+
+PERSON_COLUMNS = ("participant", "participant_id", "PROLIFIC_PID", "workerId", "id")
+AMOUNT_COLUMNS = ("amount", "bonus")
+
+
+def read_people(path: Path) -> list[str]:
+    """The ids in a table's participant column."""
+    return _people(read_table(path, expect=PERSON_COLUMNS))
+
+
+def read_amounts(path: Path) -> dict[str, int]:
+    """Each participant's amount, in minor units."""
+    table = read_table(path, expect=PERSON_COLUMNS + AMOUNT_COLUMNS)
+    amounts = {}
+    for person, (line, text) in zip(_people(table), table.cells[table.require(*AMOUNT_COLUMNS)].items(), strict=True):
+        try:
+            amounts[person] = parse_amount(text)
+        except InputError as error:
+            raise table.error(line, str(error)) from None
+    return amounts
+
+
+def personal_links(gate: Gate, people: Sequence[str]) -> dict[str, str]:
+    """A link for each of these people."""
+    is_lab = gate.settings.platform == "link"
+    if not people:
+        if is_lab and gate.settings.link.access == "personal":
+            raise InputError("This study takes personal links only. Name each --participant, or give a --table.")
+        return {}
+    if not (is_lab and isinstance(gate, LinkGate)):
+        raise InputError('Personal links need recruiting.platform = "link".')
+    if unusable := [person for person in people if not ID_PATTERN.fullmatch(person.strip())]:
+        raise InputError(
+            f"An id takes letters, digits, spaces and . @ + : ' - _, unlike {listed(map(repr, unusable))}."
+        )
+    return {person: gate.personal_url(person.strip()) for person in people}
+
+
+def _people(table: Table) -> list[str]:
+    people = table.cells[table.require(*PERSON_COLUMNS)]
+    if len(wrong := people[people.eq("") | people.str.casefold().duplicated()]):
+        problem = f"{wrong.iloc[0]} is listed twice." if wrong.iloc[0] else "the participant is missing."
+        raise table.error(wrong.index[0], problem)
+    return list(people)

@@ -1,0 +1,66 @@
+"""Stand-in platforms on loopback, with dummy credentials, and a served study for each."""
+
+import os
+from contextlib import ExitStack
+
+import pytest
+
+from retouchlab_server.recruiting.platforms import calls
+from tests.recruiting.labs import Lab, MTurkLab, ProlificLab
+from tests.recruiting.stand_ins import mturk, prolific, sona
+from tests.recruiting.stand_ins.contract import Contract
+
+
+@pytest.fixture(autouse=True)
+def sealed(monkeypatch, tmp_path):
+    """No real credential, proxy or payment record of this machine is within reach."""
+    for name in list(os.environ):
+        if name.startswith("AWS_") or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    environment = {
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "AWS_ACCESS_KEY_ID": mturk.ACCESS_KEY,
+        "AWS_SECRET_ACCESS_KEY": mturk.SECRET_KEY,
+        "AWS_CONFIG_FILE": os.devnull,
+        "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+        "PROLIFIC_API_TOKEN": prolific.TOKEN,
+        "SONA_CREDIT_TOKEN": sona.CREDIT_TOKEN,
+        "RETOUCHLAB_STATE_DIR": str(tmp_path / "state"),
+    }
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(calls, "RETRY_DELAYS", (0, 0, 0))
+
+
+@pytest.fixture(scope="session")
+def contract(shared):
+    return Contract(shared / "prolific-openapi.yaml")
+
+
+@pytest.fixture
+def stack():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def link_lab(tmp_path, run, stack):
+    return lambda **settings: Lab(tmp_path / "study", run, stack, settings)
+
+
+@pytest.fixture
+def prolific_lab(tmp_path, run, stack, contract):
+    platform = stack.enter_context(prolific.ProlificStandIn(contract))
+    yield lambda **settings: ProlificLab(tmp_path / "study", run, stack, settings, platform)
+    assert platform.violations == []
+
+
+@pytest.fixture
+def mturk_lab(tmp_path, run, stack):
+    platform = stack.enter_context(mturk.MTurkStandIn())
+    return lambda **settings: MTurkLab(tmp_path / "study", run, stack, settings, platform)
+
+
+@pytest.fixture(params=["prolific", "mturk"])
+def any_lab(request):
+    return request.getfixturevalue(f"{request.param}_lab")

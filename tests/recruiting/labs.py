@@ -1,0 +1,173 @@
+"""A served study, its researcher at the command line, and participants who arrive from its platform."""
+
+import json
+import multiprocessing
+import os
+from typing import ClassVar
+from urllib.parse import parse_qsl, urlsplit
+
+import httpx
+
+from retouchlab_server.launch import prepare
+from retouchlab_server.settings_file import format_settings, override_settings
+from retouchlab_server.study import Study
+from retouchlab_server.web.app import create_app
+from tests.recruiting.stand_ins.server import StandIn
+from tests.server.helpers import Participant, answer, make_study
+
+REWARD = 300
+SMALL = {
+    "calibration_pairs": 1,
+    "trials": 4,
+    "repeated_pairs": 0,
+    "ratings_per_pair": 12,
+    "per_address_per_hour": 1000,
+    "recruiting.reward": "3.00",
+    "recruiting.minutes": 15,
+}
+
+
+class Lab:
+    """Every observer rates all four pairs, so `ratings_per_pair` is also the number of places."""
+
+    def __init__(self, folder, run, stack, settings, platform=None):
+        self.folder, self.platform, self._run, self._stack = folder, platform, run, stack
+        self.host = stack.enter_context(StandIn())
+        settings = SMALL | self.defaults() | {"recruiting.public_url": self.host.url} | _dotted(settings)
+        self.study = stack.enter_context(make_study(folder, 4, **settings))
+        self.serve()
+
+    def defaults(self):
+        return {}
+
+    def serve(self, study=None):
+        prepare(study or self.study)
+        self.host.app.wsgi_app = app = create_app(study or self.study)
+        self.client = httpx.Client(transport=httpx.WSGITransport(app), base_url=self.host.url)
+
+    def go_down(self):
+        self.host.app.wsgi_app = lambda environ, respond: respond("502 Bad Gateway", []) and []
+
+    def edit(self, **changes):
+        settings = override_settings(self.study.settings, _dotted(changes))
+        (self.folder / "study.toml").write_text(format_settings(settings), encoding="utf-8")
+        self.study = self._stack.enter_context(Study.open(self.folder))
+
+    def recruit(self, command, *arguments):
+        return self._run("recruit", command, self.folder, *arguments)
+
+    def do(self, command, *arguments):
+        """The JSON of a confirmed command, also if it left somebody unpaid."""
+        outcome = self.recruit(command, *arguments, "--yes", "--json")
+        assert outcome.exit_code in (0, 1), outcome.stderr
+        result = json.loads(outcome.stdout)
+        assert outcome.exit_code == (command != "sync" and bool(result.get("unpaid") or result.get("unknown")))
+        return result
+
+    def sync(self):
+        return self.recruit("sync", "--json").json
+
+    def ledger(self):
+        return [entry for entry in self.recruit("ledger", "--json").json["entries"] if entry["kind"] != "places"]
+
+    def spawn(self, command, *arguments):
+        """Run a command in a process of its own, which a test may kill."""
+        method = "forkserver" if "forkserver" in multiprocessing.get_all_start_methods() else "spawn"
+        context = multiprocessing.get_context(method)
+        context.set_forkserver_preload([__name__, "retouchlab.app", "boto3", "retouchlab_server.recruiting.watching"])
+        words = ["recruit", command, str(self.folder), *arguments, "--yes"]
+        process = context.Process(target=_command, args=(dict(os.environ), words), daemon=True)
+        process.start()
+        self._stack.callback(process.kill)
+        return process
+
+    def follow(self, link):
+        return Participant(self.client, None, **dict(parse_qsl(urlsplit(link).query)))
+
+    def rate(self, participant, *, trials=None, careless=False):
+        """Begin, and answer so many trials, or else all of them and finish."""
+        steps = participant.begin().steps[: None if trials is None else 1 + trials]
+        answers = [answer(step, step["position"], toggles=1 if careless else 4) for step in steps]
+        if careless:
+            answers = [each | {"response_ms": 150, "rating": each["rating"] and 3} for each in answers]
+        participant.post("responses", responses=answers).raise_for_status()
+        if trials is None:
+            participant.exit = participant.post("finish").raise_for_status().json()["exit"]
+        return participant
+
+
+class PlatformLab(Lab):
+    def publish(self, places=9):
+        self.do("publish", "--places", places)
+        return self
+
+    def take_part(self, count=1, *, person=None, submit=True, **how):
+        """People accept the study, rate, and submit. Returns the platform's records of them."""
+        records = [self.platform.accept(person) for _ in range(count)]
+        for record in records:
+            self.rate(self.follow(self.platform.link(record)), **how)
+            if submit:
+                self.platform.submit(record)
+        return records
+
+    def ids(self, records):
+        return [record[self.person_field] for record in records]
+
+
+class ProlificLab(PlatformLab):
+    person_field = "participant"
+    operations: ClassVar = {
+        "approve": "approve",
+        "bonus": "pay_bonuses",
+        "publish": "move_study",
+        "top-up": "update_study",
+        "list": "list_submissions",
+    }
+
+    def defaults(self):
+        return _dotted(
+            {
+                "platform": "prolific",
+                "currency": "GBP",
+                "prolific__api_url": self.platform.url,
+                "prolific__app_url": self.platform.url,
+            }
+        )
+
+    def places(self):
+        return sum(
+            each["total_available_places"] for each in self.platform.studies.values() if each["status"] != "UNPUBLISHED"
+        )
+
+
+class MTurkLab(PlatformLab):
+    person_field = "WorkerId"
+    operations: ClassVar = {
+        "approve": "ApproveAssignment",
+        "bonus": "SendBonus",
+        "publish": "CreateHIT",
+        "top-up": "CreateAdditionalAssignmentsForHIT",
+        "list": "ListAssignmentsForHIT",
+    }
+
+    def defaults(self):
+        return _dotted(
+            {"platform": "mturk", "mturk__endpoint": self.platform.url, "mturk__worker_site": self.platform.site}
+        )
+
+    def places(self):
+        return sum(hit["MaxAssignments"] for hit in self.platform.hits.values())
+
+
+def _dotted(settings):
+    """Names are under [recruiting], with __ for a dot, except for the few that the study itself has."""
+    own = ("ratings_per_pair", "simulated", "database_url")
+    return {name if name in own else f"recruiting.{name.replace('__', '.')}": value for name, value in settings.items()}
+
+
+def _command(environment, words):
+    from retouchlab.app import app
+
+    os.environ.clear()
+    os.environ.update(environment)
+    app(words)

@@ -1,0 +1,128 @@
+"""Publishing and topping up."""
+
+import threading
+
+import pytest
+
+from tests.server.helpers import make_study
+
+
+def test_launch_is_a_small_wave_and_top_up_brings_the_rest(any_lab):
+    lab = any_lab(ratings_per_pair=25)
+    lab.do("publish")
+    assert lab.places() == 9
+    assert "published already" in lab.recruit("publish", "--yes").stderr
+    assert "room for 16" in lab.recruit("top-up", "--places", 17, "--yes").stderr
+    assert [lab.do("top-up")["places"] for _ in range(2)] == [16, 0]
+    assert lab.places() == 25
+
+
+def test_excluded_observers_are_replaced_until_each_pair_has_its_quota(any_lab):
+    lab = any_lab(ratings_per_pair=4).publish(4)
+    lab.take_part(3), lab.take_part(careless=True)
+    assert lab.recruit("sync", "--screen", "none", "--json").json["needed"] == 0
+    assert (lab.sync()["needed"], lab.do("top-up")["places"], lab.do("top-up")["places"]) == (1, 1, 0)
+    lab.take_part()
+    assert lab.sync()["needed"] == 0
+    assert set(lab.study.ratings().groupby("item").size()) == {5}
+
+
+def test_top_ups_stop_at_the_budget(prolific_lab):
+    lab = prolific_lab(budget="23.99").publish(2)
+    assert lab.do("top-up") == {"places": 3, "cost_minor": 1200, "listings": [lab.platform.study["id"]]}
+    assert "GBP 3.99 of the budget is left" in lab.recruit("top-up", "--yes").stderr
+    assert lab.platform.balance == 1_000_000 - 2000
+
+
+@pytest.mark.parametrize(
+    ("settings", "problem"),
+    [
+        ({"reward": "1.49"}, "at least GBP 1.50"),
+        ({"reward": "1.99", "currency": "usd"}, "at least USD 2.00"),
+        ({"currency": "EUR"}, "GBP or USD"),
+        ({"currency": "USD", "prolific__project": "p"}, "workspace pays in GBP"),
+        ({"reward": "1000", "prolific__project": "p"}, "Add funds"),
+        ({"public_url": ""}, "Set recruiting.public_url"),
+        ({"budget": "35.99"}, "budget"),
+        ({"simulated": True}, "simulated"),
+    ],
+)
+def test_publishing_is_refused_with_the_cause(prolific_lab, settings, problem):
+    lab = prolific_lab(**settings)
+    outcome = lab.recruit("publish", "--yes")
+    assert outcome.exit_code == 2 and problem in outcome.stderr
+    assert lab.platform.studies == {}
+
+
+def test_the_public_address_must_serve_this_study_as_it_is_set_up(prolific_lab, tmp_path):
+    lab = prolific_lab()
+    lab.go_down()
+    assert "status 502" in lab.recruit("publish", "--yes").stderr
+    with make_study(tmp_path / "other") as other:
+        lab.serve(other)
+        assert "another study" in lab.recruit("publish", "--yes").stderr
+    lab.edit(platform="link")
+    lab.serve()
+    lab.edit(platform="prolific")
+    assert "Restart it" in lab.recruit("publish", "--yes").stderr
+    lab.serve()
+    lab.recruit("pause")
+    assert "is paused" in lab.recruit("publish", "--yes").stderr
+    assert lab.platform.studies == {}
+
+
+@pytest.mark.parametrize("command", ["publish", "top-up"])
+@pytest.mark.parametrize("after", [False, True])
+def test_an_order_without_an_answer_is_never_placed_twice(any_lab, command, after):
+    lab = any_lab(ratings_per_pair=5)
+    if command == "top-up":
+        lab.publish(2)
+    lab.platform.fail(lab.operations[command], "drop", after=after)
+    assert "recruit sync" in lab.recruit(command, "--yes").stderr
+    lab.recruit(command, "--yes")
+    assert lab.platform.calls[lab.operations[command]] == 1
+    assert len(lab.sync()["unknown"]) == (not after)
+    lab.recruit("resolve", "--all", "--not-paid", "--yes")
+    lab.recruit(command, "--yes")
+    assert lab.places() == 5 and len(lab.sync()["listings"]) == 1
+
+
+def test_two_top_ups_at_once_buy_once(mturk_lab):
+    lab = mturk_lab(ratings_per_pair=30).publish()
+    lab.platform.gather("GetAccountBalance", threading.Barrier(2))
+    for process in [lab.spawn("top-up") for _ in range(2)]:
+        process.join(120)
+    assert lab.places() == 30
+
+
+def test_pause_resume_and_stop_reach_the_platform(any_lab):
+    lab = any_lab().publish()
+    for command, state, is_open in [
+        ("pause", "paused", False),
+        ("pause", "paused", False),
+        ("resume", "open", True),
+        ("stop", "closed", False),
+    ]:
+        assert lab.recruit(command).exit_code == 0
+        report = lab.sync()
+        assert (report["state"], report["listings"][0]["state"] == "open") == (state, is_open)
+
+
+def test_nothing_is_resumed_while_the_server_is_down(prolific_lab):
+    lab = prolific_lab().publish()
+    lab.recruit("pause")
+    lab.go_down()
+    assert lab.recruit("resume").exit_code == 2
+    assert lab.platform.study["status"] == "PAUSED"
+
+
+def test_a_stopped_listing_does_not_come_back_with_its_unused_places(prolific_lab):
+    lab = prolific_lab().publish()
+    lab.take_part(2)
+    lab.recruit("stop"), lab.recruit("resume")
+    assert lab.sync()["committed_minor"] == 800
+    lab.do("top-up", "--places", 1)
+    assert [(each["status"], each["total_available_places"]) for each in lab.platform.studies.values()] == [
+        ("COMPLETED", 9),
+        ("ACTIVE", 1),
+    ]

@@ -1,0 +1,160 @@
+"""What is particular to Prolific: drafts, codes, entry checks, paging and its token."""
+
+import logging
+
+import httpx
+import pytest
+
+from tests.recruiting.labs import REWARD
+from tests.recruiting.stand_ins.prolific import TOKEN
+
+
+def test_the_quote_is_prolifics_own(prolific_lab):
+    quote = prolific_lab().recruit("quote", "--json").json
+    assert (quote["places"], quote["hourly_minor"], quote["fees_minor"], quote["total_minor"]) == (12, 1200, 1200, 4800)
+
+
+def test_the_draft_carries_the_settings_and_is_the_study_that_is_published(prolific_lab):
+    lab = prolific_lab(description="Rate <b> & more", prolific__exclude_studies=["pilot"], prolific__project="p")
+    lab.platform.fail("create_study", "drop", after=True)
+    assert lab.recruit("draft").exit_code == 2
+    draft = lab.platform.studies[lab.recruit("draft", "--json").json["listing"]]
+    assert draft["status"] == "UNPUBLISHED" and draft["reward"] == REWARD
+    assert draft["external_study_url"].endswith(
+        "/?PROLIFIC_PID={{%PROLIFIC_PID%}}&SESSION_ID={{%SESSION_ID%}}&STUDY_ID={{%STUDY_ID%}}"
+    )
+    assert (draft["device_compatibility"], draft["content_warnings"]) == (["desktop"], ["sensitive"])
+    assert draft["description"] == "Rate &lt;b&gt; &amp; more"
+    assert draft["filters"] == [{"filter_id": "previous_studies_blocklist", "selected_values": ["pilot"]}]
+    lab.edit(reward="3.50", desktop_only=False, content_warning="")
+    lab.publish(2)
+    assert list(lab.platform.studies.values()) == [draft]
+    assert (draft["status"], draft["reward"], draft["device_compatibility"], draft["content_warnings"]) == (
+        "ACTIVE",
+        350,
+        [],
+        [],
+    )
+
+
+def test_a_new_reward_after_the_rehearsal_goes_in_a_new_listing(prolific_lab):
+    lab = prolific_lab().publish(2)
+    early = lab.ids(lab.take_part(2))
+    lab.edit(reward="4.00")
+    lab.do("top-up", "--places", 1)
+    [late] = lab.ids(lab.take_part())
+    first, second = lab.platform.studies.values()
+    assert second["filters"][0]["selected_values"] == [first["id"]]
+    assert {row["participant"]: row["amount_minor"] for row in lab.do("approve")["paid"]} == dict.fromkeys(
+        early, 300
+    ) | {late: 400}
+
+
+def test_a_study_renamed_on_the_site_is_still_ours_and_no_other_is(prolific_lab):
+    lab = prolific_lab().publish()
+    ours = lab.platform.study
+    ours["internal_name"] = None
+    lab.platform.studies["other"] = ours | {"id": "other"}
+    lab.recruit("stop")
+    assert (ours["status"], lab.platform.studies["other"]["status"]) == ("COMPLETED", "ACTIVE")
+
+
+@pytest.mark.parametrize(
+    ("reason", "code_type"), [("no_consent", "NO_CONSENT"), ("wrong_device", "INCOMPATIBLE_DEVICE")]
+)
+def test_leaving_early_has_its_own_code_and_redirect(prolific_lab, reason, code_type):
+    lab = prolific_lab().publish()
+    record = lab.platform.accept()
+    participant = lab.follow(lab.platform.link(record))
+    way_out = participant.post("decline", ticket=participant.enter().json()["ticket"], reason=reason).json()["exit"]
+    httpx.get(way_out["redirect"]).raise_for_status()
+    codes = {code["code_type"]: code["code"] for code in lab.platform.study["completion_codes"]}
+    assert way_out["code"] == record["entered_code"] == codes[code_type] != codes["COMPLETED"]
+    assert record["return_requested"] and lab.do("approve")["paid"] == []
+    assert lab.sync()["to_buy"] == 3  # Their place comes back when they return it.
+
+
+def test_entry_is_checked_against_the_api(prolific_lab):
+    lab = prolific_lab().publish()
+    record = lab.platform.accept()
+
+    def status(submission):
+        return lab.follow(lab.platform.link(submission)).enter().status_code
+
+    assert status(record) == 200
+    assert status(record | {"participant": "someone"}) == status(record | {"id": "invented"}) == 403
+    assert status(record | {"id": "../studies"}) == 403
+    lab.platform.fail("get_submission", 503)
+    assert status(record) == 503
+    record["status"] = "RETURNED"
+    assert status(record) == 403
+
+    ours = lab.platform.study
+    lab.platform.studies["other"] = ours | {"id": "other", "external_study_url": f"{lab.host.url}/another/"}
+    stray = lab.platform.accept()
+    assert (
+        lab.follow(lab.platform.link(stray | {"study_id": ours["id"]}).replace(ours["id"], "other")).enter().status_code
+        == 403
+    )
+
+
+def test_a_signed_link_admits_without_the_api_token(prolific_lab, monkeypatch):
+    lab = prolific_lab(prolific__signed_links=True).publish()
+    record, link = lab.platform.accept(), lab.platform.link
+    assert lab.follow(link(record, age=600)).enter().status_code == 200  # Too old, but the API vouches for it.
+    monkeypatch.delenv("PROLIFIC_API_TOKEN")
+    assert lab.follow(link(record)).enter().status_code == 200
+    for wrong in [
+        link(record, age=600),
+        link(record, key="another"),
+        link(record, audience="https://elsewhere.example/"),
+        link(record).replace(record["participant"], "someone"),
+        link(record).partition("&prolific_token")[0],
+    ]:
+        assert lab.follow(wrong).enter().status_code == 403
+    lab.serve()
+    lab.platform.fail("keys", 503)
+    assert lab.follow(link(record)).enter().status_code == 503
+
+
+def test_without_credentials_the_link_is_taken_at_its_word(prolific_lab, monkeypatch):
+    lab = prolific_lab().publish()
+    monkeypatch.delenv("PROLIFIC_API_TOKEN")
+    lab.take_part()
+    assert lab.platform.calls["get_submission"] == 0
+    assert lab.follow(lab.platform.study["external_study_url"]).enter().json() == {"browsing": True}
+    assert "Set the environment variable PROLIFIC_API_TOKEN" in lab.recruit("sync").stderr
+
+
+@pytest.mark.parametrize("count", [20, 21, 40])
+def test_paging_needs_no_links(prolific_lab, count):
+    lab = prolific_lab(ratings_per_pair=count).publish(count)
+    lab.platform.gives_links = False
+    for _ in range(count):
+        lab.platform.accept()
+    assert lab.sync()["submissions"] == {"active": count}
+
+
+@pytest.mark.parametrize("token", ["wrong-secret", "wrong-secret\nmore", "wrong-secret…"])
+def test_a_bad_token_is_named_and_never_shown(prolific_lab, monkeypatch, token):
+    lab = prolific_lab()
+    monkeypatch.setenv("PROLIFIC_API_TOKEN", token)
+    message = lab.recruit("quote").stderr
+    assert "PROLIFIC_API_TOKEN" in message and "wrong-secret" not in message
+
+
+def test_the_token_reaches_no_log_or_file(prolific_lab, caplog, tmp_path):
+    caplog.set_level(logging.DEBUG)
+    lab = prolific_lab().publish()
+    lab.take_part()
+    lab.platform.fail("approve", 500)
+    lab.do("approve")
+    assert TOKEN not in caplog.text
+    assert not [path for path in tmp_path.rglob("*") if path.is_file() and TOKEN.encode() in path.read_bytes()]
+
+
+def test_the_contract_catches_a_request_that_the_api_does_not_describe(prolific_lab):
+    platform = prolific_lab().platform
+    body = {"reward": 1, "total_available_places": 1, "completion_option": "url"}
+    httpx.post(f"{platform.url}/api/v1/study-cost-calculator/", json=body, headers={"Authorization": f"Token {TOKEN}"})
+    assert "completion_option" in platform.violations.pop()

@@ -1,0 +1,168 @@
+"""Reconciling, and the rounds of a watching sync."""
+
+import pytest
+from sqlalchemy.exc import OperationalError
+
+from retouchlab_server.administration import set_state
+from retouchlab_server.recruiting.hooks import follow_state
+from retouchlab_server.recruiting.watching import Watcher
+from retouchlab_server.storage.database import Database
+from tests.recruiting.labs import REWARD
+
+
+def watch(lab, **mandate):
+    told = []
+    watcher = Watcher(lab.study, told.append, **{"approve": False, "top_up": False, "screen": "default"} | mandate)
+    watcher.start()
+    return watcher, told
+
+
+@pytest.mark.parametrize("status", ["RETURNED", "TIMED-OUT"])
+def test_the_place_of_someone_who_gave_up_is_freed(prolific_lab, status):
+    lab = prolific_lab(ratings_per_pair=2).publish(2)
+    leaver, _ = lab.take_part(2, trials=1, submit=False)
+    leaver["status"] = status
+    newcomer = lab.follow(lab.platform.link(lab.platform.accept()))
+    assert newcomer.enter().json()["error"] == "full"
+    assert [lab.sync()["places_freed"] for _ in range(2)] == [1, 0]
+    lab.rate(newcomer)
+
+
+def test_a_returned_attempt_does_not_free_the_place_of_the_next(prolific_lab):
+    lab = prolific_lab().publish()
+    [first] = lab.take_part(trials=1, submit=False)
+    first["status"] = "RETURNED"
+    lab.follow(lab.platform.link(lab.platform.accept(first["participant"]))).enter().raise_for_status()
+    assert lab.sync()["places_freed"] == 0
+
+
+def test_every_mismatch_is_shown(prolific_lab):
+    lab = prolific_lab().publish(12)
+    expected = {}
+    for trials, status, kind in [
+        (1, "AWAITING REVIEW", "submitted_unfinished"),
+        (1, "APPROVED", "approved_unfinished"),
+        (1, "SCREENED OUT", "unusual_status"),
+        (None, "ACTIVE", "finished_unsubmitted"),
+        (None, "RETURNED", "finished_gave_up"),
+        (None, "REJECTED", "finished_rejected"),
+        (None, "APPROVED", None),
+        (None, "AWAITING REVIEW", "submitted_twice"),
+    ]:
+        [record] = lab.take_part(trials=trials, submit=False)
+        record["status"] = status
+        expected |= {record["participant"]: kind} if kind else {}
+    lab.platform.submit(lab.platform.accept(record["participant"]))
+    assert {each["participant"]: each["kind"] for each in lab.sync()["mismatches"]} == expected
+    shown = lab.recruit("sync").stdout
+    assert all(person in shown for person in expected)
+    lab.do("approve"), lab.do("approve")
+    assert lab.platform.received()[record["participant"]] == [REWARD]
+
+
+def test_pausing_from_elsewhere_pauses_the_platform_or_says_that_it_could_not(prolific_lab, monkeypatch):
+    lab = prolific_lab().publish()
+    lab.platform.fail("move_study", "drop", after=True)
+    assert "NOT" not in "".join(follow_state(lab.study, "paused"))
+    assert lab.platform.study["status"] == "PAUSED"
+    monkeypatch.delenv("PROLIFIC_API_TOKEN")
+    assert "NOT told" in follow_state(lab.study, "open")[0]
+
+
+def test_watching_follows_a_pause_that_did_not_reach_the_platform(prolific_lab):
+    lab = prolific_lab().publish()
+    set_state(lab.study, "paused")
+    watch(lab)[0].round()
+    assert lab.platform.study["status"] == "PAUSED"
+
+
+def test_an_outage_pauses_the_platform_and_its_victims_can_be_paid(prolific_lab):
+    lab = prolific_lab().publish()
+    [stranded] = lab.take_part(trials=3, submit=False)
+    watcher, told = watch(lab)
+    lab.go_down()
+    watcher.round()
+    assert lab.platform.study["status"] == "ACTIVE"  # One miss may be a restart.
+    watcher.round()
+    lab.serve()
+    watcher.round()
+    assert (lab.platform.study["status"], lab.study.state()) == ("PAUSED", "paused")
+    assert any("stopped answering" in line for line in told)
+    stranded["status"] = "TIMED-OUT"
+    lab.do("compensate")
+    assert stranded["bonus_payments"] == [240]
+
+
+def test_the_platform_is_paused_even_if_the_database_is_down(mturk_lab, monkeypatch):
+    def lost(*arguments, **options):
+        raise OperationalError("", {}, Exception())
+
+    lab = mturk_lab().publish(12)
+    watcher, _ = watch(lab)
+    with monkeypatch.context() as patch:
+        patch.setattr(Database, "read", lost)
+        patch.setattr(Database, "write", lost)
+        assert [watcher.round(), watcher.round()] == [None, None]
+    assert [listing.state for listing in watcher.round().listings] == ["paused", "paused"]
+    assert lab.study.state() == "paused"
+
+
+def test_a_spike_of_dropouts_pauses_once(prolific_lab):
+    lab = prolific_lab().publish()
+    watcher, told = watch(lab)
+    lab.take_part(2), lab.take_part(2, trials=1, submit=False)
+    for _ in range(4):
+        lab.platform.accept()["status"] = "RETURNED"
+    watcher.round()
+    assert lab.platform.study["status"] == "ACTIVE"
+    lab.platform.accept()["status"] = "RETURNED"
+    watcher.round()
+    assert lab.platform.study["status"] == "PAUSED" and "5 of the latest 9" in told[0]
+    lab.recruit("resume")
+    watcher.round()
+    assert lab.platform.study["status"] == "ACTIVE"
+
+
+def test_the_study_runs_itself_within_its_budget(any_lab):
+    lab = any_lab(ratings_per_pair=20, first_wave=3, budget="36.00").publish(3)
+    affordable = {"participant": 9, "WorkerId": 10}[lab.person_field]
+    watcher, told = watch(lab, approve=True, top_up=True)
+    lab.take_part(2)
+    watcher.round()
+    assert lab.places() == 3
+    lab.take_part()
+    watcher.round()
+    lab.take_part(affordable - 3)
+    report = watcher.round()
+    assert lab.places() == len(lab.platform.received()) == affordable
+    assert (report.unpaid, report.committed) == ([], 3600) and "budget is spent" in told[-1]
+
+
+def test_nothing_is_bought_after_a_stop_on_the_site(prolific_lab):
+    lab = prolific_lab(first_wave=1, budget="100").publish(2)
+    lab.take_part()
+    lab.platform.study["status"] = "COMPLETED"
+    lab.do("sync", "--top-up")
+    assert lab.places() == 2
+
+
+def test_unattended_spending_needs_a_budget_and_consent(prolific_lab):
+    lab = prolific_lab().publish()
+    assert "recruiting.budget" in lab.recruit("sync", "--top-up", "--yes").stderr
+    lab.edit(budget="50")
+    refusal = lab.recruit("sync", "--watch", "--top-up", "--approve").stderr
+    assert "GBP 4.00 each" in refusal and "GBP 50.00" in refusal and "--yes" in refusal
+
+
+def test_the_watching_command_keeps_going_through_a_platform_fault(prolific_lab, monkeypatch):
+    lab = prolific_lab().publish()
+    [record] = lab.take_part()
+    lab.platform.fail("list_studies", 400, skip=1)
+
+    def sleep(seconds):
+        if record["status"] == "APPROVED":
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("retouchlab.commands.recruit.sync.time.sleep", sleep)
+    outcome = lab.recruit("sync", "--watch", "--approve", "--yes")
+    assert outcome.exit_code == 130 and "answered 400" in outcome.stderr and "1 approved" in outcome.stdout
