@@ -17,6 +17,9 @@ UNSTARTED_MINUTES = 10
 IS_RATED = and_(Pair.rated, Pair.retired_at.is_(None))
 IS_CALIBRATION = and_(Pair.calibrates, Pair.retired_at.is_(None))
 IS_FREE = ~exists().where(Participation.held_place_id == Place.id)
+# Built once: every newcomer runs these, and building a query takes longer than running it.
+NEXT_FREE = select(Place).where(IS_FREE).order_by(Place.id).limit(1)
+UNRATED_PAIRS = select(Pair.id).where(~IS_RATED)
 
 
 def is_expired(limits: Enrolment) -> ColumnElement[bool]:
@@ -37,12 +40,12 @@ def is_expired(limits: Enrolment) -> ColumnElement[bool]:
 
 def has_vacancy(db: Session, limits: Enrolment) -> bool:
     """Whether a newcomer would get a place. This needs only a reading session."""
-    return db.scalar(_next_free()) is not None or db.scalar(_longest_expired(limits)) is not None
+    return db.scalar(NEXT_FREE) is not None or db.scalar(_longest_expired(limits)) is not None
 
 
 def vacate_place(db: Session, limits: Enrolment) -> Place | None:
     """A place that nobody holds: an unused one, or else that of the longest-gone dropout."""
-    if place := db.scalar(_next_free()):
+    if place := db.scalar(NEXT_FREE):
         return place
     dropout = db.scalar(_longest_expired(limits))
     if dropout is None:
@@ -54,7 +57,7 @@ def vacate_place(db: Session, limits: Enrolment) -> Place | None:
 
 def fill_place(db: Session, finisher: Participation) -> None:
     """Give a finisher their place for good, taking it back if it had been offered to someone still at work."""
-    if finisher.place_id is None:
+    if finisher.place_id in (None, finisher.held_place_id):
         return
     holder = db.scalar(select(Participation).where(Participation.held_place_id == finisher.place_id))
     if holder is not None:
@@ -83,7 +86,7 @@ def release_place(db: Session, session: Participation) -> None:
 
 def pairs_to_rate(db: Session, place: Place | None, size: int, rng: Random) -> list[int]:
     """A place's pairs, with others standing in for any that were retired. A preview has no place."""
-    pairs = list(db.scalars(select(Pair.id).where(Pair.id.in_(place.pair_ids), IS_RATED))) if place else []
+    pairs = list(set(place.pair_ids).difference(db.scalars(UNRATED_PAIRS))) if place else []
     if len(pairs) < size:
         others = list(db.scalars(select(Pair.id).where(Pair.id.not_in(pairs), IS_RATED)))
         pairs += rng.sample(others, min(size - len(pairs), len(others)))
@@ -111,10 +114,6 @@ def count_in_progress(db: Session, limits: Enrolment, *conditions: ColumnElement
     """Real sessions that are under way."""
     under_way = (Participation.status == Status.ACTIVE, ~Participation.preview, ~is_expired(limits), *conditions)
     return db.scalar(select(func.count()).select_from(Participation).where(*under_way)) or 0
-
-
-def _next_free() -> Select:
-    return select(Place).where(IS_FREE).order_by(Place.id).limit(1)
 
 
 def _longest_expired(limits: Enrolment) -> Select:

@@ -2,13 +2,13 @@
 
 import dataclasses
 import difflib
+import json
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import tomlkit
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
@@ -73,7 +73,7 @@ def _toml_value(value: Any) -> str:
     if isinstance(value, list) and value and isinstance(value[0], dict):
         rows = (", ".join(f"{key} = {_toml_value(cell)}" for key, cell in row.items()) for row in value)
         return "[\n" + "".join(f"    {{ {row} }},\n" for row in rows) + "]"
-    return tomlkit.item(value).as_string()
+    return json.dumps(value, ensure_ascii=False)  # JSON's strings, numbers, booleans and lists are valid TOML.
 
 
 def _descriptions(table: Any) -> dict[str, str | None]:

@@ -8,7 +8,7 @@ import time
 from collections import Counter, deque
 from random import Random
 
-from sqlalchemy import insert, select
+from sqlalchemy import bindparam, exists, insert, select
 from sqlalchemy.orm import Session
 
 from retouchlab_server import places
@@ -21,6 +21,9 @@ from retouchlab_server.study import Study
 from retouchlab_server.texts import Texts
 
 log = logging.getLogger(__name__)
+SESSION_OF_PERSON = select(Participation).where(Participation.person_key == bindparam("key"))
+STATE_AND_BAR = select(StudyRecord.state, exists().where(Barred.person_key == bindparam("key")))
+CALIBRATION_PAIRS = select(Pair.id).where(places.IS_CALIBRATION)
 
 
 class RecentStarts:
@@ -86,8 +89,7 @@ class Reception:
             return self._begin(db, session, place, consenting)
 
     def _session_of(self, db: Session, entrant: Entrant) -> Participation | None:
-        person_key = self._study.keys.person_key(entrant.person)
-        return db.scalar(select(Participation).where(Participation.person_key == person_key))
+        return db.scalar(SESSION_OF_PERSON, {"key": self._study.keys.person_key(entrant.person)})
 
     def _resume(self, session: Participation, entrant: Entrant, browser_key: str) -> str:
         """An id can be guessed or overheard, so it takes more than that to open someone's session."""
@@ -102,10 +104,10 @@ class Reception:
         return session.observer
 
     def _check_welcome(self, db: Session, entrant: Entrant) -> None:
-        state = db.scalar(select(StudyRecord.state)) if self._is_ready else State.PAUSED
-        if state != State.OPEN:
-            raise Refusal(str(state), entrant=entrant)
-        if db.get(Barred, self._study.keys.person_key(entrant.person)):
+        state, is_barred = db.execute(STATE_AND_BAR, {"key": self._study.keys.person_key(entrant.person)}).one()
+        if state != State.OPEN or not self._is_ready:
+            raise Refusal("closed" if state == State.CLOSED else "paused", entrant=entrant)
+        if is_barred:
             raise Refusal("took_part", entrant=entrant)
 
     def _check_consent_and_device(self, consenting: Consenting) -> None:
@@ -129,7 +131,7 @@ class Reception:
 
     def _begin(self, db: Session, session: Participation, place: Place | None, consenting: Consenting) -> str:
         protocol = self._study.settings.protocol
-        calibration = db.scalars(select(Pair.id).where(places.IS_CALIBRATION)).all()
+        calibration = db.scalars(CALIBRATION_PAIRS).all()
         pairs = places.pairs_to_rate(db, place, protocol.distinct_pairs, self._rng)
         steps = schedule(protocol, calibration, pairs, self._rng)
         session.observer = f"obs-{secrets.token_hex(6)}"

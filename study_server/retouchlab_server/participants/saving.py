@@ -1,9 +1,10 @@
 """Storing answers. Requests that arrive together share one commit, and each returns only once that is on the disk."""
 
+import threading
 import time
-from collections import deque
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, update
@@ -33,7 +34,7 @@ RENEW_LEASES = (
 class _Request:
     observer: str
     answers: list[Answer]
-    outcome: Future[Refusal | None] = field(default_factory=Future)
+    outcome: SimpleQueue[Exception | None] = field(default_factory=SimpleQueue)
 
 
 class Recorder:
@@ -43,30 +44,34 @@ class Recorder:
         self._database = database
         self._scale = protocol.scale
         self._append = (sqlite.insert if database.path else postgresql.insert)(Response).on_conflict_do_nothing()
-        self._waiting: deque[_Request] = deque()
-        self._writer = ThreadPoolExecutor(max_workers=1, thread_name_prefix="recorder")
+        self._waiting: SimpleQueue[_Request] = SimpleQueue()
+        threading.Thread(target=self._commit_forever, name="recorder", daemon=True).start()
 
     def save(self, observer: str, answers: list[Answer]) -> None:
         """Return when all the answers are durable; otherwise raise."""
         request = _Request(observer, answers)
-        self._waiting.append(request)
-        self._writer.submit(self._commit_waiting)
-        if refusal := request.outcome.result(timeout=2 * LOCK_SECONDS):
-            raise refusal
-
-    def _commit_waiting(self) -> None:
-        batch = [self._waiting.popleft() for _ in range(len(self._waiting))]
-        if not batch:
-            return
+        self._waiting.put(request)
         try:
-            with self._database.transaction(alone=False) as connection:
-                refusals = self._append_batch(connection, batch)
-        except Exception as error:
-            for request in batch:
-                request.outcome.set_exception(error)
-        else:
-            for request, refusal in zip(batch, refusals, strict=True):
-                request.outcome.set_result(refusal)
+            failure = request.outcome.get(timeout=2 * LOCK_SECONDS)
+        except Empty:
+            failure = TimeoutError("the database does not answer")
+        if failure:
+            raise failure
+
+    def _commit_forever(self) -> None:
+        while True:
+            batch = [self._waiting.get()]
+            failures: Sequence[Exception | None]
+            try:
+                with self._database.transaction(alone=False) as connection:
+                    # Only now, so that those who came while we waited for the database share this commit.
+                    batch += [self._waiting.get() for _ in range(self._waiting.qsize())]
+                    failures = self._append_batch(connection, batch)
+            except Exception as error:
+                batch += [self._waiting.get() for _ in range(self._waiting.qsize())]
+                failures = [error] * len(batch)
+            for request, failure in zip(batch, failures, strict=True):
+                request.outcome.put(failure)
 
     def _append_batch(self, connection: Connection, batch: list[_Request]) -> list[Refusal | None]:
         now = time.time()

@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from retouchlab_server.models import Kind, Pair, Participation, Response, Status, Step
@@ -11,10 +11,20 @@ from retouchlab_server.participants.messages import Answering, Refusal
 from retouchlab_server.places import fill_place, release_place
 from retouchlab_server.study import Study
 
+SESSION = select(Participation).where(Participation.observer == bindparam("observer"))
+SAVED = select(Response.position).where(Response.session_id == bindparam("id")).order_by(Response.position)
+STEPS = (
+    select(Step.position, Step.kind, Step.before_first, Step.instructed_rating)
+    .add_columns(Pair.width, Pair.height, Pair.before_stimulus, Pair.after_stimulus)
+    .join(Pair)
+    .where(Step.session_id == bindparam("id"))
+    .order_by(Step.position)
+)
+
 
 def load_session(db: Session, observer: str) -> Participation:
     """The session that a token stands for."""
-    session = db.scalar(select(Participation).where(Participation.observer == observer))
+    session = db.scalar(SESSION, {"observer": observer})
     if session is None:
         raise Refusal("no_session")
     return session
@@ -22,10 +32,8 @@ def load_session(db: Session, observer: str) -> Participation:
 
 def describe_steps(db: Session, session: Participation, *, labelled: bool) -> list[dict[str, Any]]:
     """The steps as the page needs them, with no word of which are repeats or, unless labelled, which photo is which."""
-    columns = (Step.position, Step.kind, Step.before_first, Step.instructed_rating, Pair.width, Pair.height)
-    query = select(*columns, Pair.before_stimulus, Pair.after_stimulus).join(Pair).where(Step.session_id == session.id)
     steps = []
-    for position, kind, before_first, instructed, width, height, *images in db.execute(query.order_by(Step.position)):
+    for position, kind, before_first, instructed, width, height, *images in db.execute(STEPS, {"id": session.id}):
         order = slice(None, None, 1 if before_first else -1)
         step = {"position": position, "rated": kind != Kind.CALIBRATION, "images": images[order]}
         step |= {"width": width, "height": height}
@@ -39,7 +47,7 @@ def describe_steps(db: Session, session: Participation, *, labelled: bool) -> li
 
 def saved_positions(db: Session, session: Participation) -> list[int]:
     """The steps whose answers are stored."""
-    return list(db.scalars(select(Response.position).filter_by(session_id=session.id).order_by(Response.position)))
+    return list(db.scalars(SAVED, {"id": session.id}))
 
 
 def finish(study: Study, observer: str) -> Participation:
@@ -86,7 +94,7 @@ def quit_session(study: Study, observer: str, *, withdraw: bool) -> Participatio
 
 
 def _is_whole(db: Session, session: Participation) -> bool:
-    return db.scalar(select(func.count()).where(Response.session_id == session.id)) == session.n_steps
+    return len(saved_positions(db, session)) == session.n_steps
 
 
 def _complete(db: Session, session: Participation) -> None:

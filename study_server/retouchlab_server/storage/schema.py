@@ -1,37 +1,29 @@
-"""Bringing a database up to this version's tables."""
+"""Bringing a database up to this version's tables. Alembic is slow to import, so it is loaded only when it has work."""
 
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import Connection
+from sqlalchemy import Connection, inspect
 
+import retouchlab_migrations
 from retouchlab_inputs.errors import InputError
 from retouchlab_server.storage.database import Database
 
-
-def alembic_config(connection: Connection | None = None) -> Config:
-    """Alembic's configuration, for a connection whose transaction the caller commits."""
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", "retouchlab_migrations:.")
-    return config
+SCRIPTS = Path(retouchlab_migrations.__file__).parent
 
 
-@cache
 def known_revisions() -> list[str]:
-    """Every revision, newest first."""
-    return [script.revision for script in ScriptDirectory.from_config(alembic_config()).walk_revisions()]
+    """Every revision, oldest first. Each file's name starts with its revision, and those are numbered in order."""
+    return sorted(path.name.partition("_")[0] for path in SCRIPTS.glob("versions/[0-9]*.py"))
 
 
 def revision_of(database: Database) -> str | None:
     """The database's revision, or None if it is empty. One from a later version is refused."""
     with database.engine.connect() as connection:
-        revision = MigrationContext.configure(connection).get_current_revision()
-    if revision is not None and revision not in known_revisions():
+        if not inspect(connection).has_table("alembic_version"):
+            return None
+        revision = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+    if revision not in known_revisions():
         raise InputError(
             f"{database} was made by a newer retouchlab (revision {revision}). Upgrade retouchlab to open it."
         )
@@ -40,7 +32,8 @@ def revision_of(database: Database) -> str | None:
 
 def migrate(database: Database, back_up: Callable[[], object] = lambda: None) -> None:
     """Run the missing revisions, all or none, in one process at a time. `back_up` is called before any change."""
-    if revision_of(database) == known_revisions()[0]:
+    newest = known_revisions()[-1]
+    if revision_of(database) == newest:
         return
     with database.engine.connect() as connection:
         connection.detach()
@@ -48,10 +41,20 @@ def migrate(database: Database, back_up: Callable[[], object] = lambda: None) ->
             # SQLite alters a table by dropping a copy, which would cascade to the ratings.
             connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
         database.lock(connection)
-        if revision_of(database) not in (None, known_revisions()[0]):
+        if revision_of(database) not in (None, newest):
             back_up()
-        command.upgrade(alembic_config(connection), "head")
+        upgrade(connection, newest)
         connection.commit()
+
+
+def upgrade(connection: Connection, revision: str) -> None:
+    """Run revisions inside the caller's transaction."""
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(SCRIPTS).replace("%", "%%"))
+    command.upgrade(config, revision)
 
 
 def new_sqlite(path: Path) -> Database:

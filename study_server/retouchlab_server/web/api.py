@@ -1,12 +1,13 @@
 """The interface that the participant's page talks to. It takes JSON and a signed token, and uses no cookie."""
 
 import dataclasses
-import ipaddress
-from typing import Any, TypeVar
+import json
+from collections.abc import Iterable
+from typing import Any
+from wsgiref.types import StartResponse, WSGIEnvironment
 
-from flask import Blueprint, request
+from flask import Blueprint, Flask, request
 from itsdangerous import BadData, URLSafeTimedSerializer
-from pydantic import BaseModel, ValidationError
 
 from retouchlab_server.keys import same_secret
 from retouchlab_server.models import Participation, Status
@@ -17,9 +18,10 @@ from retouchlab_server.participants.saving import Recorder
 from retouchlab_server.recruiting.entry import Entrant, EntryRefused, Exit, Gate, Outcome
 from retouchlab_server.study import Study
 from retouchlab_server.texts import Texts
+from retouchlab_server.web.requests import client_network, read_message
 
 TICKET_SECONDS = 24 * 3600
-Message = TypeVar("Message", bound=BaseModel)
+SAVED_HEADERS = [("Content-Type", "application/json"), ("X-Content-Type-Options", "nosniff")]
 Reply = dict[str, Any]
 
 
@@ -32,26 +34,36 @@ class ParticipantApi:
         self._recorder = Recorder(study.database, study.settings.protocol)
         self._tickets = URLSafeTimedSerializer(study.keys.derive("ticket"))
 
-    def blueprint(self) -> Blueprint:
+    def register(self, app: Flask) -> None:
         api = Blueprint("api", __name__, url_prefix="/api")
-        for view in (
-            self.enter,
-            self.decline,
-            self.consent,
-            self.responses,
-            self.finish,
-            self.questionnaire,
-            self.quit,
-        ):
+        for view in (self.enter, self.decline, self.consent, self.finish, self.questionnaire, self.quit):
             api.post(view.__name__)(view)
         api.get("session")(self.session)
-        api.register_error_handler(Refusal, self._refuse)
-        api.register_error_handler(EntryRefused, _refuse_link)
-        return api
+        app.register_blueprint(api)
+        app.register_error_handler(Refusal, self._refuse)
+        app.register_error_handler(EntryRefused, _refuse_link)
+        self._save_ahead_of(app)
+
+    def _save_ahead_of(self, app: Flask) -> None:
+        """Answer saves before Flask builds its contexts, which cost more than the save. Errors still go to Flask."""
+        everything_else = app.wsgi_app
+
+        def dispatch(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+            if environ["PATH_INFO"] != "/api/responses" or environ["REQUEST_METHOD"] != "POST":
+                return everything_else(environ, start_response)
+            try:
+                reply = json.dumps(self.responses(environ)).encode()
+            except Exception as error:
+                with app.request_context(environ):
+                    return app.finalize_request(app.handle_user_exception(error))(environ, start_response)
+            start_response("200 OK", [*SAVED_HEADERS, ("Content-Length", str(len(reply)))])
+            return [reply]
+
+        app.wsgi_app = dispatch  # type: ignore[method-assign]
 
     def enter(self) -> Reply:
         """Turn a link into a ticket, or into the token of a session to resume. This stores nothing new."""
-        entering = _read(messages.Entering)
+        entering = read_message(request.environ, messages.Entering)
         link = entering.link
         if "ticket" in link:
             entrant = self._redeem(link["ticket"])
@@ -67,30 +79,34 @@ class ParticipantApi:
         return {"ticket": ticket, "consent": self._texts.consent.sha256, "preview": entrant is None}
 
     def decline(self) -> Reply:
-        declining = _read(messages.Declining)
+        declining = read_message(request.environ, messages.Declining)
         return {"exit": self._exit(declining.reason, self._redeem(declining.ticket))}
 
     def consent(self) -> Reply:
-        consenting = _read(messages.Consenting)
-        observer = self._reception.enrol(self._redeem(consenting.ticket), consenting, _client_network())
+        consenting = read_message(request.environ, messages.Consenting)
+        observer = self._reception.enrol(self._redeem(consenting.ticket), consenting, client_network(request.environ))
         return {"token": self._study.keys.token(observer), **self._describe(observer)}
 
     def session(self) -> Reply:
-        return self._describe(self._observer())
+        return self._describe(self._observer(request.environ))
 
-    def responses(self) -> Reply:
-        observer, answers = self._observer(), _read(messages.Saving).responses
+    def responses(self, environ: WSGIEnvironment) -> Reply:
+        observer, answers = self._observer(environ), read_message(environ, messages.Saving).responses
         self._recorder.save(observer, answers)
         return {"saved": [answer.position for answer in answers]}
 
     def finish(self) -> Reply:
-        return self._standing(sessions.finish(self._study, self._observer()))
+        return self._standing(sessions.finish(self._study, self._observer(request.environ)))
 
     def questionnaire(self) -> Reply:
-        return self._standing(sessions.answer_questionnaire(self._study, self._observer(), _read(messages.Answering)))
+        return self._standing(
+            sessions.answer_questionnaire(
+                self._study, self._observer(request.environ), read_message(request.environ, messages.Answering)
+            )
+        )
 
     def quit(self) -> Reply:
-        observer, withdraw = self._observer(), _read(messages.Quitting).withdraw
+        observer, withdraw = self._observer(request.environ), read_message(request.environ, messages.Quitting).withdraw
         return self._standing(sessions.quit_session(self._study, observer, withdraw=withdraw))
 
     def _redeem(self, ticket: str) -> Entrant | None:
@@ -100,8 +116,8 @@ class ParticipantApi:
             raise Refusal("bad_link") from error
         return Entrant(**fields) if fields else None
 
-    def _observer(self) -> str:
-        observer = self._study.keys.observer_of(request.environ.get("HTTP_AUTHORIZATION", "").removeprefix("Bearer "))
+    def _observer(self, environ: WSGIEnvironment) -> str:
+        observer = self._study.keys.observer_of(environ.get("HTTP_AUTHORIZATION", "").removeprefix("Bearer "))
         if observer is None:
             raise Refusal("no_session")
         return observer
@@ -136,27 +152,3 @@ class ParticipantApi:
 
 def _refuse_link(refusal: EntryRefused) -> tuple[Reply, int]:
     return {"error": "bad_link", "message": refusal.message}, 503 if refusal.retry else 403
-
-
-def _read(kind: type[Message]) -> Message:
-    # Another site's page cannot send this type without asking first, and is never given leave.
-    if not request.environ.get("CONTENT_TYPE", "").startswith("application/json"):
-        raise Refusal("invalid", "Send JSON, with Content-Type: application/json.")
-    try:
-        return kind.model_validate_json(request.get_data())
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise Refusal("invalid", f"{'.'.join(map(str, problem['loc']))[:100]}: {problem['msg']}") from error
-
-
-def _client_network() -> str:
-    """Where a request came from. A proxy on our own network is believed; an IPv6 customer has a whole /64."""
-    try:
-        address = ipaddress.ip_address(request.remote_addr or "")
-        if address.is_private and (forwarded := request.headers.get("X-Forwarded-For")):
-            address = ipaddress.ip_address(forwarded.split(",")[-1].strip())
-    except ValueError:
-        return "unknown"
-    if isinstance(address, ipaddress.IPv6Address):
-        return str(address.ipv4_mapped or ipaddress.ip_network((address, 64), strict=False))
-    return str(address)

@@ -19,10 +19,10 @@ from retouchlab_server.study import Study
 from retouchlab_server.texts import Texts
 from retouchlab_server.web.api import ParticipantApi
 from retouchlab_server.web.dashboard import Dashboard
+from retouchlab_server.web.requests import MAX_REQUEST_BYTES
 
 log = logging.getLogger(__name__)
 SELF, NONE = "'self'", "'none'"
-MAX_REQUEST_BYTES = 256 * 1024
 STIMULUS_NAME = re.compile(r"[0-9a-f]{24}\.[a-z]+")
 OUTAGES = (exc.DBAPIError, exc.TimeoutError, OSError)
 # Windows reads these from its registry, where they are often wrong, and browsers refuse a mistyped module.
@@ -39,7 +39,7 @@ def create_app(study: Study, *, preview_only: bool = False) -> Flask:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     texts = Texts.read(study.folder)
     gate = open_gate(study.settings.recruiting, study.secret)
-    app.register_blueprint(ParticipantApi(study, texts, gate, preview_only=preview_only).blueprint())
+    ParticipantApi(study, texts, gate, preview_only=preview_only).register(app)
     app.register_blueprint(Dashboard(study, preview_only=preview_only).blueprint())
     app.after_request(_protection(gate))
     app.register_error_handler(HTTPException, _explain_http_error)

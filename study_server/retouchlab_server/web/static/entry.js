@@ -1,15 +1,15 @@
 // From a link to a session's token: the screen check and consent.
 
-import { call } from "./api.js";
+import { call, useToken } from "./api.js";
 import { showEnd } from "./ending.js";
 import { element, next, show, withStorage } from "./page.js";
 
 const limits = document.body.dataset;
 
-/** The session's token, or null if the visit ends here. */
+/** The session, or null if the visit ends here. */
 export async function enter() {
   const remembered = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  if (remembered.token) return remembered.token;
+  if (remembered.token) return openSession(remembered);
   const link = remembered.ticket ? remembered : Object.fromEntries(new URLSearchParams(location.search));
   const key = browserKey();
   const entered = await call("enter", { link, key });
@@ -17,9 +17,15 @@ export async function enter() {
     show("browsing");
     return null;
   }
-  const token = entered.token ?? (await obtainConsent(entered, key));
-  if (token) remember({ token });
-  return token;
+  const admitted = entered.token ? entered : await obtainConsent(entered, key);
+  return admitted && openSession(admitted);
+}
+
+// The reply to consent holds the session as well as its token.
+function openSession(admitted) {
+  remember({ token: admitted.token });
+  useToken(admitted.token);
+  return Array.isArray(admitted.steps) ? admitted : call("session");
 }
 
 /** Resolves once the window is large enough. */
@@ -54,7 +60,7 @@ async function obtainConsent({ ticket, preview }, key) {
     showEnd({ title: "Thank you for your time", message: "Nothing about you was stored.", exit });
     return null;
   }
-  return (await call("consent", { ticket, key, consent: limits.consent, adult: true, window: measureWindow() })).token;
+  return call("consent", { ticket, key, consent: limits.consent, adult: true, window: measureWindow() });
 }
 
 function measureWindow() {

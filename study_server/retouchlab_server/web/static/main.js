@@ -1,6 +1,6 @@
 // A visit from start to end. The server knows where a session stands, so starting over is always safe.
 
-import { call, useToken } from "./api.js";
+import { call } from "./api.js";
 import { showOutcome, showRefusal } from "./ending.js";
 import { enter, largeEnoughWindow } from "./entry.js";
 import { Outbox } from "./outbox.js";
@@ -9,10 +9,8 @@ import { Photos } from "./photos.js";
 import { pause, present } from "./trial.js";
 
 async function main() {
-  const token = await enter();
-  if (!token) return;
-  useToken(token);
-  let standing = await call("session");
+  let standing = await enter();
+  if (!standing) return;
   const outbox = new Outbox(standing, standing.status === "active" ? startOver : () => outbox.clear());
   element("preview-mark").hidden = !standing.preview;
   element("no-larger-screen").hidden = true;
