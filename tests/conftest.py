@@ -27,6 +27,12 @@ LOOPBACK_ONLY = [
 ]
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Tests neither read nor fill the user's cache of measurements."""
+    os.environ["RETOUCHLAB_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @dataclass
 class Outcome:
     exit_code: int

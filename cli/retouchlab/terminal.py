@@ -2,10 +2,13 @@
 
 import json
 import math
+import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
+import webbrowser
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -80,7 +83,19 @@ def progress(label: str) -> Iterator[Callable[[int, int], None]]:
 def command(*words: object) -> str:
     """A retouchlab command as the user can paste it into their shell."""
     join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    return join(["retouchlab", *map(str, words)])
+    return join([_program(), *map(str, words)])
+
+
+def _program() -> str:
+    """After `make install`, the program is in an environment that the shell may know nothing of."""
+    return sys.argv[0] if Path(sys.argv[0]).stem == "retouchlab" and not shutil.which("retouchlab") else "retouchlab"
+
+
+def open_in_browser(page: Path) -> None:
+    """Show a page, if someone is at the terminal. Without a screen, a text browser would take the terminal over."""
+    has_screen = sys.platform in ("darwin", "win32") or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    if has_screen and sys.stdout.isatty():
+        webbrowser.open(page.resolve().as_uri())
 
 
 def finish(made: Mapping[str, Path | str], next_steps: Mapping[str, str] | None = None) -> None:
