@@ -14,7 +14,7 @@ _PAPER_EDITS = {
     "smoothing or sharpening": ("filter_mean", "filter_sd"),
 }
 _EXTENDED_EDITS = {
-    "colour": ("colour_change",),
+    "colour": ("colour_change", "colour_pattern_change", "skin_colour_change"),
     "eyes and mouth": ("eyes_mouth_change", "eyes_mouth_warp"),
     "added or removed content": ("content_change",),
     "face symmetry": ("symmetry_change",),
