@@ -1,8 +1,8 @@
 """Clusters that are no pattern of their own.
 
 Neighbouring filters overlap, so a strong pattern spills into the bands around it. A band that holds the spill of two
-patterns correlates with neither, and ends up in a cluster apart. Such an echo is outdone by a neighbouring filter even
-where it is at its strongest.
+patterns correlates with neither, and ends up in a cluster apart. Such an echo is outdone by a neighbouring filter in
+most places, and even where it is at its strongest.
 """
 
 import math
@@ -26,6 +26,8 @@ def find_echoes(maps: np.ndarray, bands: list[Band], labels: np.ndarray) -> np.n
 
 
 def _is_echo(maps: np.ndarray, own: np.ndarray, neighbours: np.ndarray, usual: np.ndarray) -> bool:
+    if (usual[own] >= (neighbours[own] * usual).max(1)).any():  # One of its bands leads in most places.
+        return False
     total = maps.sum(0, where=own.reshape(-1, *[1] * (maps.ndim - 1)))
     crest = np.argwhere(total >= CREST * total.max())
     energies = maps[:, *crest[:: max(1, len(crest) // SAMPLES)].T]

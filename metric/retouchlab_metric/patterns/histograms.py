@@ -1,29 +1,30 @@
 """The four similarities that come from a joint histogram, for every pair in a stack of maps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import numpy as np
-from scipy.special import entr, rel_entr
 
 MAX_BINS = 256
+_TINY = 1e-300  # Lets empty cells through logarithms and divisions, to count for nothing.
 
 
-def joint_histograms(maps: np.ndarray, bins: int) -> np.ndarray:
-    """The normalised joint histogram of each pair of maps, in the order of `numpy.triu_indices`, diagonal included.
+def similarity_matrices(maps: np.ndarray, measures: Collection[str], bins: int) -> dict[str, np.ndarray]:
+    """For each of `measures`, the similarity of every pair of maps. Each map has `bins` equal bins over its range."""
+    from retouchlab_metric.patterns.loops import count_pairs  # Numba is slow to import.
 
-    Each map has `bins` equal bins over its own range.
-    """
-    # Numba is slow to import, and the default measure does without it.
-    from retouchlab_metric.patterns.counting import count_pairs
-
-    codes = np.stack([_bin_numbers(values, bins).ravel() for values in maps])
-    return count_pairs(codes, bins)[np.triu_indices(len(maps))] / codes.shape[1]
+    counts = count_pairs(np.stack([_bin_numbers(values, bins).ravel() for values in maps]), bins)
+    matrices = {measure: np.empty((len(maps), len(maps))) for measure in measures}
+    for row in range(len(maps)):  # A row's histograms fit in the processor's cache.
+        joint = counts[row, row:] / maps[0].size
+        for measure, matrix in matrices.items():
+            matrix[row, row:] = matrix[row:, row] = np.clip(SIMILARITIES[measure](joint), 0, 1)
+    return matrices
 
 
 def mutual_information(joint: np.ndarray) -> np.ndarray:
     """Normalised mutual information, 2I / (H(X) + H(Y))."""
-    separate = entr(joint.sum(1)).sum(1) + entr(joint.sum(2)).sum(1)
-    return _ratio(2 * (separate - entr(joint).sum((1, 2))), separate)
+    separate = _entropy(joint.sum(1)) + _entropy(joint.sum(2))
+    return _ratio(2 * (separate - _entropy(joint.reshape(len(joint), -1))), separate)
 
 
 def correlation_ratio(joint: np.ndarray) -> np.ndarray:
@@ -34,14 +35,15 @@ def correlation_ratio(joint: np.ndarray) -> np.ndarray:
 def toussaint(joint: np.ndarray) -> np.ndarray:
     """Toussaint's divergence from independence, over its largest possible value."""
     independent = _independent(joint)
-    divergence = 1 - _ratio(2 * joint * independent, joint + independent).sum((1, 2))
+    divergence = 1 - 2 * (joint * independent / (joint + independent + _TINY)).sum((1, 2))
     return divergence / (1 - 2 / (joint.shape[1] + 1))
 
 
 def lin_k(joint: np.ndarray) -> np.ndarray:
     """Lin's K divergence from independence, over its largest possible value."""
     bins = joint.shape[1]
-    return rel_entr(joint, (joint + _independent(joint)) / 2).sum((1, 2)) / np.log(2 * bins / (bins + 1))
+    divergence = (joint * np.log((2 * joint + _TINY) / (joint + _independent(joint) + _TINY))).sum((1, 2))
+    return divergence / np.log(2 * bins / (bins + 1))
 
 
 SIMILARITIES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
@@ -66,6 +68,10 @@ def _explained_variance(joint: np.ndarray) -> np.ndarray:
     centred = levels - (rows @ levels)[:, None]
     between = _ratio(np.einsum("pi,pij->pj", centred, joint) ** 2, columns).sum(1)
     return _ratio(between, (rows * centred**2).sum(1))
+
+
+def _entropy(shares: np.ndarray) -> np.ndarray:
+    return -np.vecdot(shares, np.log(shares + _TINY))
 
 
 def _independent(joint: np.ndarray) -> np.ndarray:

@@ -97,11 +97,6 @@ def _global_matrices(maps: np.ndarray, measures: Iterable[str], bins: int) -> di
     if "correlation" in measures:
         matrices["correlation"] = correlation_distance(correlation_matrix(maps))
     if wanted := histograms.SIMILARITIES.keys() & measures:
-        joint = histograms.joint_histograms(maps, bins)
-        rows, columns = np.triu_indices(len(maps))
-        for measure in wanted:
-            similarity = np.clip(histograms.SIMILARITIES[measure](joint), 0, 1)
-            distance = 1 - similarity if measure == "correlation-ratio" else (1 - np.sqrt(similarity)) ** 2
-            matrices[measure] = np.empty((len(maps), len(maps)))
-            matrices[measure][rows, columns] = matrices[measure][columns, rows] = distance
+        for measure, similarity in histograms.similarity_matrices(maps, wanted, bins).items():
+            matrices[measure] = 1 - similarity if measure == "correlation-ratio" else (1 - np.sqrt(similarity)) ** 2
     return matrices

@@ -60,13 +60,17 @@ def _partition(image: np.ndarray, count: int | None, settings: Settings) -> Part
     maps = bank.energy_maps(image, bands)
     textured = settings.textures and settings.measure == "correlation" and is_textured(amplitude, bank, maps)
     if textured and (textures := find_textures(image, bank, bands, count)):
-        patterns = _share_out(_reconstruct(image, bank, bands, maps, np.arange(len(bands))), textures)
+        patterns = _share_out(_reconstruct(fft.fftn(image), bank, bands, maps.sum(0)), textures)
         tree = clustering.complete_link(textures.distances)
         return Partition(patterns, "textures", bands, textures.distances, tree, settings)
     distances = compare_bands(image, amplitude, bank, bands, maps, settings)
     tree = clustering.complete_link(distances)
     clusters = _clusters(maps[:, *interior(image.shape, settings.crop)], bands, distances, tree, count, settings)
-    patterns = [_reconstruct(image, bank, bands, maps, members) for members in clusters]
+    spectrum = fft.fftn(image)
+    patterns = [
+        _reconstruct(spectrum, bank, [bands[index] for index in members], energy)
+        for members, energy in zip(clusters, _sum_in_place(maps, clusters), strict=True)
+    ]
     return Partition(patterns, "bands", bands, distances, tree, settings)
 
 
@@ -88,12 +92,17 @@ def _clusters(
     return [kept[labels == label] for label in np.unique(labels)]
 
 
-def _reconstruct(
-    image: np.ndarray, bank: FilterBank, bands: list[Band], maps: np.ndarray, members: np.ndarray
-) -> Pattern:
-    own = [bands[index] for index in members]
-    appearance = fft.ifftn(fft.fftn(image) * sum(bank.gains(own)), overwrite_x=True).real
-    return Pattern(own, np.asarray(sum(maps[index] for index in members)), appearance.copy())
+def _sum_in_place(maps: np.ndarray, clusters: list[np.ndarray]) -> list[np.ndarray]:
+    """Each cluster's summed energy, made within `maps`: the literal cut can give nearly a cluster for each band."""
+    for first, *others in clusters:
+        for index in others:
+            maps[first] += maps[index]
+    few = len(clusters) < len(maps) / 4  # Then copies let the stack be freed.
+    return [np.array(maps[members[0]], copy=few) for members in clusters]
+
+
+def _reconstruct(spectrum: np.ndarray, bank: FilterBank, bands: list[Band], energy: np.ndarray) -> Pattern:
+    return Pattern(bands, energy, fft.ifftn(spectrum * sum(bank.gains(bands)), overwrite_x=True).real.copy())
 
 
 def _share_out(whole: Pattern, textures: Textures) -> list[Pattern]:

@@ -34,6 +34,8 @@ def read_grey(path: Path | str) -> np.ndarray:
 
 def _grey_shape(shape: tuple[int, ...]) -> tuple[int, ...]:
     sides = tuple(side for side in shape if side != 1)
+    if len(sides) < 2:
+        return shape[-2:]
     return sides[:-1] if len(sides) > 2 and sides[-1] in (3, 4) else sides
 
 
@@ -52,6 +54,9 @@ def _read_tiff(path: Path) -> np.ndarray:
             one_by_one = len(first) == 1 and all(series.shape == first.shape for series in tiff.series)
             shape = _grey_shape((len(tiff.series), *first.shape) if one_by_one else first.shape)
             is_photo = count == 1 and (first.keyframe.dtype == np.uint8 or first.keyframe.samplesperpixel > 1)
+            tiff.filehandle.seek(tiff.pages.next_page_offset)
+            if any(tiff.filehandle.read(tiff.tiff.offsetsize)):  # The last page points to one that is not there.
+                raise damaged
     except (ValueError, LookupError, struct.error) as error:
         raise damaged from error
     if is_photo:

@@ -54,4 +54,9 @@ class Partition:
 
     def strongest(self) -> np.ndarray:
         """At each place, the index in `patterns` of the one with the most energy. There must be a pattern."""
-        return np.argmax([pattern.energy for pattern in self.patterns], axis=0).astype(np.uint8)
+        most = self.patterns[0].energy.copy()
+        labels = np.zeros(most.shape, np.uint8)
+        for index, pattern in enumerate(self.patterns):  # One at a time, since a stack of volumes is large.
+            labels[pattern.energy > most] = index
+            np.maximum(most, pattern.energy, out=most)
+        return labels

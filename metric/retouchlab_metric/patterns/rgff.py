@@ -1,61 +1,55 @@
 """The RGFF dissimilarity, which compares local statistics around each map's energy maxima."""
 
 import numpy as np
-from scipy import ndimage
-from scipy.special import entr
+from scipy import ndimage, spatial
+
+from retouchlab_inputs.errors import InputError
 
 BETA = 3  # The exponent that pools over maxima.
 STRONGEST_MAXIMA = 40  # Of each map. With all of them, the cost grows with the square of the number of samples.
+_TINY = 1e-300
 
 
 def rgff_matrix(maps: np.ndarray, phases: np.ndarray | None) -> np.ndarray:
     """The RGFF dissimilarity of every pair of maps. Without `phases`, the other four statistics decide."""
-    peaks = np.array([np.abs(energy).max() or 1 for energy in maps])
-    # For each map, an array (its maxima, five statistics, all maps).
-    statistics = [
-        np.array([_local_statistics(maps, phases, peaks, *place) for place in _neighbourhoods(energy)])
-        for energy in maps
-    ]
-    largest = np.max([np.abs(values[:, :, own]).max(0) for own, values in enumerate(statistics)], axis=0)
-    weights = 1 / np.where(largest > 0, largest, 1)
-    one_way = np.array([_pooled_difference(values, own, weights) for own, values in enumerate(statistics)])
+    if maps.ndim > 4:
+        raise InputError(f"RGFF compares maps of up to 3 axes, but these have {maps.ndim - 1}.")
+    maps = maps.reshape(len(maps), *[1] * (4 - maps.ndim), *maps.shape[1:])
+    found = [_neighbourhoods(energy) for energy in maps]
+    centres, squared_radii = (np.concatenate(parts) for parts in zip(*found, strict=True))
+    owners = np.repeat(np.arange(len(maps)), [len(own) for own, _ in found])
+    phase = np.zeros((len(maps), len(centres))) if phases is None else phases.reshape(maps.shape)[:, *centres.T]
+    # Both have the axes (statistic, map, maximum); `own` holds only the map to which each maximum belongs.
+    statistics = np.stack(
+        [phase, *np.stack([_local_statistics(energy, centres, squared_radii) for energy in maps], axis=1)]
+    )
+    own = np.take_along_axis(statistics, owners[None, None], axis=1)
+    difference = np.abs(statistics - own)
+    difference[0] = np.minimum(difference[0], np.abs(2 * np.pi - difference[0]))  # Phase is circular.
+    largest = np.abs(own).max(2, keepdims=True)
+    combined = (difference / np.where(largest > 1e-6, largest, 1)).sum(0) ** BETA
+    one_way = np.array([combined[:, owners == index].mean(1) for index in range(len(maps))]) ** (1 / BETA)
     return one_way**2 + one_way.T**2
 
 
-def _neighbourhoods(energy: np.ndarray) -> list[tuple[np.ndarray, float]]:
-    """The strongest maxima, each with its distance to the nearest minimum."""
-    is_maximum = energy == ndimage.maximum_filter(energy, 3)
-    strongest = np.argsort(-energy[is_maximum], kind="stable")[:STRONGEST_MAXIMA]
-    minima = np.argwhere(energy == ndimage.minimum_filter(energy, 3))
-    return [
-        (centre, max(1.0, np.linalg.norm(minima - centre, axis=1).min()))
-        for centre in np.argwhere(is_maximum)[strongest]
-    ]
+def _neighbourhoods(energy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The strongest maxima, and the squared distance from each to the nearest minimum."""
+    size = np.minimum(energy.shape, 2) * 2 - 1
+    is_maximum = energy == ndimage.maximum_filter(energy, size)
+    centres = np.argwhere(is_maximum)[np.argsort(-energy[is_maximum], kind="stable")[:STRONGEST_MAXIMA]]
+    minima = spatial.KDTree(np.argwhere(energy == ndimage.minimum_filter(energy, size)))
+    return centres, np.rint(minima.query(centres)[0] ** 2).astype(int)
 
 
-def _local_statistics(
-    maps: np.ndarray, phases: np.ndarray | None, peaks: np.ndarray, centre: np.ndarray, radius: float
-) -> np.ndarray:
-    """Each map's phase and energy at `centre`, and its entropy, contrast and deviation within `radius` of it."""
-    reach = int(radius)
-    box = [
-        slice(max(0, at - reach), min(side, at + reach + 1)) for at, side in zip(centre, maps.shape[1:], strict=True)
-    ]
-    inside = np.sqrt(sum((grid - at) ** 2 for grid, at in zip(np.ogrid[*box], centre, strict=True))) <= radius
-    values = np.abs(maps[:, *box][:, inside]) / peaks[:, None]
-    total, deviation = np.maximum(values.sum(1), np.finfo(np.float32).tiny), values.std(1)
-    return np.array(
-        [
-            np.zeros(len(maps)) if phases is None else phases[:, *centre],
-            maps[:, *centre] / peaks,
-            entr(values / total[:, None]).sum(1),
-            deviation / total * values.shape[1],
-            deviation,
-        ]
-    )
+def _local_statistics(energy: np.ndarray, centres: np.ndarray, squared_radii: np.ndarray) -> np.ndarray:
+    """The normalised energy at each centre, and its entropy, contrast and deviation in the ball around it."""
+    from retouchlab_metric.patterns.loops import sum_over_balls  # Numba is slow to import.
 
-
-def _pooled_difference(statistics: np.ndarray, own: int, weights: np.ndarray) -> np.ndarray:
-    difference = np.abs(statistics - statistics[:, :, [own]])
-    difference[:, 0] = np.minimum(difference[:, 0], np.abs(2 * np.pi - difference[:, 0]))  # Phase is circular.
-    return np.mean(np.einsum("k,pkm->pm", weights, difference) ** BETA, axis=0) ** (1 / BETA)
+    values = np.abs(energy, dtype=float)
+    values /= values.max() or 1
+    powers = np.stack([np.ones_like(values), values, values**2, values * np.log(values + _TINY)], axis=-1)
+    count, total, squares, logs = sum_over_balls(powers.cumsum(-2, out=powers), centres, squared_radii).T
+    empty = total < 1e-9
+    total[empty] = 1
+    deviation = np.sqrt(np.maximum(squares / count - (total / count) ** 2, 0))
+    return np.array([values[*centres.T], np.log(total) - logs / total, deviation / total * count, deviation]) * ~empty

@@ -29,10 +29,13 @@ def active_bands(amplitude: np.ndarray, bank: FilterBank, settings: Settings) ->
 
 
 def _threshold(amplitude: np.ndarray, bank: FilterBank, floor: float) -> float:
-    noise = np.log1p(amplitude[bank.radius > 2 / WAVELENGTHS[0]])
+    corners = amplitude[bank.radius > 2 / WAVELENGTHS[0]]
+    logs = np.log1p(corners)
+    # The empty bins of a tiled image inflate the deviation, and would put the estimate far above any real noise.
+    noise = min(np.expm1(logs.mean() + NOISE_DEVIATIONS * logs.std()), 2 * corners.max() + 1)
     # Slow shading is in no band, so it must not raise the floor.
     peak = amplitude.max(where=_within_bank(bank.radius, bank), initial=0)
-    return max(np.expm1(noise.mean() + NOISE_DEVIATIONS * noise.std()), floor * peak)
+    return max(noise, floor * peak)
 
 
 def _within_bank(radius: np.ndarray, bank: FilterBank) -> np.ndarray:

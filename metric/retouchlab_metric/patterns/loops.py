@@ -1,4 +1,4 @@
-"""The inner loops that count joint histograms."""
+"""The inner loops of the joint histograms and of RGFF, compiled by Numba."""
 
 import numba
 import numpy as np
@@ -50,3 +50,24 @@ def _margins(triple: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
                 ac[a, c] += row[c]
                 bc[b, c] += row[c]
     return ab, ac, bc
+
+
+@numba.njit(cache=True, nogil=True)
+def sum_over_balls(running: np.ndarray, centres: np.ndarray, squared_radii: np.ndarray) -> np.ndarray:
+    """The sum of each channel of a volume (z, y, x, channel) in each ball, from its running sums along x."""
+    depth, height, width, channels = running.shape
+    sums = np.zeros((len(centres), channels))
+    for ball in range(len(centres)):
+        z0, y0, x0 = centres[ball]
+        reach = int(np.sqrt(squared_radii[ball]))
+        for z in range(max(0, z0 - reach), min(depth, z0 + reach + 1)):
+            for y in range(max(0, y0 - reach), min(height, y0 + reach + 1)):
+                left = squared_radii[ball] - (z - z0) ** 2 - (y - y0) ** 2
+                if left < 0:
+                    continue
+                half = int(np.sqrt(left))
+                before, last = x0 - half - 1, min(width - 1, x0 + half)
+                for channel in range(channels):
+                    outside = running[z, y, before, channel] if before >= 0 else 0.0
+                    sums[ball, channel] += running[z, y, last, channel] - outside
+    return sums
