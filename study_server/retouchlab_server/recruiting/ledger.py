@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from retouchlab_server.recruiting.journal import Journal
 from retouchlab_server.recruiting.platforms.calls import OutcomeUnknown, PlatformError
-from retouchlab_server.recruiting.tables import DONE, SENDABLE, Entry, Kind, State
+from retouchlab_server.recruiting.tables import DONE, SENDABLE, Completion, Entry, Kind, State
 from retouchlab_server.study import Study
 
 T = TypeVar("T")
@@ -31,7 +31,7 @@ class Ledger:
         self._journal = Journal(study.fingerprint)
 
     def payee(self, person: str) -> str:
-        """The name under which a person appears in the ledger. Unlike their session's hash, it survives `destroy-ids`."""
+        """A person's name in the ledger. Unlike their session's hash, it survives `destroy-ids`."""
         return self._hash("payee", person.strip().casefold())
 
     def draw_up(self, kind: Kind, payee: str, occasion: str = "", **details: Any) -> Entry:
@@ -99,6 +99,8 @@ class Ledger:
             self._journal.remove(entry.key)
         elif state in DONE and entry.key not in self._journal:
             self._journal.add(entry)
+        if state in DONE and entry.kind == Kind.REWARD:  # An erased person's id was kept only for this.
+            db.execute(update(Completion).filter_by(payee=entry.payee).values(person=None))
 
     def _hash(self, *parts: str) -> str:
         return hmac.digest(self._study.secret.encode(), "\n".join(("ledger", *parts)).encode(), "sha256").hex()[:32]

@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sqlalchemy import update
-
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_server.recruiting.accounts import Account
 from retouchlab_server.recruiting.books import Books, open_platform, read_books
 from retouchlab_server.recruiting.platforms.base import Platform, Status
-from retouchlab_server.recruiting.tables import IN_DOUBT, SENDABLE, Completion, Entry, Kind, State
+from retouchlab_server.recruiting.tables import IN_DOUBT, SENDABLE, Entry, Kind, State
 from retouchlab_server.study import Study
 
 LONGEST_CALL_SECONDS = 600
@@ -22,7 +20,6 @@ def settled_books(study: Study, platform: Platform | None = None) -> Books:
     """Read both sides' records, and settle every entry that the platform's side decides. Moves no money."""
     books = read_books(study, platform or open_platform(study))
     if not books.platform.keeps_records:
-        _forget_paid_people(books)
         return books
     changes = list(_settle_orders(books))
     for account in books.accounts.values():
@@ -104,10 +101,3 @@ def _settle_bonuses(books: Books, account: Account) -> Iterator[Change]:
         if unexplained[entry.amount] > entry.baseline:
             unexplained[entry.amount] -= 1
             yield entry, State.PAID
-
-
-def _forget_paid_people(books: Books) -> None:
-    erased = [each.payee for each in books.accounts.values() if each.person and not each.session and each.is_rewarded]
-    if erased:
-        with books.study.database.write() as db:
-            db.execute(update(Completion).where(Completion.payee.in_(erased)).values(person=None))

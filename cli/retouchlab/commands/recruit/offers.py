@@ -37,7 +37,7 @@ def quote(folder: Folder, places: Places = None, as_json: JsonFlag = False) -> N
         "fees": ("Fees and tax", cost - places * platform.reward),
         "total": ("Total", cost),
     }
-    if problem := pay_problem(platform, settings.minutes):
+    for problem in filter(None, (platform.notice, pay_problem(platform, settings.minutes))):
         warn(problem)
     if as_json:
         sums = {f"{key}_minor": amount for key, (_, amount) in amounts.items()}

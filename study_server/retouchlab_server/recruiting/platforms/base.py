@@ -90,6 +90,7 @@ class Platform(ABC):
 
     name: str
     service = ""  # The API's address, which tells a sandbox from the live service.
+    notice = ""  # What a researcher should know before counting on this platform.
     keeps_records = False
     uses_up_place: tuple[Status, ...] = (Status.SUBMITTED, Status.APPROVED, Status.OTHER)
     hourly_floor = 0

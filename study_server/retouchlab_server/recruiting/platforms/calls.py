@@ -12,7 +12,7 @@ import httpx
 from retouchlab_inputs.errors import InputError
 
 TIMEOUT_SECONDS = 30.0
-RETRY_DELAYS: tuple[float, ...] = (1, 2, 4, 8, 16)
+RETRY_DELAYS: tuple[float, ...] = (1, 2, 4, 8)
 LONGEST_WAIT_SECONDS = 60
 
 T = TypeVar("T")

@@ -22,7 +22,7 @@ from retouchlab_server.recruiting.platforms.base import (
     Transfer,
 )
 from retouchlab_server.recruiting.platforms.calls import Refused
-from retouchlab_server.recruiting.platforms.mturk_api import MTurkApi, endpoint
+from retouchlab_server.recruiting.platforms.mturk_api import MTurkApi, closure_notice, endpoint
 
 BATCH_SIZE = 9  # Ten assignments in one HIT double the fee.
 FEE_PERCENT = 20
@@ -54,6 +54,7 @@ class MTurk(Platform):
         if self.settings.currency != "USD":
             raise InputError(f"Mechanical Turk pays in USD. Change recruiting.currency from {self.settings.currency}.")
         self.service = endpoint(self.settings.mturk)
+        self.notice = closure_notice(self.service)
         self._lifetime = timedelta(days=self.settings.mturk.lifetime_days)
 
     def cost(self, reward: int, places: int) -> int:

@@ -24,9 +24,14 @@ def endpoint(settings: MTurkSettings) -> str:
     return settings.endpoint or (SANDBOX if settings.sandbox else LIVE)
 
 
+def closure_notice(address: str) -> str:
+    """What to tell someone who aims at this address."""
+    return CLOSURE if address in (LIVE, SANDBOX) else ""
+
+
 def explain_failure(error: Exception, address: str) -> calls.PlatformError:
     """Our error for one of botocore's. A failure at Amazon's own addresses names the closure."""
-    closure = f" {CLOSURE}" if address in (LIVE, SANDBOX) else ""
+    closure = f" {closure_notice(address)}".rstrip()
     if isinstance(error, exceptions.ClientError):
         code, detail = (error.response.get("Error", {}).get(part, "") for part in ("Code", "Message"))
         status = error.response["ResponseMetadata"]["HTTPStatusCode"]
@@ -38,7 +43,8 @@ def explain_failure(error: Exception, address: str) -> calls.PlatformError:
     if isinstance(error, exceptions.ParamValidationError):
         return calls.Refused(f"{error}{closure}")
     if isinstance(error, exceptions.EndpointConnectionError | exceptions.ConnectTimeoutError):
-        return calls.NotDelivered(f"Mechanical Turk could not be reached at {address}.{closure}")
+        unreachable = calls.PlatformError if closure else calls.NotDelivered  # Waiting for Amazon is of no use.
+        return unreachable(f"Mechanical Turk could not be reached at {address}.{closure}")
     return calls.OutcomeUnknown(f"Mechanical Turk did not answer ({type(error).__name__}).{closure}")
 
 
@@ -54,7 +60,7 @@ class MTurkApi:
 
     def __init__(self, address: str) -> None:
         self._address = address
-        origin = "the requester's key" + (f". {CLOSURE.rstrip('.')}" if address in (LIVE, SANDBOX) else "")
+        origin = f"the requester's key. {closure_notice(address)}".rstrip(". ")
         self._client = boto3.client(
             "mturk",
             region_name="us-east-1",

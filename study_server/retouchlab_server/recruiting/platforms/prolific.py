@@ -76,10 +76,8 @@ class Prolific(Platform):
         return balance["available_balance"]
 
     def listings(self, known_ids: Collection[str]) -> list[Listing]:
-        studies = {
-            study["id"]: study for study in self._api.studies() if self.tag in (study.get("internal_name") or "")
-        }
-        studies |= {study: self._api.get(f"/studies/{study}/") for study in known_ids if study not in studies}
+        tagged = [study["id"] for study in self._api.studies() if self.tag in (study.get("internal_name") or "")]
+        studies = [self._api.get(f"/studies/{study}/") for study in dict.fromkeys([*tagged, *known_ids])]
         return [
             Listing(
                 study["id"],
@@ -88,7 +86,7 @@ class Prolific(Platform):
                 round(study["reward"]),
                 is_current=study["reward"] == self.reward and self._internal_name in (study.get("internal_name") or ""),
             )
-            for study in studies.values()
+            for study in studies
         ]
 
     def submissions(self, listing: Listing) -> list[Submission]:

@@ -1,7 +1,7 @@
 """Prolific's HTTP conventions: the token, the two shapes of error, and paging."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NoReturn
 
 import httpx
 
@@ -9,6 +9,13 @@ from retouchlab_server.recruiting.gates.prolific import TOKEN_VARIABLE
 from retouchlab_server.recruiting.platforms import calls
 
 PAGE_SIZE = 100
+
+
+class _Reply(dict[str, Any]):
+    """A JSON object in which a missing field is the platform's fault, and not a crash of ours."""
+
+    def __missing__(self, field: str) -> NoReturn:
+        raise calls.OutcomeUnknown(f"Prolific's answer has no `{field}`. Its API may have changed.")
 
 
 class ProlificApi:
@@ -33,7 +40,7 @@ class ProlificApi:
         """One request whose reply is a JSON object."""
         response = self.send_once(method, path, **options)
         try:
-            return dict(response.json())
+            return _Reply(response.json(object_hook=_Reply))
         except (ValueError, TypeError):
             raise calls.OutcomeUnknown("Prolific's answer was not the JSON that its API describes.") from None
 
