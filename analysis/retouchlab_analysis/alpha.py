@@ -65,4 +65,4 @@ def _with_interval(alpha: float, left_out: np.ndarray, k: float) -> Estimate:
     df = len(left_out) - 1
     margin = stdtrit(df, 1 - TAIL) * np.sqrt(df * logs[:-1].var())
     low, high = 1 - k / (np.exp(logs[-1] + np.array([-margin, margin])) + k - 1)
-    return Estimate(alpha, float(low), float(high))
+    return Estimate(alpha, min(float(low), alpha), max(float(high), alpha))

@@ -22,6 +22,11 @@ def cautions(
             f"Screening excluded {excluded:,} of {counted(everyone, 'observer')}, which is unusually many. Check that "
             "the thresholds suit this task, and compare with screening 'none'."
         )
+    if (repeated := 1 - len(first) / screening.observers["n"].sum()) > 0.3:
+        yield (
+            f"{repeated:.0%} of the ratings repeat an observer and item, and only first ratings count. If they are of "
+            "different conditions or questions, each needs an item name of its own."
+        )
     if len(design.values) == 0:
         return
     if len(lost := pd.Index(first["item"].unique()).difference(design.items.labels)):

@@ -31,13 +31,20 @@ def checked(ratings: pd.DataFrame) -> pd.DataFrame:
     return table.drop(columns=[column for column in BEHAVIOUR if column in table and table[column].isna().all()])
 
 
+def check_scale(scale: tuple[float, float]) -> None:
+    """Refuse a scale that is reversed, empty or endless."""
+    if not -np.inf < scale[0] < scale[1] < np.inf:
+        raise InputError(
+            f"There is no scale from {scale[0]:g} to {scale[1]:g}. Give its lowest value, then its highest."
+        )
+
+
 def scale_of(ratings: pd.DataFrame, scale: tuple[float, float] | None) -> tuple[float, float]:
     """The ends of the scale: those stated, which the ratings must respect, or else the ratings' own."""
     lowest, highest = float(ratings["rating"].min()), float(ratings["rating"].max())
     if scale is None:
         return lowest, highest
-    if not scale[0] < scale[1]:
-        raise InputError(f"The scale {scale[0]:g} to {scale[1]:g} is empty. Give its lowest value, then its highest.")
+    check_scale(scale)
     if lowest < scale[0] or highest > scale[1]:
         raise InputError(
             f"The ratings run from {lowest:g} to {highest:g}, outside the scale {scale[0]:g} to {scale[1]:g}."

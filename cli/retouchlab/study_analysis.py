@@ -12,10 +12,10 @@ from retouchlab_inputs.errors import InputError, listed
 
 
 def analyze_study(folder: Path | str, screen: str = "default", seed: int = 0) -> Analysis:
-    """The completed sessions of a study, screened by the thresholds in its study.toml."""
-    from retouchlab_server.study import Study
+    """The completed sessions of a study or of its export, screened by the thresholds in its study.toml."""
+    from retouchlab_server.exporting.reading import open_results
 
-    with Study.open(folder) as study:
+    with open_results(folder) as study:
         ratings, observers, launch = study.ratings(), study.observers(), study.launch_settings
         if ratings.empty:
             raise InputError(f"{folder} has no completed session yet. `retouchlab status` shows how far it has come.")

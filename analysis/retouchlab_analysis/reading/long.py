@@ -11,7 +11,8 @@ from retouchlab_inputs.numbers import parse_numbers
 from retouchlab_inputs.tables import Table
 
 Candidates = dict[str, list[str]]
-_MOSTLY_REPEATS = 0.3  # The paper's design has 0.14, and a second question in the same column gives 0.5.
+_HIDDEN_DIMENSION = 1.4  # Ratings per observer and item: the paper's repeats give 1.17, and a second question 2.
+_OR = {"item": " Or join them with +.", "observer": " If each is one observer, add --rows items.", "rating": ""}
 _REPEAT_WORDS = {"repeat", "repetition", "rep", "replicate", "session", "round", "run", "block", "showing", "trial"}
 
 
@@ -100,7 +101,7 @@ def _choose(table: Table, role: str, candidates: Candidates, options: ReadOption
         return columns
     if columns:
         choices = " or ".join(f'--{role} "{column}"' for column in columns[:6])
-        raise InputError(f"{table.path}: more than one column could hold the {role}. Choose with {choices}.")
+        raise InputError(f"{table.path}: more than one column could hold the {role}. Choose with {choices}.{_OR[role]}")
     raise InputError(
         f"{table.path}: no column is recognisable as the {role}. Name one of {listed(table.cells.columns, 20)} with "
         f"--{role}. If the table is wide, say what each row is with --rows items or --rows observers."
@@ -154,13 +155,13 @@ def _behaviour(table: Table, unused: list[str], frame: pd.DataFrame) -> dict[str
 
 def _refuse_hidden_dimension(table: Table, frame: pd.DataFrame, item: str, unused: list[str]) -> None:
     """Ratings of several conditions or questions must not pass for repeats of one."""
-    repeats = frame.duplicated(["observer", "item"]).mean()
-    if repeats < _MOSTLY_REPEATS or any(_REPEAT_WORDS & set(names.words(column)) for column in unused):
+    cells_rated = len(frame) - frame.duplicated(["observer", "item"]).sum()
+    if len(frame) < _HIDDEN_DIMENSION * cells_rated:
         return
-    for column in unused:
-        cells = table.cells.loc[frame.index, column]
-        is_shared = not frame.assign(other=cells).duplicated(["item", "other"]).mean() < 0.4
-        if is_shared and frame.assign(other=cells).duplicated(["observer", "item", "other"]).mean() < repeats * 0.6:
+    for column in (column for column in unused if not _REPEAT_WORDS & set(names.words(column))):
+        split = frame.assign(other=(cells := table.cells.loc[frame.index, column]))
+        is_shared = split.duplicated(["item", "other"]).mean() >= 0.4  # Unlike a time stamp.
+        if is_shared and len(split.drop_duplicates(["observer", "item", "other"])) >= _HIDDEN_DIMENSION * cells_rated:
             raise InputError(
                 f"{table.path}: observers rated each '{item}' several times, under different values of '{column}'. "
                 f'If those are different items, add --item "{item}+{column}". To analyse one of them, add --where '

@@ -36,6 +36,7 @@ _ABOUT = _set(
     "condition session state status country language width height size set list block batch source src content "
     "progress finished latitude longitude year education"
 )
+_BESIDE_ABOUT = _set("start end recorded in of years minutes location response")
 _SUMMARIES = _set(
     "mos dmos ci mean average avg sd std stdev stddev deviation se sem sos var variance median mode n count total sum "
     "confidence consensus majority gold truth"
@@ -80,9 +81,10 @@ def is_summary(name: str) -> bool:
 
 def is_background(name: str) -> bool:
     """Whether a column describes its row, such as ``age``, instead of rating it."""
-    parts = words(name)
-    describes = bool(_ABOUT & set(parts)) or is_id(name) or name_key(name) in RATINGS
-    return describes and not any(part.isdigit() for part in parts) and not _MEDIA.search(name)
+    parts, key = set(words(name)), name_key(name)
+    if key in RATINGS or key == "unnamed0" or words(name)[-1:] == ["id"]:
+        return True
+    return bool(parts & (_ABOUT | _ID)) and parts <= _ABOUT | _ID | _BESIDE_ABOUT | OBSERVERS | PEOPLE | ITEMS
 
 
 def kind_of(labels: Iterable[str]) -> str | None:

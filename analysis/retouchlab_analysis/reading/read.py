@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from retouchlab_analysis.checks import check_scale
 from retouchlab_analysis.reading import mturk, names
 from retouchlab_analysis.reading.long import candidate_columns, is_long, read_long
 from retouchlab_analysis.reading.options import Ratings, ReadOptions
@@ -27,6 +28,7 @@ def read_ratings(source: str | Path | pd.DataFrame, **options: Any) -> Ratings:
     simulated = bool(column := table.find("simulated")) and table.cells[column].str.lower().isin(["true", "1"]).any()
     if mturk.is_batch(table) and not chosen.rows:
         table, chosen = mturk.as_long(table, chosen)
+    table = _with_observers(table)
     candidates = candidate_columns(table, chosen)
     ratings = read_long(table, candidates, chosen) if is_long(table, candidates, chosen) else read_wide(table, chosen)
     if ratings.table.empty:
@@ -41,6 +43,8 @@ def _checked(options: ReadOptions) -> ReadOptions:
         raise InputError(f"--rows must be items or observers, not '{options.rows}'.")
     if rows and (options.rating or (options.observer if rows == "items" else options.item)):
         raise InputError(f"With --rows {rows} the table is wide, and only --{rows[:-1]} can name a column.")
+    if options.scale:
+        check_scale(options.scale)
     labels = [str(label) for label in options.labels]
     if len({label.casefold().strip() for label in labels}) < len(labels):
         raise InputError(f"The labels must all differ: {listed(labels, 20)}.")
@@ -97,6 +101,15 @@ def _narrowed(table: Table, options: ReadOptions) -> Table:
     if len(set(ignored)) == cells.shape[1]:
         raise InputError(f"{table.path}: every column is ignored. Give --ignore fewer.")
     return replace(table, cells=cells.drop(columns=ignored), notes=tuple(notes))
+
+
+def _with_observers(table: Table) -> Table:
+    """A table of nothing but items and their ratings is Shrout and Fleiss's first case: a new observer each time."""
+    found = candidate_columns(table, ReadOptions()) if table.cells.shape[1] == 2 else {}
+    if not (found.get("item") and found.get("rating")):
+        return table
+    note = "No column names observers, so each rating counts as from a different one."
+    return replace(table, cells=table.cells.assign(observer=table.cells.index.astype(str)), notes=(*table.notes, note))
 
 
 def _lookalikes(ratings: pd.DataFrame) -> list[str]:

@@ -105,7 +105,7 @@ def labels_needed(table: Table, answers: np.ndarray) -> InputError:
 def _stray_value(values: np.ndarray) -> float | None:
     """A slip of the keyboard, or a code for "no answer" such as 99 or -1, which would pass for a rating."""
     levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    if len(levels) < 4:
+    if len(levels) < 3:
         return None
     gaps = np.diff(levels)
     widest = int(gaps.argmax())
@@ -113,7 +113,7 @@ def _stray_value(values: np.ndarray) -> float | None:
     strays_are_low = len(below) < len(above)
     main, strays = (above, below) if strays_are_low else (below, above)
     in_main = counts[np.isin(levels, main)].sum()
-    if len(strays) > 3 or len(main) < 3 or in_main < max(15, counts.sum() / 2):
+    if len(strays) > 3 or len(main) < 2 or in_main < max(15, counts.sum() / 2):
         return None
     is_scale = len(main) <= 11 and np.ptp(np.diff(main)) == 0 and in_main >= 10 * len(main)
     lone_negative = len(strays) == 1 and strays[0] < 0 < main[0] and gaps[widest] > np.diff(main).max()

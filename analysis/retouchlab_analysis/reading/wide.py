@@ -5,10 +5,12 @@ import pandas as pd
 
 from retouchlab_analysis.reading import names
 from retouchlab_analysis.reading.long import label_notes, label_scale
+from retouchlab_analysis.reading.misfits import refuse_misfits
 from retouchlab_analysis.reading.options import Ratings, ReadOptions
 from retouchlab_analysis.reading.values import Answers, labels_needed, read_answers
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.formats import MAX_BYTES
+from retouchlab_inputs.numbers import parse_numbers
 from retouchlab_inputs.tables import Table, name_key
 from retouchlab_inputs.text import read_text
 
@@ -26,12 +28,13 @@ def read_wide(table: Table, options: ReadOptions) -> Ratings:
             notes.append(f"Rows left out as summaries: {listed(cells.loc[summaries, id_column])}.")
             cells = cells[~summaries]
     ids = cells[id_column] if id_column else None
-    columns = _rating_columns(cells.drop(columns=id_column or []), table, options)
+    others = cells.iloc[:, int(_is_row_number(table)) :].drop(columns=id_column or [], errors="ignore")
+    columns = _rating_columns(others, table, options)
     if left_out := [column for column in cells if column != id_column and column not in columns]:
         notes.append(f"Columns left out as summaries or descriptions: {listed(left_out, 20)}.")
     rows = _orientation(table, options, ids, list(columns))
     if not options.scale:
-        _refuse_misfits(table, cells[list(columns)], np.column_stack(list(columns.values())))
+        refuse_misfits(table, pd.DataFrame(columns, index=cells.index), rows)
     values, order = read_answers(cells[list(columns)], table, options)
     down = _row_names(table, ids, values, rows, options) if ids is not None else _row_numbers(table, rows)
     across = np.array(list(columns)) if table.has_header else _numbered(_OTHER[rows], np.arange(len(columns)))
@@ -55,19 +58,24 @@ def read_wide(table: Table, options: ReadOptions) -> Ratings:
 def _id_column(table: Table, options: ReadOptions) -> str | None:
     if name := options.item or options.observer:
         return table.require(name)
-    cells = table.cells
-    leading = [column for column in cells.columns[:20] if cells[column].nunique() > 0.75 * len(cells)]
-    if named := [column for column in leading if names.kind_of([column]) and names.is_id(column)]:
-        return named[0]
-    if named := [column for column in leading if names.is_id(column)]:
-        return named[0]
-    first = cells.columns[0]
-    answers = Answers(cells[[first]].to_numpy(object), table, options)
-    numbers = answers.values[:, 0]
-    unnamed = table.has_header and first == "column 1"
-    counts_up = len(cells) > 5 and np.all(np.diff(numbers) == 1)
-    is_text = answers.unreadable.mean() > 0.5 and (first in leading or cells.shape[1] == 1)
-    return first if unnamed or counts_up or is_text or names.is_id(first) else None
+    cells, first = table.cells, table.cells.columns[0]
+    # Where rows are observers, a column called "face" is one of the items.
+    wrong_kind = _OTHER.get(options.rows or "", "")
+    named = [column for column in cells.columns[:20] if names.is_id(column) and names.kind_of([column]) != wrong_kind]
+    distinct = [column for column in named if cells[column].nunique() > 0.75 * len(cells)]
+    if distinct:
+        return max(distinct, key=lambda column: names.kind_of([column]) is not None)
+    is_text = Answers(cells[[first]].to_numpy(object), table, options).unreadable.mean() > 0.5
+    is_distinct = cells[first].nunique() > 0.75 * len(cells)
+    return first if first in named or (is_text and is_distinct) or _is_row_number(table) else None
+
+
+def _is_row_number(table: Table) -> bool:
+    """Whether the first column has no name where the others have, or just counts the rows."""
+    first = table.cells.iloc[:, 0]
+    return (table.has_header and first.name == "column 1") or (
+        len(first) > 5 and parse_numbers(first).diff()[1:].eq(1).all()
+    )
 
 
 def _rating_columns(cells: pd.DataFrame, table: Table, options: ReadOptions) -> dict[str, np.ndarray]:
@@ -77,7 +85,7 @@ def _rating_columns(cells: pd.DataFrame, table: Table, options: ReadOptions) -> 
     text = cells.to_numpy(object)
     answers = Answers(text, table, options)
     is_text = answers.unreadable.sum(axis=0) > (~answers.blank).sum(axis=0) / 2
-    if is_text.size and is_text.mean() > 0.5 and not options.labels and len(set(text[:, is_text].ravel())) <= 20:
+    if is_text.size and is_text.mean() > 0.75 and not options.labels and len(set(text[:, is_text].ravel())) <= 20:
         raise labels_needed(table, text[:, is_text][~answers.blank[:, is_text]])
     if is_text.all():
         raise InputError(f"{table.path}: no ratings were found in {listed(table.cells.columns, 20)}. {_IF_LONG}")
@@ -104,30 +112,6 @@ def _orientation(table: Table, options: ReadOptions, ids: pd.Series | None, colu
         f"{len(table.cells):,} rows are items and its {len(columns):,} columns observers, add --rows items. "
         f"If the rows are observers, add --rows observers. {_IF_LONG}"
     )
-
-
-def _refuse_misfits(table: Table, cells: pd.DataFrame, values: np.ndarray) -> None:
-    """A column of ages or a row of means would pass for ratings, and spoil every figure."""
-    frame = pd.DataFrame(values, index=cells.index, columns=cells.columns).dropna(axis=1, how="all")
-    if frame.shape[1] < 3:
-        return
-    state_scale = f"If they are ratings, state the scale: --scale {np.nanmin(values):g} {np.nanmax(values):g}."
-    low, high = np.sort(frame.min())[1], np.sort(frame.max())[-2]
-    far = (frame.median() - (low + high) / 2).abs() > max(high - low, 4)
-    fractional = (frame * 2 % 1).gt(0)
-    for column in frame.columns[far | _few(fractional.mean() > 0.2)]:
-        raise InputError(
-            f"{table.path}: the numbers in column '{column}' are unlike the others. If they are not ratings, add "
-            f'--ignore "{column}". {state_scale}'
-        )
-    for line in frame.index[_few(fractional.mean(axis=1) > 0.2)]:
-        raise table.error(line, f"the numbers are unlike the others. If they are means, delete the row. {state_scale}")
-
-
-def _few(fractional: pd.Series) -> pd.Series:
-    """The rows or columns with fractions, if they all come last and the rest are the great majority."""
-    trailing = fractional[::-1].cummin()[::-1]
-    return trailing & (fractional.equals(trailing) and fractional.mean() <= 0.4)
 
 
 def _row_names(table: Table, ids: pd.Series, values: np.ndarray, rows: str, options: ReadOptions) -> np.ndarray:

@@ -14,7 +14,7 @@ app = typer.Typer()
 @app.command()
 def analyze(
     ctx: typer.Context,
-    source: Annotated[Path, typer.Argument(help="A study's folder, or a table of ratings, long or wide.")],
+    source: Annotated[Path, typer.Argument(help="A study's folder, its export, or a table of ratings, long or wide.")],
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the report and tables here. For a study: DIR/analysis.")
     ] = None,

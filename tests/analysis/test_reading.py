@@ -1,0 +1,210 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from retouchlab_analysis import analyze, read_ratings
+from retouchlab_inputs.errors import InputError
+from tests.analysis.helpers import cells, long_table, sparse_matrices
+
+FOUR = [("a", "x", 1), ("a", "y", 4), ("b", "x", 2), ("b", "y", 5)]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, **options):
+        path = tmp_path / "ratings.csv"
+        path.write_text(text.replace(" ~ ", "\n") + "\n", encoding="utf-8")
+        return read_ratings(path, **options)
+
+    return read
+
+
+def long_rows(*answers, header="rater,item,rating"):
+    return " ~ ".join([header, *(f"o{n % 5},i{n // 5},{answer}" for n, answer in enumerate(answers))])
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "observer,item,rating",
+        "Worker ID,Image Name,SCORE",
+        "participant_id,stimulus,response",
+        "listener,sample_a,mos_rating_given",
+        "rater,subject,score",
+        "subject,video,vote",
+        "annotator,thing,label",
+        "judge,essay,Bewertung",
+    ],
+)
+def test_usual_column_names(read, header):
+    assert cells(read(f"{header} ~ a,x,1 ~ a,y,4 ~ b,x,2 ~ b,y,5").table) == FOUR
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("image,a,b ~ x,1,2 ~ y,4,5", {}),
+        ("rater,x,y ~ a,1,4 ~ b,2,5", {}),
+        (",a,b,MOS,95% CI ~ x,1,2,1.5,0.3 ~ y,4,5,4.5,0.2", {}),
+        ("item,a,b ~ x,1,2 ~ y,4,5 ~ Mean,2.5,3.5 ~ SD,2.1,2.1", {}),
+        ("Timestamp,Respondent ID,Age,Gender,x,y,Comments ~ 1/2/24,a,3,f,1,4,fun ~ 2/2/24,b,4,m,2,5,", {}),
+        (",item,a,b ~ 1,x,1,2 ~ 2,y,4,5", {}),
+        ("name,x,y ~ a,1,4 ~ b,2,5", {"rows": "observers"}),
+        ("name,a,b ~ x,1,2 ~ y,4,5", {"item": "name"}),
+        ("item,a,b,shoe ~ x,1,2,4 ~ y,4,5,3", {"ignore": ["Shoe"]}),
+        ("u,v,w ~ a,x,1 ~ a,y,4 ~ b,x,2 ~ b,y,5", {"observer": "u", "item": "V", "rating": "w"}),
+        (
+            "a,x,1 ~ a,y,4 ~ b,x,2 ~ b,y,5",
+            {"observer": "column 1", "item": "column 2", "rating": "column 3", "header": False},
+        ),
+        ("rater,item,rating,ok ~ a,x,1,y ~ a,y,4,y ~ b,x,2,Y ~ b,y,5,y ~ c,x,3,n", {"where": {"ok": "y"}}),
+        ("rater,item,rating ~ a,x,1 - Bad ~ a,y,Good (4) ~ b,x,2 ~ b,y,5: excellent", {}),
+        ("rater,item,rating ~ a,x,Bad ~ a,y,good ~ b,x,Poor ~ b,y,EXCELLENT", {}),
+        ("item,a,b ~ x,None,some ~ y,most,all", {"labels": ["none", "some", "half", "most", "all"]}),
+        ("rater,item,rating ~ a,x,1 ~ a,y,4 ~ b,x,2 ~ b,y,5 ~ c,x,99.0 ~ c,y,skip", {"missing": [99, "Skip"]}),
+    ],
+)
+def test_layouts(read, text, options):
+    assert cells(read(text, **options).table) == FOUR
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cure"),
+    [
+        ("name,a,b ~ x,1,2 ~ y,4,5", {}, "--rows items"),
+        ("1,2,2 ~ 4,5,3", {}, "--rows observers"),
+        ("subject,A,B ~ 1,1,2 ~ 2,4,5", {}, "--rows items"),
+        ("rater,judge1,judge2 ~ x,1,2 ~ y,4,5", {}, "--rows items"),
+        ("u,v,w ~ a,x,1 ~ a,y,4 ~ b,x,2 ~ b,y,5", {}, "--observer, --item and --rating"),
+        ("rater,item,quality,beauty ~ a,x,1,2 ~ a,y,4,2 ~ b,x,2,1 ~ b,y,5,3", {}, "--rating"),
+        ("rater,item,score,label ~ a,x,1,2 ~ a,y,4,2", {}, '--rating "score" or --rating "label"'),
+        ("rater,image,video,score ~ a,x,p,2 ~ a,y,p,2", {}, '--item "image" or --item "video"'),
+        ("rater,item,rating ~ a,x,low ~ a,y,high", {}, '--labels "high|low"'),
+        ("item,rater1,rater2 ~ x,low,low ~ y,high,low", {}, '--labels "high|low"'),
+        ("rater,item,rating ~ a,x,low ~ a,y,hihg", {"labels": ["low", "high"]}, "line 3: 'hihg'"),
+        ("rater,item,rating ~ a,x,1 ~ a,y,3 or 4 ~ b,x,2", {}, "line 3: '3 or 4'"),
+        ("item,a,b ~ x,1,2 ~ y,4,five ~ z,2,2", {}, "line 3: 'five' in column 'b'"),
+        ("rater,item,rating ~ a,x,1 ~ ,y,3", {}, "line 3: there is a rating but no observer"),
+        ("rater,item,rating ~ a,x,1 ~ a,y,6", {"scale": (1, 5)}, "line 3: '6' in column 'rating' is outside"),
+        ("rater,item,rating ~ a,x, ~ a,y,NA", {}, "holds no ratings"),
+        ("item,a,b ~ x,1,2 ~ y,4,5 ~ z,1,1 ~ w,2,2 ~ x,2,2", {}, "line 6: 'x' already has a row"),
+        ("item,a,b,c,shoe ~ x,1,2,1,44 ~ y,4,5,4,39", {}, '--ignore "shoe"'),
+        ("item,a,b,c,Mittel ~ x,1,2,1,1.33 ~ y,4,5,4,4.33", {}, '--ignore "Mittel"'),
+        ("1,2,1 ~ 4,5,4 ~ 3,3,3 ~ 2.67,3.33,2.67", {"rows": "items"}, "line 4: the numbers are unlike"),
+        (" ~ ".join(["image,c1,c2,c3", *(f"i{n},{n},{9 - n},1" for n in range(9))]), {}, "count how often"),
+        ("x,1,2,3 ~ y,4,5,1 ~ z,2,1,3", {"rows": "items"}, "--no-header"),
+        ("1,2,3 ~ 4,5,1 ~ 2,1,3", {"rows": "items"}, "--no-header"),
+        (long_rows(*[1, 2, 3, 4, 5] * 5, 99), {}, "--missing=99"),
+        (long_rows(*[1, 2, 3, 4, 5] * 12, 9), {}, "--missing=9"),
+        (long_rows(*[1, 2, 3, 4, 5] * 12, -1), {}, "--missing=-1"),
+        (long_rows(*range(40), -999), {}, "--missing=-999"),
+        (long_rows(*[0, 1] * 20, 99), {}, "--missing=99"),
+    ],
+)
+def test_a_doubt_is_refused_with_its_cure(read, text, options, cure):
+    with pytest.raises(InputError, match=r"ratings\.csv") as refusal:
+        read(text, **options)
+    assert cure in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "answers", [[0, 25, 50, 75, 100], [-3, -2, -1, 1, 2, 3], [1, 2, 4, 8, 16], [0, 0.5, 1], [1, 3, 9]]
+)
+def test_any_scale(read, answers):
+    assert read(long_rows(*answers * 20)).table["rating"].tolist() == answers * 20
+
+
+def test_a_second_question_does_not_pass_for_repeats(read):
+    rows = [f"{o},{i},{q},{n}" for n, q in enumerate(["sharp", "natural"], 1) for o in "abc" for i in "xy"]
+    text = " ~ ".join(["rater,image,aspect,score", *rows])
+    with pytest.raises(InputError, match=r'--item "image\+aspect".*--where "aspect=sharp"'):
+        read(text)
+    assert read(text, item="image+aspect").table["item"].nunique() == 4
+    assert read(text, where={"aspect": "natural"}).table["rating"].tolist() == [2] * 6
+
+
+def test_items_may_be_called_anything(read):
+    items = ["face", "age_progression", "group shot", "Max", "sd1"]
+    ratings = read(f"{','.join(items)} ~ 1,2,3,4,5 ~ 2,2,3,3,1", rows="observers").table
+    assert ratings["item"].tolist() == items * 2
+
+
+def test_ratings_without_observers_are_one_way(read):
+    analysis = analyze(read("image,score ~ x,1 ~ x,2 ~ y,4 ~ y,5"))
+    assert (analysis.n_observers, analysis.headline.value) == (4, pytest.approx(1 - 0.5 / 9))
+
+
+def test_what_is_left_out_is_reported(read):
+    ratings = read("rater,item,rating,note ~ 007,NA,1,x ~ 007,y,, ~ 7,NA,2,")
+    assert cells(ratings.table) == [("007", "NA", 1), ("7", "NA", 2)]
+    assert "Passed over 1 row with no rating, on line 3." in ratings.notes
+    assert "Columns not used: note." in ratings.notes
+
+
+def test_numbered_rows_and_columns_are_not_ratings(read):
+    counted = read(" ~ ".join(["nr,rater1,rater2", *(f"{n},2,3" for n in range(1, 5))])).table
+    assert (counted["item"].tolist(), counted["rating"].max()) == ([*"11223344"], 3)
+    assert set(read("101,102,105,108 ~ 1,2,3,3 ~ 4,4,5,2", rows="observers").table["item"]) == {
+        "101",
+        "102",
+        "105",
+        "108",
+    }
+    assert set(read(" ~ ".join(f"{n},2,2" for n in range(1, 9)), rows="items").table["rating"]) == {2}
+
+
+@pytest.mark.parametrize(("column", "time"), [("rt", 1.5), ("RT", 1500), ("response_ms", 1500), ("rt_s", 1.5)])
+def test_response_times_become_milliseconds(read, column, time):
+    assert read(f"rater,item,rating,{column} ~ a,x,1,{time}").table["response_ms"].tolist() == [1500]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "HITId,WorkerId,Input.url,Answer.q ~ x,a,u,1 ~ y,a,v,4 ~ x,b,u,2 ~ y,b,v,5",
+        "HITId,WorkerId,Input.img1,Input.img2,Answer.q1,Answer.q2,Answer.comment ~ h,a,x,y,1,4,ok ~ g,b,y,x,5,2,",
+        "HITId,WorkerId,Answer.q.1,Answer.q.2,Answer.q.4,Answer.q.5 ~ x,a,true,false,false,false ~ "
+        "y,a,false,false,true,false ~ x,b,false,true,false,false ~ y,b,false,false,false,true",
+    ],
+)
+def test_mechanical_turk_batches(read, text):
+    assert cells(read(text).table) == FOUR
+
+
+def test_several_questions_about_one_input_need_a_choice(read):
+    with pytest.raises(InputError, match="--rating"):
+        read("HITId,WorkerId,Input.url,Answer.q1,Answer.q2 ~ x,a,u,1,2")
+
+
+WRITERS = {
+    "csv": lambda frame, path: frame.to_csv(path, index=False, sep=";", decimal=","),
+    "tsv": lambda frame, path: frame.to_csv(path, index=False, sep="\t"),
+    "xlsx": lambda frame, path: frame.to_excel(path, index=False),
+    "jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    "parquet": lambda frame, path: frame.to_parquet(path),
+}
+
+
+@settings(max_examples=25)
+@given(sparse_matrices(least=2, most=6), st.sampled_from([*WRITERS]), st.sampled_from([None, "item", "observer"]))
+def test_every_layout_and_format_gives_the_same_ratings(tmp_path_factory, matrix, kind, rows):
+    table = long_table(np.round(matrix, 2) + 0.0)
+    across = {"item": "observer", "observer": "item"}.get(rows)
+    frame = table.pivot(index=rows, columns=across, values="rating").reset_index() if rows else table
+    path = tmp_path_factory.mktemp("layouts") / f"ratings.{kind}"
+    WRITERS[kind](frame, path)
+    assert cells(read_ratings(path, scale=(-50, 50)).table) == cells(table)
+    assert cells(read_ratings(frame, scale=(-50, 50)).table) == cells(table)
+
+
+def test_a_notebooks_frames_are_analysed_as_they_are():
+    wide = pd.DataFrame({"judge1": [1, 3, 5], "judge2": [2, 3, None]}, index=["x", "y", "z"])
+    assert analyze(wide).scores["mean"].to_dict() == {"x": 1.5, "y": 3, "z": 5}
+    long = pd.DataFrame(
+        {"observer": [1, 2, 1, 2], "item": pd.Categorical([*"xxyy"], [*"zyx"]), "rating": [1, 2, 4, None]}
+    )
+    assert analyze(long).scores["mean"].to_dict() == {"x": 1.5, "y": 4}
+    with pytest.raises(InputError, match="must hold numbers"):
+        analyze(long.assign(rating="good"))
