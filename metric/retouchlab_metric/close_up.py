@@ -6,24 +6,23 @@ import cv2
 import numpy as np
 
 from retouchlab_metric.filters import filter_map
-from retouchlab_metric.frames import Frame, luminance, move_along, resample, stretching, window_around
+from retouchlab_metric.frames import Frame, luminance, move_along, resample, resize_flow, stretching, window_around
 from retouchlab_metric.regions import Regions
 from retouchlab_metric.similarity import similarity_map
 from retouchlab_metric.statistics import projected_warp
-from retouchlab_metric.tone import fit_tone_curves, toned_luminance
+from retouchlab_metric.texture import standardise
+from retouchlab_metric.tone import clip_alike, fit_tone_curves, toned_luminance
 from retouchlab_metric.warp import refine_warp
 from retouchlab_metric.warp.sampling import sample
 
 FACE_WIDTH = 160
 _MARGIN = 0.2  # In face widths.
 _MAX_AREA = 500**2
-_BAND_LIMIT = 0.5
-_LEVEL = 0.6
 
 
 @dataclass(frozen=True, eq=False)
 class CloseUp:
-    """Values at each pixel of the face, and the refined flow and the maps on the working grid."""
+    """Values at each pixel of the face, then the refined flow and the maps on the working grid."""
 
     face_warp: np.ndarray
     ssim: np.ndarray
@@ -33,44 +32,51 @@ class CloseUp:
     filter_map: np.ndarray
 
 
-def examine(
-    before: np.ndarray, after: np.ndarray, working: Frame, source_regions: Regions, regions: Regions, flow: np.ndarray
-) -> CloseUp:
-    """Refine `flow` on the face and compare its texture. With no face, the texture is that of the whole person."""
+def examine(before: np.ndarray, after: np.ndarray, working: Frame, regions: Regions, flow: np.ndarray) -> CloseUp:
+    """Refine the flow on the face and compare its texture. With no face, the texture is that of the whole person.
+
+    `before` and `after` are the photos themselves; `regions` and `flow` are on the `working` grid.
+    """
     has_face = regions.face.any()
     subject = regions.face if has_face else regions.person
     window = window_around(subject, _MARGIN * regions.scale)
     view = working.cropped(window)
     frame = view.zoomed(FACE_WIDTH / regions.scale).within(_MAX_AREA)
-    limited = frame.band_limited()
-    before, after = (
-        resample(image, stretching(frame.shape, limited.shape), frame.shape) for image in limited.show(before, after)
-    )
-    parts = source_regions.transformed(np.linalg.inv(frame.to_after), frame.shape)
-    region = parts.face if has_face else parts.person
-    near = _resize_flow(flow[window], frame.shape)
+    face_width = regions.scale * np.sqrt(frame.area / view.area)
+    region = cv2.resize(subject[window].astype(np.float32), frame.shape[::-1], interpolation=cv2.INTER_AREA)
+    region = region >= region.max() / 2
+    near = resize_flow(flow[window], frame.shape)
+    original, retouched = _luminances(before, after, frame, region, near)
 
-    original = toned_luminance(before, fit_tone_curves(move_along(before, near), after, region))
-    retouched = luminance(after)
     flow = flow.copy()
-    if has_face and regions.source != "whole":
+    if has_face and regions.divided:
         weights = cv2.GaussianBlur(cv2.dilate(region.astype(np.float32), np.ones((13, 13))), (0, 0), 3)
         extra = refine_warp(original, retouched, weights, near)
         near += extra
-        flow[window] += _resize_flow(extra, view.shape)
+        flow[window] += resize_flow(extra, view.shape)
+
     original, retouched = sample(original, near)[0], sample(retouched, np.zeros_like(near))[0]
-    gain = _LEVEL / max(float(np.median(original[region])), 0.1)
-    original, retouched = (gain * cv2.GaussianBlur(image, (0, 0), _BAND_LIMIT) for image in (original, retouched))
-    ssim, drop = similarity_map(original, retouched), parts.scale * filter_map(original, retouched, region)
-
-    def on_working_grid(values: np.ndarray) -> np.ndarray:
-        placed = np.full(working.shape, np.nan, np.float32)
-        placed[window] = np.where(subject[window], cv2.resize(values, view.shape[::-1]), np.nan)
-        return placed
-
-    face_warp = projected_warp(near, original, parts.face, parts.scale)
-    return CloseUp(face_warp, ssim[region], drop[region], flow, on_working_grid(ssim), on_working_grid(drop))
+    face_warp = projected_warp(near, original, region & has_face, face_width)
+    pixel = frame.coarsest_pixel if frame.resampled else 0
+    original, retouched = standardise(original, retouched, region, resampled_pixel=pixel)
+    ssim, drop = similarity_map(original, retouched), face_width * filter_map(original, retouched, region)
+    return CloseUp(
+        face_warp, ssim[region], drop[region], flow, _place(ssim, window, subject), _place(drop, window, subject)
+    )
 
 
-def _resize_flow(flow: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    return cv2.transform(cv2.resize(flow, shape[::-1]), stretching(flow.shape, shape)[:2, :2])
+def _luminances(
+    before: np.ndarray, after: np.ndarray, frame: Frame, region: np.ndarray, flow: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Both photos on `frame`, with no finer detail than the coarser has, and in the same overall tone."""
+    limited = frame.band_limited()
+    enlarging = stretching(frame.shape, limited.shape)
+    before, after = (resample(image, enlarging, frame.shape) for image in limited.show(before, after))
+    before, after = clip_alike(before, after, region)
+    return toned_luminance(before, fit_tone_curves(move_along(before, flow), after, region)), luminance(after)
+
+
+def _place(values: np.ndarray, window: tuple[slice, slice], subject: np.ndarray) -> np.ndarray:
+    placed = np.full(subject.shape, np.nan, np.float32)
+    placed[window] = np.where(subject[window], cv2.resize(values, subject[window].shape[::-1]), np.nan)
+    return placed

@@ -10,7 +10,7 @@ SIZE = 9
 STRIDE = 12  # One filter is fitted for each square of this side, on that square and its eight neighbours.
 _TAPS = SIZE * SIZE
 _WINDOW = 3 * STRIDE
-_NOISE = 0.002  # Detail fainter than this cannot move a filter away from the identity.
+_NOISE = 0.006  # Detail fainter than this cannot move a filter away from the identity.
 _SYMMETRY = 0.1  # The cost of asymmetry, relative to the variance of the window.
 
 
@@ -21,7 +21,8 @@ def filter_map(before: np.ndarray, after: np.ndarray, region: np.ndarray) -> np.
     before, after = (np.pad(image, padding, mode="reflect") for image in (before, after))
     filters = fit_filters(before, after, np.pad(region, padding))
     windows = sliding_window_view(np.pad(before, STRIDE, mode="reflect"), (_WINDOW, _WINDOW))[::STRIDE, ::STRIDE]
-    drops = np.stack([frequency_drop(*row) for row in zip(filters, windows, strict=True)])
+    drops = frequency_drop(filters.reshape(-1, SIZE, SIZE), windows.reshape(-1, _WINDOW, _WINDOW))
+    drops = drops.reshape(filters.shape[:2])
     return cv2.resize(drops, before.shape[::-1], interpolation=cv2.INTER_LINEAR)[:height, :width]
 
 
@@ -48,11 +49,12 @@ def frequency_drop(filters: np.ndarray, windows: np.ndarray) -> np.ndarray:
     side = windows.shape[-1]
     taper = np.outer(*[np.hanning(side + 2)[1:-1]] * 2).astype(np.float32)
     centred = windows - (windows * taper).sum(axis=(1, 2), keepdims=True) / taper.sum()
-    ring = np.rint(side * np.hypot(*np.meshgrid(fft.fftfreq(side), fft.fftfreq(side)))).ravel()
+    ring = np.rint(side * np.hypot(*np.meshgrid(fft.rfftfreq(side), fft.fftfreq(side)))).ravel()
     radii = np.arange(1, side // 2 + 1)
-    rings = (ring[:, None] == radii).astype(np.float32)
-    spectrum = abs(fft.fft2(centred * taper)).reshape(len(windows), -1) @ rings + 1e-9
-    response = abs(fft.fft2(filters, (side, side))).reshape(len(windows), -1) @ rings / rings.sum(axis=0)
+    mirrored = np.tile(np.where(fft.rfftfreq(side) % 0.5 > 0, 2, 1), side)  # These stand for two frequencies.
+    rings = (mirrored[:, None] * (ring[:, None] == radii)).astype(np.float32)
+    spectrum = abs(fft.rfft2(centred * taper)).reshape(len(windows), -1) @ rings + 1e-9
+    response = abs(fft.rfft2(filters, (side, side))).reshape(len(windows), -1) @ rings / rings.sum(axis=0)
     original, filtered = (each @ radii / each.sum(axis=1) / side for each in (spectrum, spectrum * response))
     return (original - filtered).astype(np.float32)
 

@@ -26,6 +26,17 @@ class Frame:
         """The number of pixels."""
         return self.shape[0] * self.shape[1]
 
+    @property
+    def coarsest_pixel(self) -> float:
+        """The size, on this grid, of a pixel of the coarser photo."""
+        return 1 / min(zoom_of(self.to_before), zoom_of(self.to_after))
+
+    @property
+    def resampled(self) -> bool:
+        """Whether the photos' pixels fail to coincide, so that whoever made one from the other had to interpolate."""
+        between = self.to_before @ np.linalg.inv(self.to_after)
+        return not np.allclose(between, translation(*between[:2, 2].round()), atol=1e-6, rtol=0)
+
     def cropped(self, window: tuple[slice, slice]) -> "Frame":
         """The part of the grid in these rows and columns."""
         rows, columns = window
@@ -46,7 +57,7 @@ class Frame:
 
     def band_limited(self) -> "Frame":
         """The same view with pixels no finer than those of either photo."""
-        return self.zoomed(min(1.0, zoom_of(self.to_before), zoom_of(self.to_after)))
+        return self.zoomed(min(1.0, 1 / self.coarsest_pixel))
 
     def show(self, before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Both photos on this grid."""
@@ -55,7 +66,7 @@ class Frame:
 
 def shared_frame(to_before: np.ndarray, before_shape: tuple[int, ...], after_shape: tuple[int, ...]) -> Frame | None:
     """The after photo's grid, cut to a rectangle that both photos cover; None if they share next to nothing."""
-    coarse = Frame(to_before, np.eye(3), (after_shape[0], after_shape[1]))
+    whole = Frame(to_before, np.eye(3), (after_shape[0], after_shape[1]))
     slack = 0.25 * max(1.0, zoom_of(to_before))
     height, width = before_shape[:2]
     # Each edge of the before photo is a half-plane: normals · (x, y) <= limits.
@@ -75,7 +86,7 @@ def shared_frame(to_before: np.ndarray, before_shape: tuple[int, ...], after_sha
     right, bottom = (math.floor(edge + 0.52) for edge in high)
     if min(right - left, bottom - top) * min(1.0, zoom_of(to_before)) < 16:
         return None
-    return coarse.cropped((slice(top, bottom), slice(left, right)))
+    return whole.cropped((slice(top, bottom), slice(left, right)))
 
 
 def resample(image: np.ndarray, to_image: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
@@ -125,6 +136,11 @@ def move_along(image: np.ndarray, flow: np.ndarray) -> np.ndarray:
     return cv2.remap(image, x + flow[..., 0], y + flow[..., 1], cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
 
+def resize_flow(flow: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """The same motion on the same picture at another size."""
+    return cv2.transform(cv2.resize(flow, shape[::-1]), stretching(flow.shape, shape)[:2, :2])
+
+
 def window_around(region: np.ndarray, margin: float) -> tuple[slice, slice]:
     """The rows and columns that hold a region and a margin about it."""
     left, top, width, height = cv2.boundingRect(region.astype(np.uint8))
@@ -148,6 +164,12 @@ def translation(x: float, y: float) -> np.ndarray:
 def stretching(old: tuple[int, ...], new: tuple[int, ...]) -> np.ndarray:
     """The matrix from the pixels of a picture of shape `old` to those of the same picture resized to `new`."""
     return translation(-0.5, -0.5) @ np.diag([new[1] / old[1], new[0] / old[0], 1]) @ translation(0.5, 0.5)
+
+
+def centring(old: tuple[int, ...], new: tuple[int, ...], zoom: float) -> np.ndarray:
+    """The matrix that puts the centre of a picture of shape `old` on that of one of shape `new`, enlarged by `zoom`."""
+    old_centre, new_centre = (translation((shape[1] - 1) / 2, (shape[0] - 1) / 2) for shape in (old, new))
+    return new_centre @ np.diag([zoom, zoom, 1]) @ np.linalg.inv(old_centre)
 
 
 def zoom_of(matrix: np.ndarray) -> float:

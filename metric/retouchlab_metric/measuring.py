@@ -1,18 +1,23 @@
 """Measuring a pair: align it, find the warp, and compare what is left."""
 
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_metric.alignment import align
+from retouchlab_metric.alignment import CannotAlign, align
+from retouchlab_metric.background import pixel_weights
 from retouchlab_metric.frames import Frame, luminance, move_along, window_around
 from retouchlab_metric.measurement import Measurement
 from retouchlab_metric.regions import Regions, resolve_regions
 from retouchlab_metric.statistics import body_warp, summarise
+from retouchlab_metric.tone import clip_alike
 
 _WORKING_AREA = 640**2
-_BACKGROUND_WEIGHT = 0.2
+_SMALL_FACE = 80
 
 
 def measure(
@@ -30,19 +35,28 @@ def measure(
     Raises:
         InputError: The photos are not versions of one another, or show no person.
     """
+    alignment = align(before, after)
+    source_regions = resolve_regions(after, regions, person=person)
+    if source_regions.source != "whole" and not alignment.matches_within(source_regions.labels):
+        raise CannotAlign(
+            "The two images are not versions of one photo: their backgrounds match, but the person does not. "
+            "Check that they are paired rightly. To compare them all the same, use --regions whole."
+        )
+    return _measure_in(_working_frame(alignment.frame, source_regions), before, after, source_regions)
+
+
+def _measure_in(frame: Frame, before: np.ndarray, after: np.ndarray, source_regions: Regions) -> Measurement:
     # Numba and SciPy's solvers take half a second to import, which users of the other subpackages need not pay.
     from retouchlab_metric.close_up import examine
     from retouchlab_metric.warp import estimate_warp
 
-    shared = align(before, after)
-    source_regions = resolve_regions(after, regions, person=person)
-    frame = _working_frame(shared, source_regions)
     parts = _regions_in(frame, source_regions)
     aligned, retouched = frame.show(before, after)
-
-    weights = np.where(parts.person, np.float32(1), np.float32(_BACKGROUND_WEIGHT))
-    warp = estimate_warp(luminance(aligned), luminance(retouched), weights)
-    close_up = examine(before, after, frame, source_regions, parts, warp.flow)
+    with _thread_pools().limit(limits=1, user_api="blas"):  # More threads only slow matrices of this size.
+        weights = pixel_weights(aligned, retouched, parts.person)
+        original, edited = clip_alike(aligned, retouched, weights > 0)
+        warp = estimate_warp(luminance(original), luminance(edited), weights)
+        close_up = examine(before, after, frame, parts, warp.flow)
     warped = move_along(aligned, close_up.flow)
 
     absent = tuple(name for name, region in [("face", parts.face), ("body", parts.body)] if not region.any())
@@ -64,16 +78,36 @@ def measure(
         source_regions=source_regions,
         frame=frame,
         absent=absent,
-        notes=source_regions.notes,
+        notes=(*source_regions.notes, *_notes(absent, parts, frame, background_replaced=not weights.all())),
     )
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def _notes(absent: tuple[str, ...], regions: Regions, frame: Frame, *, background_replaced: bool) -> Iterator[str]:
+    face_width = regions.scale / frame.coarsest_pixel
+    if "face" in absent:
+        yield "No face shows: its warp counts as 0, and the SSIM and filter statistics are taken over the whole person."
+    elif face_width < _SMALL_FACE and regions.divided:
+        yield f"The face is only {face_width:.0f} pixels wide, so compression alone can read as slight skin smoothing."
+    if "body" in absent:
+        yield "No body shows: its warp counts as 0."
+    if background_replaced:
+        yield "The backgrounds differ, so they were left out."
 
 
 def _working_frame(shared: Frame, regions: Regions) -> Frame:
     """The person and their surroundings, so that a small figure in a large photo keeps its detail."""
     overview = shared.within(_WORKING_AREA)
     parts = _regions_in(overview, regions)
-    if not parts.person.any():
-        raise InputError("The person lies outside the part of the picture that both photos show.")
+    if np.count_nonzero(parts.person) < 16:
+        raise InputError(
+            "The person is too small to measure, or lies outside the part of the picture that both photos show. "
+            "Choose another with --person, give a mask, or use --regions whole."
+        )
     margin = 0.25 * np.sqrt(parts.person.sum()) + parts.scale
     view = overview.cropped(window_around(parts.person, margin))
     if view.shape == overview.shape:

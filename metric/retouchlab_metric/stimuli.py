@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from retouchlab_metric.alignment import align
+from retouchlab_metric.alignment import CannotAlign, align
+from retouchlab_metric.frames import Frame, centring
 
 _CHANGE_SIDE = 256
 
@@ -18,6 +19,7 @@ class Stimuli:
 
     Attributes:
         change: How much the two differ, 0 for not at all. It serves to rank a study's pairs roughly; it is no rating.
+        aligned: False if the photos could not be aligned, most likely because they are not versions of one photo.
     """
 
     before: bytes
@@ -26,19 +28,25 @@ class Stimuli:
     width: int
     height: int
     change: float
+    aligned: bool
 
 
 def prepare_stimuli(before: np.ndarray, after: np.ndarray, *, max_side: int) -> Stimuli:
     """Show two uint8 RGB photos in one frame, so that toggling reveals the edit and nothing else.
 
     Both are cut to the view that they share and brought to the resolution of the coarser, at most `max_side` pixels.
-    Raises `UnrelatedPhotos` if they are not versions of one photo.
+    Photos that cannot be aligned are centred and cut to one shape.
     """
-    frame = align(before, after).band_limited()
+    try:
+        frame, aligned = align(before, after).frame, True
+    except CannotAlign:
+        zoom = min(before.shape[0] / after.shape[0], before.shape[1] / after.shape[1])
+        frame, aligned = Frame(centring(after.shape, before.shape, zoom), np.eye(3), after.shape[:2]), False
+    frame = frame.band_limited()
     frame = frame.zoomed(min(1.0, max_side / max(frame.shape)))
     before, after = frame.show(before, after)
     height, width = frame.shape
-    return Stimuli(_encode(before), _encode(after), "image/jpeg", width, height, _change(before, after))
+    return Stimuli(_encode(before), _encode(after), "image/jpeg", width, height, _change(before, after), aligned)
 
 
 def _encode(image: np.ndarray) -> bytes:

@@ -9,6 +9,7 @@ _KNOTS = np.linspace(0, 255, 9)
 _HATS = np.stack([np.interp(np.arange(256), _KNOTS, row) for row in np.eye(len(_KNOTS))], axis=1)
 _SAMPLES = 4000
 _BLUR = 3.0
+_CLIPPED = 1  # Values this near to 0 or 255 count as clipped.
 
 
 def fit_tone_curves(before: np.ndarray, after: np.ndarray, region: np.ndarray) -> np.ndarray:
@@ -35,3 +36,30 @@ def fit_tone_curves(before: np.ndarray, after: np.ndarray, region: np.ndarray) -
 def toned_luminance(image: np.ndarray, curves: np.ndarray) -> np.ndarray:
     """The luminance of an RGB image under curves from `fit_tone_curves`."""
     return luminance(image) + cv2.transform(cv2.LUT(image, np.ascontiguousarray(curves[:, None])), np.ones((1, 3)))
+
+
+def clip_alike(before: np.ndarray, after: np.ndarray, region: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Burn out of each aligned RGB image the highlights and shadows that the other has lost.
+
+    Clipping moves the edges that it cuts through, which would otherwise read as a warp.
+    """
+    step = max(1, round(np.sqrt(region.sum() / _SAMPLES) / 2))
+    old, new = (image[::step, ::step][region[::step, ::step]] for image in (before, after))
+    return _clip_like(before, old, new), _clip_like(after, new, old)
+
+
+def _clip_like(image: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:
+    table = np.empty((256, 1, 3), np.uint8)
+    for channel, (values, others) in enumerate(zip(own.T, other.T, strict=True)):
+        low, high = (
+            255 - _clipping_point(255 - values, others <= _CLIPPED),
+            _clipping_point(values, others >= 255 - _CLIPPED),
+        )
+        table[:, 0, channel] = np.arange(256).clip(low, high) if low < high else np.arange(256)
+    return cv2.LUT(image, table)
+
+
+def _clipping_point(values: np.ndarray, lost: np.ndarray) -> int:
+    """The threshold on `values` that best tells the `lost` pixels from the rest; 255 if none does."""
+    votes = np.cumsum(np.bincount(255 - values, np.where(lost, 1, -1), 256))
+    return 255 - int(votes.argmax()) if votes.max() > 0.001 * len(values) else 255

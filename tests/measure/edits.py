@@ -93,3 +93,21 @@ def textured(image, person):
     grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY).astype(np.float32)
     energy = cv2.GaussianBlur(np.hypot(*np.gradient(grey)), (0, 0), 2)
     return person & (energy >= np.quantile(energy[person], 0.7))
+
+
+def reshape_features(shape, landmarks, rng):
+    """The flow of sharp, local edits on MediaPipe's mesh: both eyes resized, the mouth resized and the nose moved."""
+    width = np.linalg.norm(landmarks[234] - landmarks[454])
+    eyes, mouth = rng.choice([-1, 1], 2) * rng.uniform(0.12, 0.25, 2)
+    flow = np.zeros((*shape[:2], 2), np.float32)
+    for points, radius, zoom, push in [
+        ([33, 133], 0.14, eyes, 0),
+        ([263, 362], 0.14, eyes, 0),
+        ([61, 291], 0.24, mouth, 0),
+        ([1], 0.16, 0, rng.choice([-0.03, 0.03])),
+    ]:
+        away = offsets(shape, landmarks[points].mean(axis=0))
+        distance = np.linalg.norm(away, axis=-1, keepdims=True) / (radius * width)
+        fade = 0.5 + 0.5 * np.cos(np.pi * np.clip(2 * distance - 1, 0, 1))
+        flow += fade * (zoom * away + np.array([0, push * width]))
+    return flow

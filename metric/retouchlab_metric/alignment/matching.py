@@ -12,33 +12,56 @@ _MIN_FEATURES = 5
 
 @dataclass(frozen=True, eq=False)
 class Matches:
-    """The (N, 2) points at which the same detail was found in both thumbnails, out of `tried`."""
+    """(N, 2) corners of one thumbnail, where they were tracked to in the other, and whether the detail there agrees."""
 
     after: np.ndarray
     before: np.ndarray
-    tried: int
+    matched: np.ndarray
 
     @property
     def share(self) -> float:
-        """The share of points that were found."""
-        return len(self.after) / max(self.tried, 1)
+        """The share of corners that match, counting a handful of corners as too few to tell."""
+        return float(self.matched.sum() / max(len(self.matched), 20))
+
+    def clustered(self) -> int:
+        """How many corners match along with nearly all their neighbours. Chance matches are scattered."""
+        points = self.after @ [1, 1j]
+        neighbours = np.argsort(abs(points[self.matched, None] - points), axis=1)[:, :10]
+        return int((self.matched[neighbours].sum(axis=1) >= 9).sum())
 
 
 def track_corners(before: np.ndarray, after: np.ndarray) -> Matches:
-    """Follow corners between roughly aligned thumbnails, and keep those whose fine detail agrees."""
+    """Follow corners between roughly aligned thumbnails, and compare the fine detail round each."""
     spacing = max(3.0, np.sqrt(after.size) / 40)
-    inner = np.zeros_like(after)
-    inner[4:-4, 4:-4] = 1
     before, after = _detail(before), _detail(after)
-    corners = cv2.goodFeaturesToTrack(after, 600, 0.02, spacing, mask=inner, blockSize=7)
-    if corners is None:
-        return Matches(np.empty((0, 2)), np.empty((0, 2)), 0)
-    tracked, found, _ = cv2.calcOpticalFlowPyrLK(after, before, corners, None, winSize=(_PATCH, _PATCH), maxLevel=3)  # type: ignore[call-overload]
-    corners, tracked = corners.reshape(-1, 2), tracked.reshape(-1, 2)
-    agree = (found.ravel() > 0) & (
-        (_patches(after, corners) * _patches(before, tracked)).sum(axis=1) > _MIN_CORRELATION
+    # Where either is blank, as when a backdrop was replaced, there is nothing to compare.
+    busy = (
+        np.minimum(
+            *(cv2.blur(cv2.absdiff(image, np.full_like(image, 128)), (_PATCH, _PATCH)) for image in (before, after))
+        )
+        > 3
     )
-    return Matches(corners[agree].astype(float), tracked[agree].astype(float), len(corners))
+    corners = cv2.goodFeaturesToTrack(
+        after, 800, 0.02, spacing, mask=np.pad(busy[4:-4, 4:-4], 4).astype(np.uint8), blockSize=7
+    )
+    if corners is None:
+        return Matches(np.empty((0, 2)), np.empty((0, 2)), np.empty(0, bool))
+    corners = corners.reshape(-1, 2)
+    tracked, found, _ = cv2.calcOpticalFlowPyrLK(after, before, corners, corners.copy(), winSize=(_PATCH, _PATCH))
+    likeness = (_patches(after, corners) * _patches(before, tracked)).sum(axis=1)
+    return Matches(corners.astype(float), tracked.astype(float), (found.ravel() > 0) & (likeness > _MIN_CORRELATION))
+
+
+def outlines_agree(before: np.ndarray, after: np.ndarray) -> bool:
+    """Whether two grey images of one view have the same coarse shapes in the same places."""
+    small = (cv2.resize(image, (64, 64), interpolation=cv2.INTER_AREA).astype(np.float32) for image in (before, after))
+    return correlation(*((image - cv2.blur(image, (5, 5))).ravel() for image in small), noise=0.5) > _MIN_CORRELATION
+
+
+def correlation(one: np.ndarray, other: np.ndarray, *, noise: float) -> float:
+    """The correlation of two zero-mean signals, which tends to 1 where both are fainter than `noise`."""
+    floor = noise**2 * len(one)
+    return float((one @ other + floor) / np.sqrt((one @ one + floor) * (other @ other + floor)))
 
 
 def match_features(before: np.ndarray, after: np.ndarray) -> np.ndarray | None:

@@ -8,19 +8,37 @@ import cv2
 import numpy as np
 
 from retouchlab_inputs.errors import InputError
+from retouchlab_metric.alignment.borders import inside_borders
 from retouchlab_metric.alignment.fitting import fit_similarity
-from retouchlab_metric.alignment.matching import Matches, match_features, track_corners
-from retouchlab_metric.frames import Frame, apply, resample, shared_frame, stretching, translation, zoom_of
+from retouchlab_metric.alignment.matching import Matches, match_features, outlines_agree, track_corners
+from retouchlab_metric.frames import Frame, apply, centring, resample, shared_frame, stretching, zoom_of
 
 MIN_SIDE = 32
+MAX_ELONGATION = 20
 _THUMBNAIL_AREA = 448**2
 _CONVINCING_SHARE = 0.6
-_MIN_SHARE = 0.25
-_MIN_MATCHES = 6
+_MIN_SHARE = 0.4
+_MIN_CLUSTERED = 12
+_MIN_SUBJECT_SHARE = 0.15
 
 
-class UnrelatedPhotos(InputError):
-    """The two images are not versions of one photo."""
+class CannotAlign(InputError):
+    """The two images are not versions of one photo, or are too small to tell."""
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    """The view that both photos show, on the after photo's pixels, and the (N, 2) points there that were compared."""
+
+    frame: Frame
+    points: np.ndarray
+    matched: np.ndarray
+
+    def matches_within(self, region: np.ndarray) -> bool:
+        """False if the photos agree only outside this region of the after photo, as two sitters at one backdrop do."""
+        columns, rows = np.clip(self.points.round().astype(int), 0, np.array(region.shape[::-1]) - 1).T
+        matched = self.matched[region[rows, columns] > 0]
+        return len(matched) < 30 or matched.mean() >= _MIN_SUBJECT_SHARE
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,45 +47,69 @@ class _Attempt:
     matches: Matches
 
 
-def align(before: np.ndarray, after: np.ndarray) -> Frame:
-    """The rectangle of the after photo that both uint8 RGB photos show, on the after photo's pixels."""
+def align(before: np.ndarray, after: np.ndarray) -> Alignment:
+    """Align two uint8 RGB photos by a similarity transform, or raise `CannotAlign`."""
     _check(before, "before")
     _check(after, "after")
-    grey = cv2.cvtColor(before, cv2.COLOR_RGB2GRAY), cv2.cvtColor(after, cv2.COLOR_RGB2GRAY)
-    best = None
-    for guess in _guesses(*grey):
-        attempt = _attempt(*grey, guess)
-        if attempt and (best is None or len(attempt.matches.after) > len(best.matches.after)):
-            best = attempt
-        if best and best.matches.share > _CONVINCING_SHARE:
-            break
-    if best and len(best.matches.after) >= _MIN_MATCHES and best.matches.share >= _MIN_SHARE:
-        frame = shared_frame(_fit(best, before.shape, after.shape), before.shape, after.shape)
-        if frame:
-            return frame
-    raise UnrelatedPhotos("The two images are not versions of one photo: too little of their detail matches.")
+    before, after = cv2.cvtColor(before, cv2.COLOR_RGB2GRAY), cv2.cvtColor(after, cv2.COLOR_RGB2GRAY)
+    resized = _resizing(before.shape, after.shape)
+    attempt = _best_attempt(before, after)
+    if attempt and (attempt.matches.share >= _MIN_SHARE or attempt.matches.clustered() >= _MIN_CLUSTERED):
+        frame, matches = attempt.frame, attempt.matches
+        points, matched = apply(frame.to_after, matches.after), matches.matched
+        partners = apply(frame.to_before, matches.before[matched])
+        to_before = fit_similarity(points[matched], partners, pixel=zoom_of(frame.to_before), unmoved=resized)
+        if shared := shared_frame(to_before, before.shape, after.shape):
+            return Alignment(_without_borders(shared, before, after), points, matched)
+    if resized is not None and outlines_agree(before, after):  # Strong blur or noise leaves no detail to match.
+        return Alignment(Frame(resized, np.eye(3), after.shape[:2]), np.empty((0, 2)), np.empty(0, bool))
+    raise CannotAlign(
+        "The two images are not versions of one photo: too little of their detail matches. "
+        "Check that they are paired rightly, and that neither is mirrored."
+    )
 
 
 def _check(image: np.ndarray, name: str) -> None:
     if image.dtype != np.uint8 or image.ndim != 3 or image.shape[2] != 3:
         raise InputError(f"The {name} image must be uint8 RGB of shape (H, W, 3), not {image.dtype} {image.shape}.")
-    if min(image.shape[:2]) < MIN_SIDE:
-        size = f"{image.shape[1]} × {image.shape[0]}"
-        raise InputError(f"The {name} image is {size} pixels. Use one of at least {MIN_SIDE} on each side.")
+    short, long = sorted(image.shape[:2])
+    if short < MIN_SIDE or long > MAX_ELONGATION * short:
+        raise CannotAlign(
+            f"The {name} image is {image.shape[1]} × {image.shape[0]} pixels. Use one of at least {MIN_SIDE} on each "
+            f"side, and at most {MAX_ELONGATION} times as long as it is wide."
+        )
+
+
+def _resizing(before: tuple[int, ...], after: tuple[int, ...]) -> np.ndarray | None:
+    """The matrix from `after` to `before` if the shapes have the same proportions, to within rounding."""
+    matrix = stretching(after, before)
+    return matrix if abs(matrix[0, 0] / matrix[1, 1] - 1) < 1 / min(*before, *after) else None
+
+
+def _best_attempt(before: np.ndarray, after: np.ndarray) -> _Attempt | None:
+    best = None
+    for guess in _guesses(before, after):
+        if shared := shared_frame(guess, before.shape, after.shape):
+            frame = shared.band_limited().within(_THUMBNAIL_AREA)
+            matches = track_corners(*frame.show(before, after))
+            if best is None or matches.share > best.matches.share:
+                best = _Attempt(frame, matches)
+            if matches.share > _CONVINCING_SHARE:
+                break
+    return best
 
 
 def _guesses(before: np.ndarray, after: np.ndarray) -> Iterator[np.ndarray]:
     """Rough matrices from `after` to `before`, cheapest first."""
-    zoom = math.sqrt(before.size / after.size)
-    to_centre, from_centre = (
-        translation((image.shape[1] - 1) / 2, (image.shape[0] - 1) / 2) for image in (before, after)
-    )
-    yield to_centre @ np.diag([zoom, zoom, 1]) @ np.linalg.inv(from_centre)
-    (small_before, to_before), (small_after, to_after) = (
-        _thumbnail(image, _THUMBNAIL_AREA) for image in (before, after)
-    )
-    if (matrix := match_features(small_before, small_after)) is not None:
-        yield to_before @ matrix @ np.linalg.inv(to_after)
+    yield centring(after.shape, before.shape, math.sqrt(before.size / after.size))
+    # A tight crop shows details that are too small to find in a thumbnail of the whole, so look closer if need be.
+    for area in (_THUMBNAIL_AREA, 5 * _THUMBNAIL_AREA):
+        (small_before, to_before), (small_after, to_after) = _thumbnail(before, area), _thumbnail(after, area)
+        if (matrix := match_features(small_before, small_after)) is not None:
+            yield to_before @ matrix @ np.linalg.inv(to_after)
+            return
+        if max(before.size, after.size) <= area:
+            return
 
 
 def _thumbnail(image: np.ndarray, area: int) -> tuple[np.ndarray, np.ndarray]:
@@ -75,22 +117,11 @@ def _thumbnail(image: np.ndarray, area: int) -> tuple[np.ndarray, np.ndarray]:
     return resample(image, frame.to_after, frame.shape), frame.to_after
 
 
-def _attempt(before: np.ndarray, after: np.ndarray, to_before: np.ndarray) -> _Attempt | None:
-    frame = shared_frame(to_before, before.shape, after.shape)
-    if frame is None:
-        return None
-    frame = frame.band_limited().within(_THUMBNAIL_AREA)
-    return _Attempt(frame, track_corners(*frame.show(before, after)))
-
-
-def _fit(attempt: _Attempt, before_shape: tuple[int, ...], after_shape: tuple[int, ...]) -> np.ndarray:
-    frame, matches = attempt.frame, attempt.matches
-    resized = stretching(after_shape, before_shape)
-    # Rounding to whole pixels changes a resized photo's proportions by up to a pixel.
-    same_proportions = abs(resized[0, 0] / resized[1, 1] - 1) < 1 / min(*before_shape[:2], *after_shape[:2])
-    return fit_similarity(
-        apply(frame.to_after, matches.after),
-        apply(frame.to_before, matches.before),
-        pixel=zoom_of(frame.to_before),
-        unmoved=resized if same_proportions else None,
+def _without_borders(frame: Frame, before: np.ndarray, after: np.ndarray) -> Frame:
+    small = frame.band_limited().within(_THUMBNAIL_AREA)
+    window = inside_borders(*small.show(before, after))
+    rows, columns = (
+        slice(math.ceil(kept.start * full / side), kept.stop * full // side)
+        for kept, full, side in zip(window, frame.shape, small.shape, strict=True)
     )
+    return frame.cropped((rows, columns))

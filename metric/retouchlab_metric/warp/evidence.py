@@ -7,15 +7,15 @@ import numpy as np
 
 from retouchlab_metric.warp.sampling import sample
 
-_BRIGHTNESS_SIGMA = 3.0  # Brightness is free to vary over this many pixels,
-_CELL = 4  # and contrast over `_CONTRAST_SIGMA` cells of this many.
-_CONTRAST_SIGMA = 1.5
-_NOISE = 0.002  # The least noise that a residual is taken to have, on intensities from 0 to 1.
+_BRIGHTNESS_SIGMA = 3.0  # In pixels: how quickly brightness may vary.
+_CELL = 4  # In pixels: local statistics are kept for squares of this side.
+_CONTRAST_SIGMA = 1.5  # In cells.
+_VARIANCE_SIGMA = 0.8  # In cells.
+NOISE = 0.0012  # The least noise that a residual is taken to have, on intensities from 0 to 1.
 _MIN_CONTRAST = 0.2
 _MISFIT = 0.1  # The share of its energy by which detail that is in both images may still differ.
-_OUTLIER_SPREAD = 25.0
-_ESM = 0.0
-_MIN_INLIER = 0.05
+_OUTLIER_SPREAD = 25.0  # How many times larger the variance of a residual is where something was added or removed.
+_AFTER_SHARE = 0.3  # A gradient taken partly from `after` holds over a longer step.
 _DERIVATIVE = np.array([[1, -8, 0, 8, -1]], np.float32) / 12
 
 
@@ -37,17 +37,17 @@ class Level:
         self.shape = after.shape
         self._before, self._weights = before, weights
         self._after = _without_brightness(sample(after, np.zeros((*after.shape, 2), np.float32))[0])
-        self._after_energy = _local_mean(self._after**2, 0.8)
+        self._after_energy = _local_mean(self._after**2, _VARIANCE_SIGMA)
 
-    def evidence(self, flow: np.ndarray) -> Evidence:
-        """Linearise the model about `flow`."""
+    def evidence(self, flow: np.ndarray, least_trust: float = 1.0) -> Evidence:
+        """Linearise the model about `flow`. What looks added or removed keeps `least_trust` of its weight."""
         warped, inside = sample(self._before, flow)
         predicted = self._match_contrast(_without_brightness(warped))
         residual = self._after - predicted
-        variance = _local_mean(residual**2, 0.8)
+        variance = _local_mean(residual**2, _VARIANCE_SIGMA)
         inliers = self._inlier_probability(variance)
-        trust = np.maximum(inliers, _MIN_INLIER) / (variance + _NOISE**2)
-        predicted = cv2.addWeighted(predicted, 1 - _ESM, self._after, _ESM, 0)
+        trust = np.maximum(inliers, least_trust) / (variance + NOISE**2)
+        predicted = cv2.addWeighted(predicted, 1 - _AFTER_SHARE, self._after, _AFTER_SHARE, 0)
         return Evidence(
             across=cv2.filter2D(predicted, -1, _DERIVATIVE),
             down=cv2.filter2D(predicted, -1, _DERIVATIVE.T),
@@ -64,7 +64,7 @@ class Level:
             _local_mean(one * other, _CONTRAST_SIGMA)
             for one, other in [(detail, detail), (detail, finest), (finest, finest), (detail, change), (finest, change)]
         )
-        dd, ff = dd + _NOISE**2, ff + 0.1 * _NOISE**2
+        dd, ff = dd + NOISE**2, ff + 0.1 * NOISE**2
         determinant = dd * ff - df * df
         gain, sharpening = 1 + (ff * dc - df * fc) / determinant, (dd * fc - df * dc) / determinant
         # A negative gain would match an edge to its opposite.
@@ -73,7 +73,7 @@ class Level:
 
     def _inlier_probability(self, variance: np.ndarray) -> np.ndarray:
         """The expectation step: is a cell's residual that of shared detail, or of something added or removed?"""
-        expected = 2 * np.median(variance) + _NOISE**2 + _MISFIT * self._after_energy
+        expected = 2 * np.median(variance) + NOISE**2 + _MISFIT * self._after_energy
         odds_against = np.exp(np.minimum(variance / expected, 30) * (1 - 1 / _OUTLIER_SPREAD)) / _OUTLIER_SPREAD
         return np.minimum((1 + 1 / _OUTLIER_SPREAD) / (1 + odds_against), 1)
 
@@ -83,7 +83,9 @@ class Level:
 
 def _without_brightness(image: np.ndarray) -> np.ndarray:
     size = 2 * round(2 * _BRIGHTNESS_SIGMA) + 1
-    return image - cv2.GaussianBlur(image, (size, size), _BRIGHTNESS_SIGMA)
+    for _ in range(2):  # One pass would leave the curvature of a local brightening.
+        image = image - cv2.GaussianBlur(image, (size, size), _BRIGHTNESS_SIGMA)
+    return image
 
 
 def _local_mean(values: np.ndarray, sigma: float) -> np.ndarray:

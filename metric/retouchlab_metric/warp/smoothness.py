@@ -1,12 +1,13 @@
 """The penalties on the flow's size and on its change from place to place."""
 
+import itertools
 import math
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from retouchlab_metric.warp.spline import Spline
+from retouchlab_metric.warp.spline import REACH, Spline
 
 
 @dataclass(frozen=True)
@@ -14,28 +15,41 @@ class Penalty:
     """A cost on the flow's derivatives of one `order`: 0 is its size, 1 the local affine terms, 2 their gradient.
 
     The cost is `strength` times their square up to `knee`, and grows only linearly beyond it, so that the flow stays
-    calm where nothing was done and can still bend sharply round a reshaped nostril.
+    calm where nothing was done and can still bend sharply round a slimmed arm.
     """
 
     order: int
     strength: float
     knee: float = math.inf
-    power: float = 0.5
 
-    def linearise(self, spline: Spline, controls: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The penalty's part of the normal equations about `controls`: its matrix, and its gradient."""
-        operators = [spline.differences(down, self.order - down) for down in range(self.order + 1)]
-        shares = [math.comb(self.order, down) / spline.spacing ** (2 * self.order) for down in range(self.order + 1)]
-        differences = [np.stack([operator(component) for component in controls]) for operator in operators]
-        size = controls.shape[2], controls.shape[1]
-        energy = np.sum(
-            [share * cv2.resize((each**2).sum(axis=0), size) for share, each in zip(shares, differences, strict=True)],
-            0,
-        )
-        easing = (1 + cv2.GaussianBlur(energy, (0, 0), 1).astype(float) / self.knee**2) ** -self.power
-        matrices, gradients = [], []
-        for operator, share, each in zip(operators, shares, differences, strict=True):
-            weights = self.strength * share * spline.spacing**2 * cv2.resize(easing, each.shape[:0:-1])
-            matrices.append(operator.gram(weights))
-            gradients.append([operator.adjoint(weights * component) for component in each])
-        return sum(matrices[1:], matrices[0]), np.sum(gradients, axis=0)
+    def add_to(self, matrix: np.ndarray, pull: np.ndarray, spline: Spline, controls: np.ndarray) -> None:
+        """Add the penalty, linearised about `controls`, to normal equations laid out as in `Spline.gram`."""
+        orders = [(down, self.order - down) for down in range(self.order + 1)]
+        shares = [math.comb(self.order, down) / spline.spacing ** (2 * self.order) for down, _ in orders]
+        differences = [np.diff(np.diff(controls, down, axis=1), across, axis=2) for down, across in orders]
+        energy = np.zeros(spline.grid)
+        for share, difference in zip(shares, differences, strict=True):
+            energy += share * cv2.resize((difference**2).sum(axis=0), spline.grid[::-1])
+        stiffness = self.strength * spline.spacing**2 / np.sqrt(1 + cv2.GaussianBlur(energy, (7, 7), 1) / self.knee**2)
+        for order, share, difference in zip(orders, shares, differences, strict=True):
+            weights = share * cv2.resize(stiffness, difference.shape[:0:-1])
+            _add_squares(matrix, pull, _difference_taps(*order), weights, difference)
+
+
+def _difference_taps(down: int, across: int) -> list[tuple[int, int, int]]:
+    """The row, column and coefficient of each term of a finite difference, in reading order."""
+    return [
+        (row, column, (-1) ** (down - row + across - column) * math.comb(down, row) * math.comb(across, column))
+        for row, column in np.ndindex(down + 1, across + 1)
+    ]
+
+
+def _add_squares(
+    matrix: np.ndarray, pull: np.ndarray, taps: list[tuple[int, int, int]], weights: np.ndarray, difference: np.ndarray
+) -> None:
+    rows, columns = weights.shape
+    for row, column, coefficient in taps:
+        pull[:, row : row + rows, column : column + columns] -= coefficient * weights * difference
+    for (row, column, first), (later_row, later_column, second) in itertools.combinations_with_replacement(taps, 2):
+        entries = matrix[later_row - row, row : row + rows, later_column - column + REACH, column : column + columns]
+        entries += first * second * weights

@@ -7,58 +7,50 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.interpolate import BSpline
 
-_REACH = 3  # Control points further apart than this share no pixel.
+REACH = 3  # Control points further apart than this share no pixel.
 
 
 class _Axis:
-    """A banded linear map from one axis's control points, with the products that its normal equations need."""
+    """One axis's basis functions at each pixel, with the products of neighbours that least squares needs."""
 
-    def __init__(self, matrix: np.ndarray) -> None:
-        count = matrix.shape[1]
-        padded = np.pad(matrix.astype(np.float32), ((0, 0), (_REACH, _REACH))).T
-        own = padded[_REACH:-_REACH]
-        self.matrix, self.transposed = sparse.csr_array(own.T), sparse.csr_array(own)
-        self.products = sparse.csr_array(np.concatenate([own * padded[k : k + count] for k in range(2 * _REACH + 1)]))
-        self.onward_products = self.products[_REACH * count :]
+    def __init__(self, pixels: int, cells: int) -> None:
+        basis = _basis(pixels, cells).T.astype(np.float32)
+        count, padded = len(basis), np.pad(basis, ((REACH, REACH), (0, 0)))
+        self.to_pixels, self.to_controls = sparse.csr_array(basis.T), sparse.csr_array(basis)
+        self.products = sparse.vstack([self.to_controls * padded[k : k + count] for k in range(2 * REACH + 1)], "csr")
+        self.products.eliminate_zeros()
+        self.onward_products = self.products[REACH * count :]
 
 
-class Operator:
-    """A separable linear map from a grid of control values to a grid of outputs."""
-
-    def __init__(self, down: _Axis, across: _Axis) -> None:
-        self._down, self._across = down, across
-
-    def __call__(self, values: np.ndarray) -> np.ndarray:
-        return self._down.matrix @ (self._across.matrix @ values.T).T
-
-    def adjoint(self, outputs: np.ndarray) -> np.ndarray:
-        """The transposed map."""
-        return (self._across.transposed @ (self._down.transposed @ outputs).T).T
-
-    def gram(self, weights: np.ndarray) -> np.ndarray:
-        """Aᵀ · diag(weights) · A, indexed by [rows onward, row, columns onward + 3, column]."""
-        rows, columns = self._down.matrix.shape[1], self._across.matrix.shape[1]
-        products = (self._across.products @ (self._down.onward_products @ weights).T).T
-        return products.reshape(_REACH + 1, rows, 2 * _REACH + 1, columns)
+_axis = lru_cache(maxsize=32)(_Axis)
 
 
 class Spline:
-    """Control points about `spacing` pixels apart over an image of `shape`. Controls are (2, rows, columns)."""
+    """Control points about `spacing` pixels apart over an image of `shape`. Controls are (2, rows, columns).
+
+    The surface's value and slope at a point are the paper's local translation and affine matrix there.
+    """
 
     def __init__(self, shape: tuple[int, ...], spacing: float) -> None:
         self.shape = shape
         self.cells = max(1, round(shape[0] / spacing)), max(1, round(shape[1] / spacing))
         self.spacing = math.sqrt(shape[0] * shape[1] / (self.cells[0] * self.cells[1]))
-        self.controls_shape = 2, self.cells[0] + 3, self.cells[1] + 3
-        self.surface = Operator(_basis_axis(shape[0], self.cells[0]), _basis_axis(shape[1], self.cells[1]))
+        self.grid = self.cells[0] + 3, self.cells[1] + 3
+        self._down, self._across = _axis(shape[0], self.cells[0]), _axis(shape[1], self.cells[1])
 
     def flow(self, controls: np.ndarray) -> np.ndarray:
         """The (H, W, 2) displacement of each pixel."""
-        return np.stack([self.surface(component) for component in controls], axis=-1)
+        rows = (self._across.to_pixels @ controls.T.reshape(self.grid[1], -1)).reshape(-1, self.grid[0], 2)
+        return (self._down.to_pixels @ rows.swapaxes(0, 1).reshape(self.grid[0], -1)).reshape(*self.shape, 2)
 
-    def differences(self, down: int, across: int) -> Operator:
-        """Finite differences of these orders between control points."""
-        return Operator(_difference_axis(self.cells[0] + 3, down), _difference_axis(self.cells[1] + 3, across))
+    def project(self, values: np.ndarray) -> np.ndarray:
+        """Bᵀ · values, where B maps the controls of one component to pixels."""
+        return (self._across.to_controls @ (self._down.to_controls @ values).T).T
+
+    def gram(self, weights: np.ndarray) -> np.ndarray:
+        """Bᵀ · diag(weights) · B, indexed by [rows onward, row, columns onward + REACH, column]."""
+        products = (self._across.products @ (self._down.onward_products @ weights).T).T
+        return products.reshape(REACH + 1, self.grid[0], 2 * REACH + 1, self.grid[1])
 
     def inherit(self, coarse: "Spline", controls: np.ndarray) -> np.ndarray:
         """Our controls for the flow that `controls` describe on another level of the pyramid."""
@@ -68,12 +60,12 @@ class Spline:
 
 
 def solve(xx: np.ndarray, xy: np.ndarray, yy: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """Solve normal equations, given as the `Operator.gram` of each pair of components, by banded Cholesky."""
+    """Solve normal equations, given as the `Spline.gram` of each pair of components, by banded Cholesky."""
     _, rows, _, columns = xx.shape
-    band = np.zeros((rows, columns, 2, 2 * _REACH * (columns + 1) + 2))
-    for down in range(_REACH + 1):
-        for across in range(-_REACH if down else 0, _REACH + 1):
-            offset, entry = 2 * (down * columns + across), np.s_[down, :, across + _REACH]
+    band = np.zeros((rows, columns, 2, 2 * REACH * (columns + 1) + 2))
+    for down in range(REACH + 1):
+        for across in range(-REACH if down else 0, REACH + 1):
+            offset, entry = 2 * (down * columns + across), np.s_[down, :, across + REACH]
             band[:, :, 0, offset] += xx[entry]
             band[:, :, 1, offset] += yy[entry]
             band[:, :, 0, offset + 1] += xy[entry]
@@ -91,16 +83,7 @@ def _basis(samples: int, cells: int) -> np.ndarray:
     return BSpline.design_matrix(positions, np.arange(-3.0, cells + 4), 3).toarray()
 
 
-@lru_cache(maxsize=64)
-def _basis_axis(samples: int, cells: int) -> _Axis:
-    return _Axis(_basis(samples, cells))
-
-
-@lru_cache(maxsize=256)
-def _difference_axis(count: int, order: int) -> _Axis:
-    return _Axis(np.diff(np.eye(count), order, axis=0))
-
-
+@lru_cache(maxsize=32)
 def _transfer(old: int, new: int) -> np.ndarray:
     samples = 4 * (max(old, new) + 1)
     basis = _basis(samples, new)
