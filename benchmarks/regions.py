@@ -33,7 +33,7 @@ def found(path) -> tuple[np.ndarray, Regions]:
 
 
 def overlap(first, second) -> float:
-    return (first & second).sum() / max((first | second).sum(), 1)
+    return (first & second).sum() / (first | second).sum() if (first | second).any() else np.nan
 
 
 def share(part, of) -> float:

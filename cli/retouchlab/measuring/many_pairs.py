@@ -31,7 +31,8 @@ def measure_many(
     if out:
         out.mkdir(parents=True, exist_ok=True)  # If it cannot be made, say so before the work.
     if not options["cluster"]:
-        fetch_for(options["regions"])
+        all_masked = options["regions"] == "auto" and "mask" in frame and frame["mask"].notna().all()
+        fetch_for("mask" if all_masked else options["regions"])
     on_measured = partial(save_item, out) if out and pictures else None
     try:
         with progress("Measuring pairs") as advance:

@@ -8,7 +8,7 @@ from scipy.sparse.linalg import splu
 from scipy.special import expit
 
 _BANDWIDTHS = np.array([10, 3, 3.5, 0.5], np.float32)  # Differences in L*, a*, b* and log roughness that matter alike.
-_N_EXAMPLES = 400
+_N_EXAMPLES = 300
 _MAX_EVIDENCE = 3.5  # The most that colour can move the log odds.
 _SURE = 2.0  # The log odds from which a pixel serves as an example.
 _SMOOTHING = 12.0

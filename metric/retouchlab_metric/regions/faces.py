@@ -1,6 +1,7 @@
 """Finding faces and fitting the mesh to them."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -34,15 +35,15 @@ class Face:
         return View(box.x, box.y, mesh.face_width(self.landmarks), box.angle)
 
 
-def find_faces(photo: Photo, searches: dict[Detector, list[View]]) -> list[Face]:
-    """The faces that the detectors propose, each in its views, and the mesh network confirms."""
+def find_faces(photo: Photo, searches: dict[Detector, list[View]], known: Sequence[Face] = ()) -> list[Face]:
+    """The faces that the detectors propose, each in its views, and the mesh network confirms, after those `known`."""
     detections = [
         found
         for detector, views in searches.items()
         for view in views
         for found in detector.detect(photo, view, MIN_SCORE)
     ]
-    faces: list[Face] = []
+    faces = list(known)
     for detection in sorted(detections, key=lambda found: -found.score)[:MAX_CANDIDATES]:
         if (
             _is_new(detection.centre, faces)

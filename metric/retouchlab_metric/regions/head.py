@@ -53,7 +53,7 @@ def find_hair(photo: Photo, person: Person, skeleton: Skeleton, silhouette: Patc
     short = np.maximum(short, np.interp(skeleton.depth(domain.shape) / head.size, [-0.8, -0.5, -0.2], [2, 0, -5]))
     odds = cut.refine(short - against)
     # Hair that fills the hollow beside the neck goes on down that side, so the guess is made again with room for it.
-    long = np.interp(below, [0.7, 1.4, 2.2, 3.4], [1, 0.5, 0, -1.2]) - 4 * np.clip(abs(right) - 1.2, 0, 2)
+    long = np.interp(below, [0.7, 1.4, 2.2, 3.4], [1.2, 0.8, 0.3, -0.7]) - 4 * np.clip(abs(right) - 1.2, 0, 2)
     for side in right < 0, right >= 0:
         hollow = side & (abs(abs(right) - 0.65) < 0.2) & (abs(below - 0.55) < 0.25) & photo.covers(view, _HAIR_SIDE)
         filled = (expit(odds) * domain)[hollow].sum() / max(hollow.sum(), 1)
@@ -75,5 +75,5 @@ def _odds_against(head: View, skeleton: Skeleton, *, from_front: bool) -> np.nda
         chin, collar = head.widened(1, down=0.5).centre, skeleton.shoulders.mean(axis=0)
         from_throat = distance_to([np.array([chin, (chin + collar) / 2])], shape) / head.size
         from_spine = distance_to([np.array([chin, skeleton.hips.mean(axis=0)])], shape) / head.size
-        odds += np.maximum(np.interp(from_throat, [0.33, 0.5], [6, 0]), np.interp(from_spine, [0.15, 0.35], [3, 0]))
+        odds += np.maximum(np.interp(from_throat, [0.28, 0.46], [6, 0]), np.interp(from_spine, [0.1, 0.3], [3, 0]))
     return odds

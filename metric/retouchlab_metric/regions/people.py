@@ -14,6 +14,9 @@ from retouchlab_metric.regions.views import QUARTER_TURN, Photo, View
 
 SELFIE = Network("selfie_segmentation.tflite", 256, 0)
 BYSTANDER_SIZE = 0.3  # People with heads this much smaller than the largest are not offered as subjects.
+_LARGE_FACE = (
+    0.2  # Beside a face of this share of the frame, any that only a closer search would find is a bystander's.
+)
 
 
 class NoPersonFound(InputError):
@@ -66,9 +69,12 @@ def with_body(photo: Photo, person: Person) -> Person:
 
 def _usual_faces(photo: Photo) -> list[Face]:
     whole = photo.whole()
+    found = faces.find_faces(photo, {faces.NEAR_DETECTOR: [whole], faces.FAR_DETECTOR: [whole]})
+    if any(face.head.size > _LARGE_FACE * whole.size for face in found):
+        return found
     # The wider view finds a face that overflows the frame.
-    searches = {faces.NEAR_DETECTOR: [whole, whole.widened(1.6)], faces.FAR_DETECTOR: [whole, *faces.tiles(photo, 2)]}
-    return faces.find_faces(photo, searches)
+    closer = {faces.NEAR_DETECTOR: [whole.widened(1.6)], faces.FAR_DETECTOR: faces.tiles(photo, 2)}
+    return faces.find_faces(photo, closer, known=found)
 
 
 def _faces_on(photo: Photo, body: Body) -> list[Face]:
@@ -85,7 +91,7 @@ def _last_resorts(photo: Photo) -> Iterator[list[Person]]:
     yield _with_faces(faces.find_faces(photo, {faces.FAR_DETECTOR: faces.tiles(photo, 5)}), [])
     # The body detector looks for a head. For a photo cropped at the neck, guess where the hips are.
     height, width = photo.shape
-    for hips, size in (0.35, 1.5), (0.65, 2.5), (1.0, 3.5):
+    for hips, size in (0.35, 1.5), (0.25, 1.3), (0.45, 1.8), (0.65, 2.5), (1.0, 3.5):
         if body := bodies.fit_body(photo, View(width / 2, hips * height, size * height), rounds=3):
             yield _faceless(photo, body, min_presence=0.99)
 
