@@ -48,15 +48,14 @@ def measure(
 def _measure_in(frame: Frame, before: np.ndarray, after: np.ndarray, source_regions: Regions) -> Measurement:
     # Numba and SciPy's solvers take half a second to import, which users of the other subpackages need not pay.
     from retouchlab_metric.close_up import examine
-    from retouchlab_metric.warp import estimate_warp
+    from retouchlab_metric.warp import estimate_warp, find_inliers
 
     parts = _regions_in(frame, source_regions)
     aligned, retouched = frame.show(before, after)
     with _thread_pools().limit(limits=1, user_api="blas"):  # More threads only slow matrices of this size.
         weights = pixel_weights(aligned, retouched, parts.person)
-        original, edited = clip_alike(aligned, retouched, weights > 0)
-        warp = estimate_warp(luminance(original), luminance(edited), weights)
-        close_up = examine(before, after, frame, parts, warp.flow)
+        original, edited = map(luminance, clip_alike(aligned, retouched, weights > 0))
+        close_up = examine(before, after, frame, parts, estimate_warp(original, edited, weights))
     warped = move_along(aligned, close_up.flow)
 
     absent = tuple(name for name, region in [("face", parts.face), ("body", parts.body)] if not region.any())
@@ -71,7 +70,7 @@ def _measure_in(frame: Frame, before: np.ndarray, after: np.ndarray, source_regi
         warped_before=warped,
         after=retouched,
         flow=close_up.flow,
-        inliers=warp.inliers,
+        inliers=find_inliers(original, edited, close_up.flow),
         filter_map=close_up.filter_map,
         ssim_map=close_up.ssim_map,
         regions=parts,

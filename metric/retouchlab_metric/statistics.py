@@ -1,5 +1,7 @@
 """The paper's eight summary statistics."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -15,14 +17,15 @@ STATISTICS = (
     "filter_mean",
     "filter_sd",
 )
-_GRADIENT_SIGMA = 0.01  # In face widths.
+_GRADIENT_SIGMA = 0.01  # In face widths, as is the next.
+_OUTLINE = 0.02
 
 
 def projected_warp(flow: np.ndarray, grey: np.ndarray, region: np.ndarray, face_width: float) -> np.ndarray:
     """|flow · gradient| at the pixels of `region`, in hundredths of the face's width.
 
-    The gradient is divided by its mean size over the region. Motion across strong features still counts most, but
-    exposure and the colour of skin or clothes do not scale the result.
+    The gradient's length is compressed, and scaled to a mean of 1 over the region. Motion across features still
+    counts most, but exposure and the colour of skin or clothes do not scale the result.
     """
     if not region.any():
         return np.empty(0)
@@ -42,5 +45,8 @@ def summarise(name: str, values: np.ndarray) -> dict[str, float]:
 
 def body_warp(flow: np.ndarray, grey: np.ndarray, regions: Regions) -> np.ndarray:
     """`projected_warp` over the body, times the paper's weight for each part."""
+    # Slimming shows most on the outline, which a tight mask would cut in half.
+    reach = 2 * math.ceil(_OUTLINE * regions.scale) + 1
     weights = regions.body_weights
+    weights = np.where(regions.person, weights, cv2.dilate(weights, np.ones((reach, reach))))
     return weights[weights > 0] * projected_warp(flow, grey, weights > 0, regions.scale)

@@ -1,7 +1,6 @@
 """The two passes: a stiff, robust one over the whole picture, and a supple one over the face."""
 
 import math
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -19,20 +18,12 @@ _LEAST_TRUST = (0.05, 0.05, 1, 1)
 _SIZE, _SLOPE = Penalty(0, 1e-5), Penalty(1, 0.01)
 
 
-@dataclass(frozen=True, eq=False)
-class Warp:
-    """after(x) ≈ before(x + flow(x)), and the probability that each pixel of `after` shows something in `before`."""
-
-    flow: np.ndarray
-    inliers: np.ndarray
-
-
-def estimate_warp(before: np.ndarray, after: np.ndarray, weights: np.ndarray) -> Warp:
-    """The warp between two globally aligned float32 luminance images, heeding each pixel by its weight."""
+def estimate_warp(before: np.ndarray, after: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The flow with after(x) ≈ before(x + flow(x)), for aligned float32 luminances, heeding pixels by `weights`."""
     height, width = after.shape
     if width > height:  # The solver's cost is height × width³.
         turned = estimate_warp(*(cv2.transpose(image) for image in (before, after, weights)))
-        return Warp(np.ascontiguousarray(turned.flow.transpose(1, 0, 2)[..., ::-1]), cv2.transpose(turned.inliers))
+        return np.ascontiguousarray(turned.transpose(1, 0, 2)[..., ::-1])
 
     spacing, size = max(6, (height * width**3) ** 0.25 / _CELLS_ACROSS), math.sqrt(after.size) / 512
     stages = []
@@ -41,8 +32,12 @@ def estimate_warp(before: np.ndarray, after: np.ndarray, weights: np.ndarray) ->
         bending = Penalty(2, _BENDING[rung] * size, knee=0.002 * 2**depth / size)
         level_spacing = max(4, spacing * 0.7**depth)
         stages.append(Stage(level, level_spacing, [_SIZE, _SLOPE, bending], _STEPS[rung], _LEAST_TRUST[rung]))
-    flow = descend(stages)
-    return Warp(flow, stages[0].level.evidence(flow).inliers)
+    return descend(stages)
+
+
+def find_inliers(before: np.ndarray, after: np.ndarray, flow: np.ndarray) -> np.ndarray:
+    """The probability that each pixel of `after` shows what `flow` brings there from `before`."""
+    return Level(before, after, np.ones_like(after)).evidence(flow).inliers
 
 
 def refine_warp(before: np.ndarray, after: np.ndarray, weights: np.ndarray, flow: np.ndarray) -> np.ndarray:
