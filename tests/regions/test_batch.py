@@ -62,18 +62,11 @@ def test_bad_pairs_are_listed_and_the_rest_go_on(pairs):
     assert "after2.png is damaged" in measured.failures["=1+1"]
 
 
-def test_a_rows_own_person_and_mask_are_used(couple, save):
-    photo, left = save("couple.png", couple), save("left.png", np.indices(couple.shape[:2])[1] < 400)
-    rows = pd.DataFrame({"before": photo, "after": photo, "person": [None, 1, None], "mask": [None, None, left]})
-    seen = {}
-    measure_pairs(
-        rows, workers=1, on_measured=lambda item, measurement: seen.update({item: measurement.source_regions})
-    )
-    assert [(each.source, each.chosen, each.face[125, 224]) for each in seen.values()] == [
-        ("auto", 2, False),
-        ("auto", 1, True),
-        ("mask", None, True),
-    ]
+def test_the_chosen_person_is_measured_unless_a_row_has_a_mask(couple, save):
+    photo, right = save("couple.png", couple), save("right.png", np.indices(couple.shape[:2])[1] > 400)
+    rows, seen = pd.DataFrame({"before": photo, "after": photo, "mask": [None, right]}), []
+    measure_pairs(rows, person=1, workers=1, on_measured=lambda _, measured: seen.append(measured.source_regions))
+    assert [(regions.source, regions.face[125, 224]) for regions in seen] == [("auto", True), ("mask", False)]
 
 
 def test_items_must_have_names_of_their_own(pairs):
@@ -99,10 +92,14 @@ from retouchlab_metric.batch import measure_pairs
 def dawdle(item, measurement):
     time.sleep(0 if item == "007" else 300)
 
+def report(done, total):
+    if done:
+        print(done, flush=True)
+
 print("started", flush=True)
 pairs = pd.read_csv(sys.argv[1], dtype=str, keep_default_na=False)
 try:
-    measure_pairs(pairs, regions="whole", workers=2, on_measured=dawdle, on_progress=lambda done, _: done and print(done, flush=True))
+    measure_pairs(pairs, regions="whole", workers=2, on_measured=dawdle, on_progress=report)
 except KeyboardInterrupt:
     sys.exit(130)
 """

@@ -20,14 +20,10 @@ from retouchlab_metric.batch import MeasuredPairs, measure_pairs
 _MOST_SHOWN = 25
 
 
-def measure_many(
-    source: Path, *, person: int | None, out: Path | None, pictures: bool, as_json: bool, **options: Any
-) -> None:
+def measure_many(source: Path, *, out: Path | None, pictures: bool, as_json: bool, **options: Any) -> None:
     """Measure every pair of a source, save the tables, and report. `options` are those of `measure_pairs`."""
     pairs = _read(source)
     frame = pairs.frame
-    if person:
-        frame = frame.assign(person=[own or person for own in frame.get("person", [None] * len(frame))])
     if out:
         out.mkdir(parents=True, exist_ok=True)  # If it cannot be made, say so before the work.
     if not options["cluster"]:

@@ -12,8 +12,8 @@ from retouchlab.terminal import command, finish, print_json, say, show_table, wa
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import write_atomically
 from retouchlab_metric import METHOD_VERSION, Measurement
-from retouchlab_metric.batch.jobs import measure_files
 from retouchlab_metric.extended import extended_statistics
+from retouchlab_metric.pair_files import measure_files
 from retouchlab_metric.patterns.texture import texture_change
 from retouchlab_metric.regions import Part, Regions
 

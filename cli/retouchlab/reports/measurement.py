@@ -22,7 +22,7 @@ _PARTS = {
     Part.OTHER: ("other body", style.GREEN),
 }
 # A colour scale never spans less than this, so that noise in an untouched pair does not look like an edit.
-_LEAST_WARP, _LEAST_FILTER = 2.0, 4.0
+_LEAST_WARP, _LEAST_FILTER, _LEAST_COLOUR = 2.0, 4.0, 15.0
 _LOWEST_SIMILARITY = 0.7
 _ARROWS_A_SIDE = 28
 _PANEL, _GAP, _TITLE, _KEY = 2.8, 0.15, 0.3, 0.7  # Inches.
@@ -139,7 +139,10 @@ def _draw_difference(axes: Axes, measurement: Measurement, window: Window, title
         for pixels in (measurement.warped_before, measurement.after)
     )
     _draw_title(axes, title)
-    _draw_map(axes, np.linalg.norm(after - before, axis=-1), "colour difference (ΔE)", vmin=0, vmax=20)
+    difference = np.linalg.norm(after - before, axis=-1)
+    _draw_map(
+        axes, difference, "colour difference (ΔE)", vmin=0, vmax=max(_LEAST_COLOUR, np.percentile(difference, 99))
+    )
 
 
 def _draw_filter(axes: Axes, measurement: Measurement, window: Window, title: str) -> None:

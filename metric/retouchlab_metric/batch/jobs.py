@@ -5,11 +5,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_inputs.images import read_image
 from retouchlab_metric.extended import baseline_statistics, extended_statistics
 from retouchlab_metric.measurement import Measurement
-from retouchlab_metric.measuring import measure
-from retouchlab_metric.regions import ModelsUnavailable
+from retouchlab_metric.pair_files import measure_files
 
 
 @dataclass(frozen=True)
@@ -41,19 +39,6 @@ class Outcome:
     statistics: dict[str, float] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     failure: str | None = None
-
-
-def measure_files(
-    before: Path | str, after: Path | str, *, regions: Path | str = "auto", person: int | None = None
-) -> Measurement:
-    """`measure` on two image files, with their names in any refusal."""
-    images = read_image(before), read_image(after)
-    try:
-        return measure(*images, regions=regions, person=person)
-    except ModelsUnavailable:
-        raise
-    except InputError as error:
-        raise type(error)(f"Cannot measure {before} against {after}. {error}") from error
 
 
 def run_job(job: Job, on_measured: Callable[[str, Measurement], None] | None = None) -> Outcome:

@@ -49,6 +49,7 @@ def measure_pairs(
     pairs: pd.DataFrame,
     *,
     regions: Path | str = "auto",
+    person: int | None = None,
     features: str = "paper",
     cache: Path | str | bool = True,
     workers: int | None = None,
@@ -59,8 +60,9 @@ def measure_pairs(
     """Measure every pair of a table. It is safe to call from a notebook, or a script with no `__main__` guard.
 
     Args:
-        pairs: Columns `before` and `after` (paths) and optionally `item`, `mask` and `person`.
+        pairs: Columns `before` and `after` (paths) and optionally `item` and `mask`.
         regions: "auto", "whole", or one mask for all. Unless it is "whole", a row's own `mask` comes first.
+        person: Whom to measure wherever regions are automatic, counting from 1 at the left.
         features: "paper" for the eight statistics and the baselines, "extended" for more.
         cache: True for the user's cache folder, another folder, or False to keep nothing.
         workers: How many processes to use. By default, one for each core.
@@ -71,7 +73,7 @@ def measure_pairs(
     if cluster and on_measured:
         raise InputError("Pictures are made on this machine only. Leave out --pictures or --cluster.")
     regions = regions if regions in ("auto", "whole") else Path(regions)
-    jobs = _jobs(pairs, regions, features)
+    jobs = _jobs(pairs, regions, person, features)
     if not cluster and any(job.regions == "auto" for job in jobs):
         fetch_models()  # Once, here, so that a lack of them is one error and not a failure for each pair.
     store = Cache(None if isinstance(cache, bool) else Path(cache))
@@ -99,7 +101,7 @@ def measure_pairs(
     return _gather({job.item: outcomes[job.item] for job in jobs}, _settings(regions, features), n_cached)
 
 
-def _jobs(pairs: pd.DataFrame, regions: Path | str, features: str) -> list[Job]:
+def _jobs(pairs: pd.DataFrame, regions: Path | str, person: int | None, features: str) -> list[Job]:
     if features not in ("paper", "extended"):
         raise InputError(f"There are no features called '{features}'. Choose paper or extended.")
     if missing := {"before", "after"} - set(pairs.columns):
@@ -111,10 +113,10 @@ def _jobs(pairs: pd.DataFrame, regions: Path | str, features: str) -> list[Job]:
         raise InputError(f"Each pair needs an item name of its own. Used twice: {listed(items[items.duplicated()])}.")
     jobs = []
     for item, row in zip(items, pairs.to_dict("records"), strict=True):
-        mask, person = (None if pd.isna(row.get(column)) else row[column] for column in ("mask", "person"))
+        mask = None if pd.isna(row.get("mask")) else row["mask"]
         choice = Path(mask) if mask and regions != "whole" else regions
-        person = int(person) if person is not None and choice == "auto" else None
-        jobs.append(Job(item, Path(row["before"]), Path(row["after"]), choice, person, features))
+        chosen = person if choice == "auto" else None
+        jobs.append(Job(item, Path(row["before"]), Path(row["after"]), choice, chosen, features))
     return jobs
 
 

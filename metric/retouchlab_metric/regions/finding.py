@@ -46,7 +46,7 @@ def find_regions(image: np.ndarray, *, person: int | None = None) -> Regions:
     if len(people) > 1 and person is None:
         note = (
             f"{len(people)} people were found; the most prominent, number {chosen} from the left, was measured. "
-            "Choose another with --person, or with a person column in a table of pairs."
+            "Choose another with measure --person. The regions that it saves can go in a table's mask column."
         )
         regions = replace(regions, notes=(note,))
     return regions.resized(image.shape)
