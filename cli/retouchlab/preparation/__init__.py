@@ -1,0 +1,1 @@
+"""Getting photos ready for a study, and checking them before anyone is paid to rate them."""
