@@ -1,0 +1,50 @@
+"""`retouchlab simulate`."""
+
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from retouchlab.terminal import JsonFlag, command, finish, print_json, progress, say, warn
+from retouchlab_inputs.errors import counted
+
+app = typer.Typer()
+
+
+@app.command()
+def simulate(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A study made with init --simulated.")],
+    observers: Annotated[
+        int | None, typer.Option(min=1, max=100_000, help="How many come. By default, enough to fill the study.")
+    ] = None,
+    url: Annotated[str | None, typer.Option(help="A server that is already running this study.")] = None,
+    careless: Annotated[float, typer.Option(min=0, max=1, help="The share who answer at random.")] = 0.1,
+    dropouts: Annotated[float, typer.Option(min=0, max=1, help="The share who leave half way.")] = 0.0,
+    seed: Annotated[int, typer.Option(min=0, help="Seeds the observers' behaviour.")] = 0,
+    as_json: JsonFlag = False,
+) -> None:
+    """Rehearse a study with simulated observers.
+
+    They go through the real HTTP interface. Their opinion of each pair is made up, and owes nothing to the photos.
+    """
+    from retouchlab.simulation.sessions import Crowd, check_simulated, random_opinions, send_crowd
+    from retouchlab_server.progress import study_progress
+    from retouchlab_server.serving import running_server
+    from retouchlab_server.study import Study
+
+    with Study.open(folder) as study:
+        check_simulated(study)
+        crowd = Crowd(observers or study_progress(study).places_remaining, careless, dropouts, seed)
+        with nullcontext(url) if url else running_server(folder) as address, progress("Simulated observers") as bar:
+            endings = send_crowd(study, address, crowd, random_opinions(study), bar)
+
+    if endings["turned_away"]:
+        warn(f"The study is full, and turned {counted(endings['turned_away'], 'observer')} away.")
+    if as_json:
+        print_json({"simulated": True, "completed": 0, "dropped_out": 0, "turned_away": 0, **endings})
+        return
+    left = f", and {endings['dropped_out']:,} left half way" if endings["dropped_out"] else ""
+    say(f"{counted(endings['completed'], 'simulated observer')} completed the study{left}.")
+    say("Their opinions are made up, so a metric trained on them should show no skill.")
+    finish({}, {"See the progress": command("status", folder), "Analyse the ratings": command("analyze", folder)})

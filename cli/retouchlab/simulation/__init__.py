@@ -1,0 +1,1 @@
+"""Simulated observers, who take a study through its real HTTP interface."""
