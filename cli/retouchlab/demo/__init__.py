@@ -1,0 +1,1 @@
+"""The whole pipeline on photos that we retouch ourselves, rated by simulated observers."""

@@ -1,0 +1,72 @@
+"""The demo's steps, which are the ones that the commands take."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from retouchlab.demo.photos import PAIRS_TABLE, EditedPair, make_pairs
+from retouchlab.demo.portraits import bundled_portraits, own_portraits
+from retouchlab.preparation.studies import Source, regions_can_be_found, start_study
+from retouchlab.rated_sources import train_study
+from retouchlab.simulation.sessions import Crowd, send_crowd
+from retouchlab.study_analysis import analyze_study
+from retouchlab.terminal import progress, warn
+from retouchlab_analysis import Analysis
+from retouchlab_inputs.files import check_unused
+from retouchlab_metric.regression.training import Training
+from retouchlab_server.progress import study_progress
+from retouchlab_server.serving import running_server
+from retouchlab_server.study import Study, is_study
+
+MARK = ".retouchlab-demo"
+PHOTOS, STUDY, MODEL, REPORT = "photos", "study", "model.json", "report.html"
+
+
+@dataclass(frozen=True)
+class Demo:
+    """What the demo made. `regions` is "whole" where the region models could not be had."""
+
+    pairs: list[EditedPair]
+    crowd: Crowd
+    regions: str
+    analysis: Analysis
+    training: Training
+
+
+def run_demo(folder: Path, photos: Path | None, n_pairs: int, seed: int) -> Demo:
+    """Retouch, serve, rate, analyse, measure and train."""
+    if not (folder / MARK).exists():
+        check_unused(folder)
+    has_models = regions_can_be_found()
+    if not has_models:
+        warn("The demo goes on with whole images, in place of face and body.")
+    portraits = own_portraits(photos, n_pairs, find_faces=has_models) if photos else bundled_portraits()
+    _clear_earlier_demo(folder)
+
+    with progress("Retouching photos") as bar:
+        pairs = make_pairs(folder / PHOTOS, portraits, n_pairs, seed, bar)
+    start_study(folder / STUDY, Source(folder / PHOTOS / PAIRS_TABLE, look_for_people=False), simulated=True)
+    with Study.open(folder / STUDY) as study, running_server(study.folder) as url:
+        crowd = Crowd(study_progress(study).places_remaining, seed=seed)
+        with progress("Simulated observers") as bar:
+            send_crowd(study, url, crowd, {pair.item: pair.settings.opinion for pair in pairs}, bar)
+    analysis = analyze_study(folder / STUDY)
+    regions = "auto" if has_models else "whole"
+    with progress("Measuring and training") as bar:
+        training = train_study(folder / STUDY, regions=regions, on_progress=bar)
+    training.model.save(folder / MODEL)
+    return Demo(pairs, crowd, regions, analysis, training)
+
+
+def _clear_earlier_demo(folder: Path) -> None:
+    """Remove what an earlier demo made, but never a real study that has taken its place."""
+    if is_study(folder / STUDY):
+        with Study.open(folder / STUDY) as study:
+            if not study.simulated:
+                check_unused(folder / STUDY)
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / MARK).write_text("`retouchlab demo` replaces the photos, study, model and report in this folder.\n")
+    for name in (PHOTOS, STUDY):
+        shutil.rmtree(folder / name, ignore_errors=True)
+    for name in (MODEL, REPORT):
+        (folder / name).unlink(missing_ok=True)
