@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.transforms import ScaledTranslation
+from matplotlib.transforms import BboxTransformTo, ScaledTranslation
 
 from retouchlab.reports import style
 from retouchlab_metric import Measurement
@@ -83,7 +83,7 @@ def _draw_backdrop(axes: Axes, pixels: np.ndarray, title: str) -> None:
 
 def _draw_map(axes: Axes, values: np.ndarray, label: str, **look: Any) -> None:
     picture = axes.imshow(values, **look)
-    inches = axes.figure.dpi_scale_trans + ScaledTranslation(0.5, 0, axes.transAxes)
+    inches = axes.figure.dpi_scale_trans + ScaledTranslation(0.5, 0, BboxTransformTo(axes.bbox))
     key = axes.inset_axes((-0.4 * _PANEL, -0.18, 0.8 * _PANEL, 0.1), transform=inches)
     axes.figure.colorbar(picture, cax=key, orientation="horizontal", label=label)
 
@@ -128,8 +128,18 @@ def _draw_warp(axes: Axes, measurement: Measurement, window: Window, title: str)
     shown = size[y, x] > 0.15 * top
     if shown.any():
         across, down = motion[y, x][shown].T * (1.5 * step / top)
-        arrows = {"angles": "xy", "units": "xy", "scale": 1, "width": step / 10, "pivot": "mid", "color": style.INK}
-        axes.quiver(x[shown], y[shown], across, down, **arrows)
+        axes.quiver(
+            x[shown],
+            y[shown],
+            across,
+            down,
+            angles="xy",
+            units="xy",
+            scale=1,
+            width=step / 10,
+            pivot="mid",
+            color=style.INK,
+        )
 
 
 def _draw_difference(axes: Axes, measurement: Measurement, window: Window, title: str) -> None:

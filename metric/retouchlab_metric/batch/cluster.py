@@ -1,5 +1,6 @@
 """Lanes on a Dask cluster. Photos travel with their job, so the workers need no shared disk."""
 
+import logging
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Executor, Future
@@ -55,7 +56,7 @@ def connect(address: str) -> Iterator[ClusterLanes]:
         raise InputError(
             f"No Dask scheduler answers at {address} ({error}). Give the address that `dask scheduler` printed."
         ) from error
-    with client:
+    with _quiet_client(), client:
         try:
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
             client.run(_method)
@@ -67,6 +68,17 @@ def connect(address: str) -> Iterator[ClusterLanes]:
             yield ClusterLanes(client, distributed.KilledWorker)
         except (CancelledError, OSError) as error:
             raise InputError(f"The cluster at {address} was lost. Run the command again to resume.") from error
+
+
+@contextmanager
+def _quiet_client() -> Iterator[None]:
+    """Dask logs pages of tracebacks for a lost connection, which we report in one line."""
+    logger = logging.getLogger("distributed.client")
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = was_disabled
 
 
 def _method() -> tuple[int, int]:

@@ -32,6 +32,11 @@ class Head(NamedTuple):
     y: float
     width: float
 
+    def moved(self, matrix: np.ndarray, zoom: float) -> "Head":
+        """The same head on another grid."""
+        x, y = move(np.array([self.x, self.y]), matrix).tolist()
+        return Head(x, y, self.width * zoom)
+
 
 @dataclass(frozen=True, eq=False)
 class Regions:
@@ -111,7 +116,7 @@ class Regions:
             scale=self.scale * zoom,
             landmarks=None if self.landmarks is None else move(self.landmarks, matrix),
             pose=None if self.pose is None else move(self.pose, matrix),
-            people=tuple(Head(*move(np.array(head[:2]), matrix).tolist(), head.width * zoom) for head in self.people),
+            people=tuple(head.moved(matrix, zoom) for head in self.people),
         )
 
     def resized(self, shape: tuple[int, ...]) -> "Regions":
