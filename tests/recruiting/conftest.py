@@ -1,12 +1,13 @@
 """Stand-in platforms on loopback, with dummy credentials, and a served study for each."""
 
 import os
+import shutil
 from contextlib import ExitStack
 
 import pytest
 
 from retouchlab_server.recruiting.platforms import calls
-from tests.recruiting.labs import Lab, MTurkLab, ProlificLab
+from tests.recruiting.labs import Lab, MTurkLab, ProlificLab, make_template
 from tests.recruiting.stand_ins import mturk, prolific, sona
 from tests.recruiting.stand_ins.contract import Contract
 
@@ -37,6 +38,16 @@ def contract(shared):
     return Contract(shared / "prolific-openapi.yaml")
 
 
+@pytest.fixture(scope="session")
+def template(tmp_path_factory):
+    return make_template(tmp_path_factory.mktemp("template") / "study")
+
+
+@pytest.fixture
+def folder(template, tmp_path):
+    return shutil.copytree(template, tmp_path / "study")
+
+
 @pytest.fixture
 def stack():
     with ExitStack() as stack:
@@ -44,21 +55,21 @@ def stack():
 
 
 @pytest.fixture
-def link_lab(tmp_path, run, stack):
-    return lambda **settings: Lab(tmp_path / "study", run, stack, settings)
+def link_lab(folder, run, stack):
+    return lambda **settings: Lab(folder, run, stack, settings)
 
 
 @pytest.fixture
-def prolific_lab(tmp_path, run, stack, contract):
+def prolific_lab(folder, run, stack, contract):
     platform = stack.enter_context(prolific.ProlificStandIn(contract))
-    yield lambda **settings: ProlificLab(tmp_path / "study", run, stack, settings, platform)
+    yield lambda **settings: ProlificLab(folder, run, stack, settings, platform)
     assert platform.violations == []
 
 
 @pytest.fixture
-def mturk_lab(tmp_path, run, stack):
+def mturk_lab(folder, run, stack):
     platform = stack.enter_context(mturk.MTurkStandIn())
-    return lambda **settings: MTurkLab(tmp_path / "study", run, stack, settings, platform)
+    return lambda **settings: MTurkLab(folder, run, stack, settings, platform)
 
 
 @pytest.fixture(params=["prolific", "mturk"])

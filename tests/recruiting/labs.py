@@ -3,28 +3,29 @@
 import json
 import multiprocessing
 import os
+import time
 from typing import ClassVar
 from urllib.parse import parse_qsl, urlsplit
 
 import httpx
+from sqlalchemy import select
 
 from retouchlab_server.launch import prepare
-from retouchlab_server.settings_file import format_settings, override_settings
+from retouchlab_server.models import Participation, ShownText
+from retouchlab_server.settings_file import format_settings, override_settings, read_settings
 from retouchlab_server.study import Study
 from retouchlab_server.web.app import create_app
 from tests.recruiting.stand_ins.server import StandIn
 from tests.server.helpers import Participant, answer, make_study
 
 REWARD = 300
-SMALL = {
-    "calibration_pairs": 1,
-    "trials": 4,
-    "repeated_pairs": 0,
-    "ratings_per_pair": 12,
-    "per_address_per_hour": 1000,
-    "recruiting.reward": "3.00",
-    "recruiting.minutes": 15,
-}
+
+
+def make_template(folder, **options):
+    """A closed study folder, which is quicker to copy than to make."""
+    settings = {"calibration_pairs": 1, "trials": 4, "repeated_pairs": 0, "ratings_per_pair": 12}
+    with make_study(folder, 4, **settings, **{"recruiting.reward": "3.00", "recruiting.minutes": 15}, **options):
+        return folder
 
 
 class Lab:
@@ -33,8 +34,7 @@ class Lab:
     def __init__(self, folder, run, stack, settings, platform=None):
         self.folder, self.platform, self._run, self._stack = folder, platform, run, stack
         self.host = stack.enter_context(StandIn())
-        settings = SMALL | self.defaults() | {"recruiting.public_url": self.host.url} | _dotted(settings)
-        self.study = stack.enter_context(make_study(folder, 4, **settings))
+        self.edit(**self.defaults() | {"public_url": self.host.url} | settings)
         self.serve()
 
     def defaults(self):
@@ -49,7 +49,7 @@ class Lab:
         self.host.app.wsgi_app = lambda environ, respond: respond("502 Bad Gateway", []) and []
 
     def edit(self, **changes):
-        settings = override_settings(self.study.settings, _dotted(changes))
+        settings = override_settings(read_settings(self.folder / "study.toml"), _dotted(changes))
         (self.folder / "study.toml").write_text(format_settings(settings), encoding="utf-8")
         self.study = self._stack.enter_context(Study.open(self.folder))
 
@@ -110,6 +110,19 @@ class PlatformLab(Lab):
                 self.platform.submit(record)
         return records
 
+    def record_finishers(self, count=1):
+        """A short cut for tests of payment alone: completed sessions without ratings. Returns the people's ids."""
+        records = [self.platform.accept() for _ in range(count)]
+        with self.study.database.write() as db:
+            text = db.scalar(select(ShownText.sha256))
+            alike = {"status": "completed", "verified": True, "preview": False, "consent": text, "instructions": text}
+            alike |= {"n_calibration": 1, "n_steps": 5, "window_width": 1280, "window_height": 800}
+            alike |= {"started_at": time.time() - 600, "last_seen_at": time.time(), "completed_at": time.time()}
+            db.add_all(Participation(observer=f"obs-{hash(each)}", person=each, **alike) for each in self.ids(records))
+        for record in records:
+            self.platform.submit(record)
+        return self.ids(records)
+
     def ids(self, records):
         return [record[self.person_field] for record in records]
 
@@ -125,14 +138,12 @@ class ProlificLab(PlatformLab):
     }
 
     def defaults(self):
-        return _dotted(
-            {
-                "platform": "prolific",
-                "currency": "GBP",
-                "prolific__api_url": self.platform.url,
-                "prolific__app_url": self.platform.url,
-            }
-        )
+        return {
+            "platform": "prolific",
+            "currency": "GBP",
+            "prolific__api_url": self.platform.url,
+            "prolific__app_url": self.platform.url,
+        }
 
     def places(self):
         return sum(
@@ -151,9 +162,7 @@ class MTurkLab(PlatformLab):
     }
 
     def defaults(self):
-        return _dotted(
-            {"platform": "mturk", "mturk__endpoint": self.platform.url, "mturk__worker_site": self.platform.site}
-        )
+        return {"platform": "mturk", "mturk__endpoint": self.platform.url, "mturk__worker_site": self.platform.site}
 
     def places(self):
         return sum(hit["MaxAssignments"] for hit in self.platform.hits.values())
@@ -161,7 +170,7 @@ class MTurkLab(PlatformLab):
 
 def _dotted(settings):
     """Names are under [recruiting], with __ for a dot, except for the few that the study itself has."""
-    own = ("ratings_per_pair", "simulated", "database_url")
+    own = ("ratings_per_pair", "database_url")
     return {name if name in own else f"recruiting.{name.replace('__', '.')}": value for name, value in settings.items()}
 
 

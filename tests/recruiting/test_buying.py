@@ -4,6 +4,7 @@ import threading
 
 import pytest
 
+from tests.recruiting.labs import make_template
 from tests.server.helpers import make_study
 
 
@@ -44,7 +45,6 @@ def test_top_ups_stop_at_the_budget(prolific_lab):
         ({"reward": "1000", "prolific__project": "p"}, "Add funds"),
         ({"public_url": ""}, "Set recruiting.public_url"),
         ({"budget": "35.99"}, "budget"),
-        ({"simulated": True}, "simulated"),
     ],
 )
 def test_publishing_is_refused_with_the_cause(prolific_lab, settings, problem):
@@ -52,6 +52,12 @@ def test_publishing_is_refused_with_the_cause(prolific_lab, settings, problem):
     outcome = lab.recruit("publish", "--yes")
     assert outcome.exit_code == 2 and problem in outcome.stderr
     assert lab.platform.studies == {}
+
+
+def test_a_simulated_study_is_never_offered(link_lab, tmp_path):
+    lab = link_lab()
+    lab.folder = make_template(tmp_path / "simulated", simulated=True)
+    assert "simulated observers" in lab.recruit("link").stderr
 
 
 def test_the_public_address_must_serve_this_study_as_it_is_set_up(prolific_lab, tmp_path):
