@@ -12,6 +12,7 @@ from retouchlab_server.places import IS_RATED
 from retouchlab_server.study import Study
 from retouchlab_server.summaries import IS_ANALYSED, TRIAL, presentations
 
+RATING_COLUMNS = ["observer", "item", "trial", "rating", "toggles", "response_ms"]
 OBSERVER_COLUMNS = ["observer", "status", "minutes", "trials_done", "failed_checks"]
 
 
@@ -30,25 +31,22 @@ def pairs_frame(study: Study) -> pd.DataFrame:
 
 
 def ratings_frame(study: Study) -> pd.DataFrame:
-    """See `Study.ratings`. Rows go straight into one array, which takes a tenth of the memory of Python objects."""
+    """See `Study.ratings`."""
+    ratings, observers, items = numbered_ratings(study)
+    named = ratings.assign(observer=observers.loc[ratings["observer"]].array, item=items.loc[ratings["item"]].array)
+    return named.astype(dict.fromkeys(["trial", "rating", "toggles"], int))
+
+
+def numbered_ratings(study: Study) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
+    """The ratings in the least memory, with numbers for observers and items, and the names behind those numbers."""
     columns = (Response.session_id, Step.pair_id, TRIAL, Response.rating, Response.toggles, Response.response_ms)
     query = presentations(*columns).where(IS_ANALYSED).order_by(Response.session_id, Response.position)
     with study.database.read() as db:
         observers = pd.Series(dict(db.execute(select(Participation.id, Participation.observer)).all()), dtype="str")
         items = pd.Series(dict(db.execute(select(Pair.id, Pair.item)).all()), dtype="str")
-        batches = db.connection().execute(query.execution_options(yield_per=5000)).partitions()
+        batches = db.connection().execute(query.execution_options(yield_per=1000)).partitions()
         cells = np.fromiter(chain.from_iterable(chain.from_iterable(batches)), float).reshape(-1, len(columns))
-    session, pair, trial, rating, toggles = cells[:, :-1].T.astype(int)
-    return pd.DataFrame(
-        {
-            "observer": observers.loc[session].array,
-            "item": items.loc[pair].array,
-            "trial": trial,
-            "rating": rating,
-            "toggles": toggles,
-            "response_ms": cells[:, -1],
-        }
-    )
+    return pd.DataFrame(cells, columns=RATING_COLUMNS, copy=False), observers, items
 
 
 def observers_frame(study: Study) -> pd.DataFrame:

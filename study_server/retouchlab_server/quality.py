@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from retouchlab_analysis.estimate import Estimate
 from retouchlab_analysis.reliability import paper_reliability
 from retouchlab_analysis.screening import screen_observers
+from retouchlab_server.frames import numbered_ratings
 from retouchlab_server.study import Study
 
 
@@ -19,10 +20,17 @@ class Quality:
 
 def assess(study: Study, screen: str = "default") -> Quality:
     """Screen the completed sessions as `retouchlab analyze` does."""
-    ratings, settings = study.ratings(), study.served_settings()
-    scale = (settings.protocol.scale_min, settings.protocol.scale_max)
+    ratings, names, _ = numbered_ratings(study)
+    settings = study.served_settings()
     screening = screen_observers(
-        ratings, observers=study.observers(), screen=screen, thresholds=settings.screening, scale=scale
+        ratings,
+        observers=study.observers().reindex(names).set_axis(names.index),
+        screen=screen,
+        thresholds=settings.screening,
+        scale=(settings.protocol.scale_min, settings.protocol.scale_max),
     )
-    kept = ratings[~ratings["observer"].isin(screening.excluded)]
-    return Quality(screening.excluded, screening.flagged, paper_reliability(kept))
+    reliability = paper_reliability(ratings[~ratings["observer"].isin(screening.excluded)])
+    excluded, flagged = (
+        {names.loc[who]: why for who, why in found.items()} for found in (screening.excluded, screening.flagged)
+    )
+    return Quality(excluded, flagged, reliability)

@@ -119,6 +119,8 @@ def _served_study(port: int) -> str | None:
 
 
 def _load_app(folder: Path, preview_only: bool) -> Callable:
+    # The dashboard needs pandas, which would load the 40 MB of Arrow merely because it is installed.
+    sys.modules["pyarrow"] = None  # type: ignore[assignment]
     from retouchlab_server.study import Study
     from retouchlab_server.web.app import create_app
 

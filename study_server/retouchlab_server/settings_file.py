@@ -73,7 +73,8 @@ def _toml_value(value: Any) -> str:
     if isinstance(value, list) and value and isinstance(value[0], dict):
         rows = (", ".join(f"{key} = {_toml_value(cell)}" for key, cell in row.items()) for row in value)
         return "[\n" + "".join(f"    {{ {row} }},\n" for row in rows) + "]"
-    return json.dumps(value, ensure_ascii=False)  # JSON's strings, numbers, booleans and lists are valid TOML.
+    # JSON's strings, numbers, booleans and lists are valid TOML, but for one control character.
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 def _descriptions(table: Any) -> dict[str, str | None]:

@@ -1,12 +1,18 @@
 """Small studies, and a participant who talks to one over HTTP."""
 
+import csv
 import io
 import secrets
+import subprocess
+import sys
 from functools import cache
 
 from PIL import Image
+from sqlalchemy import select, update
 
 from retouchlab_server.creation import NewPair, create_study
+from retouchlab_server.models import Participation, Response
+from retouchlab_server.settings_file import format_settings, override_settings, read_settings
 
 SHORT = {"calibration_pairs": 2, "trials": 8, "repeated_pairs": 1, "ratings_per_pair": 3}
 LAPTOP = {"width": 1366, "height": 650}
@@ -85,3 +91,42 @@ class Participant:
         self.save(self.steps, **how).raise_for_status()
         self.exit = self.post("finish").raise_for_status().json()["exit"]
         return self
+
+
+def edit_settings(study, **changes):
+    settings = override_settings(read_settings(study.folder / "study.toml"), changes)
+    (study.folder / "study.toml").write_text(format_settings(settings), encoding="utf-8")
+
+
+def let_time_pass(study, participant, minutes):
+    """As if the participant had done everything that many minutes earlier."""
+    earlier = {name: getattr(Participation, name) - 60 * minutes for name in ("started_at", "last_seen_at")}
+    with study.database.write() as db:
+        db.execute(update(Participation).filter_by(observer=participant.observer).values(earlier))
+
+
+def stored(study, participant):
+    """The participant's rows in the database, by position."""
+    query = select(Response).join(Participation, Participation.id == Response.session_id)
+    with study.database.read() as db:
+        return {row.position: row for row in db.scalars(query.where(Participation.observer == participant.observer))}
+
+
+def refusal(reply):
+    return reply.status_code, reply.json()["error"]
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def files_holding(folder, text):
+    """Names of the files that hold this text. Another process reads them: closing a file drops SQLite's locks."""
+    script = f"""
+import pathlib
+for path in pathlib.Path({str(folder)!r}).rglob("*"):
+    if path.is_file() and {text.encode()!r} in path.read_bytes():
+        print(path.name)
+"""
+    return subprocess.check_output([sys.executable, "-S", "-c", script], text=True).split()

@@ -8,7 +8,6 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, update
-from sqlalchemy.dialects import postgresql, sqlite
 
 from retouchlab_server.models import Participation, Response, Status
 from retouchlab_server.participants.messages import Answer, Refusal
@@ -43,7 +42,7 @@ class Recorder:
     def __init__(self, database: Database, protocol: Protocol) -> None:
         self._database = database
         self._scale = protocol.scale
-        self._append = (sqlite.insert if database.path else postgresql.insert)(Response).on_conflict_do_nothing()
+        self._append = database.insert_unless_present(Response)
         self._waiting: SimpleQueue[_Request] = SimpleQueue()
         threading.Thread(target=self._commit_forever, name="recorder", daemon=True).start()
 

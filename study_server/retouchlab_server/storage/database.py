@@ -4,10 +4,11 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Engine, QueuePool, create_engine, event, make_url
+from sqlalchemy import Connection, Engine, Insert, QueuePool, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session
 
@@ -18,10 +19,6 @@ ADVISORY_LOCK = 0x7265746F756368  # "retouch": any number would do, as long as e
 SQLITE_PRAGMAS = ("foreign_keys=ON", "synchronous=FULL", "fullfsync=ON", "secure_delete=ON")
 
 
-class DatabaseLost(OSError):
-    """The SQLite file was deleted or replaced while it was open."""
-
-
 class Database:
     """A study's database. `path` is the file for SQLite, and None for PostgreSQL."""
 
@@ -29,6 +26,7 @@ class Database:
         self.path = location if isinstance(location, Path) else None
         self.engine = _sqlite_engine(location) if isinstance(location, Path) else _postgres_engine(location)
         self._inode = self.path.stat().st_ino if self.path else None
+        self._log: Path | None = None
         # SQLite polls for its lock with ever longer sleeps, so this process's threads queue here instead.
         self._turn = threading.Lock()
 
@@ -57,17 +55,37 @@ class Database:
             if alone or self.path:
                 self.lock(connection)
             yield connection
-            connection.commit()
-            self.check_present()
+            try:
+                connection.commit()
+            except BaseException:
+                connection.invalidate()  # The pool would take it back as it is, perhaps still holding the lock.
+                raise
+            self._check_present()
+
+    def check_health(self) -> None:
+        """Raise unless the database can be reached."""
+        with self.read() as db:
+            db.connection().exec_driver_sql("SELECT 1 FROM study")
+            self._check_present()
+
+    def use_write_ahead_log(self) -> None:
+        """Switch SQLite to the mode in which readers and the writer never wait for each other."""
+        with self.engine.connect() as connection:
+            if connection.exec_driver_sql("PRAGMA journal_mode=WAL").scalar() == "wal":
+                self._log = Path(f"{self.path}-wal")
 
     def lock(self, connection: Connection) -> None:
         """Begin a transaction that excludes all other such transactions."""
         connection.exec_driver_sql("BEGIN IMMEDIATE" if self.path else f"SELECT pg_advisory_xact_lock({ADVISORY_LOCK})")
 
-    def check_present(self) -> None:
+    def insert_unless_present(self, table: type) -> Insert:
+        """An insert that leaves alone any row whose key is already there."""
+        return import_module(f"sqlalchemy.dialects.{self.engine.name}").insert(table).on_conflict_do_nothing()
+
+    def _check_present(self) -> None:
         """SQLite goes on committing to a deleted file without complaint, so a commit alone proves nothing."""
-        if self.path and not (self.path.exists() and self.path.stat().st_ino == self._inode):
-            raise DatabaseLost(f"{self.path} was deleted or replaced. Put it back and restart the server.")
+        if self.path and (self.path.stat().st_ino != self._inode or (self._log and not self._log.exists())):
+            raise OSError(f"{self.path} or its -wal file was deleted or replaced. Restart the server.")
 
     def scrub(self) -> None:
         """Rewrite the database's files, so that deleted rows are really gone."""

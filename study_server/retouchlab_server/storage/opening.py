@@ -40,8 +40,7 @@ def _open_sqlite(folder: Path, fingerprint: str) -> Database:
     database = Database(path)
     migrate(database, lambda: back_up(database, folder, "before-upgrade"))
     _check_owner(database, fingerprint)
-    with database.engine.connect() as connection:
-        connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+    database.use_write_ahead_log()
     return database
 
 

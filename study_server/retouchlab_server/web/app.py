@@ -61,7 +61,7 @@ def create_app(study: Study, *, preview_only: bool = False) -> Flask:
 
     @app.get("/health")
     def health() -> dict[str, object]:
-        study.database.check_present()
+        study.database.check_health()
         return {
             "ok": True,
             "study": study.fingerprint,

@@ -1,9 +1,9 @@
 """The researcher's pages. They show observer codes, and never a platform id."""
 
-import threading
 import time
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 from flask import Blueprint, Response, abort, make_response, render_template, request
@@ -31,7 +31,8 @@ class Dashboard:
     def __init__(self, study: Study, *, preview_only: bool) -> None:
         self._study, self._preview_only = study, preview_only
         self._login = Login(study)
-        self._assessing = threading.Lock()
+        # One thread does all of it, so that each run reuses the memory of the last.
+        self._analyst = ThreadPoolExecutor(max_workers=1)
         self._assessed: tuple[object, Quality | None] | None = None
 
     def blueprint(self) -> Blueprint:
@@ -124,16 +125,19 @@ class Dashboard:
     def _lists(self, progress: Progress) -> dict[str, Any]:
         with self._study.database.read() as db:
             events = db.scalars(select(Event).order_by(Event.id.desc())).all()
-        return {"progress": progress, "quality": self._quality(progress), "events": events}
+        return {
+            "progress": progress,
+            "quality": self._analyst.submit(self._quality, progress).result(),
+            "events": events,
+        }
 
     def _quality(self, progress: Progress) -> "Quality | None":
-        """Worked out again only when the data have changed, and by one request at a time."""
+        """Worked out again only when the data have changed."""
         completed = [session.observer for session in progress.sessions if session.outcome == "completed"]
         data = (completed, list(progress.coverage))
-        with self._assessing:
-            if self._assessed is None or self._assessed[0] != data:
-                self._assessed = (data, current_quality(self._study, progress))
-            return self._assessed[1]
+        if self._assessed is None or self._assessed[0] != data:
+            self._assessed = (data, current_quality(self._study, progress))
+        return self._assessed[1]
 
 
 def _redirect(relative: str) -> Response:

@@ -1,0 +1,56 @@
+"""A participant in a real browser."""
+
+from contextlib import contextmanager
+from threading import Thread
+
+from werkzeug.serving import make_server
+
+from retouchlab_server.launch import prepare
+from retouchlab_server.web.app import create_app
+
+
+@contextmanager
+def served_in_thread(study):
+    """The application on a loopback port, without the seconds that Granian's processes take to start."""
+    prepare(study)
+    server = make_server("127.0.0.1", 0, create_app(study), threaded=True)
+    Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+    try:
+        yield f"http://127.0.0.1:{server.port}"
+    finally:
+        server.shutdown()
+
+
+class Visitor:
+    """Drives a Playwright page, and remembers the ratings and toggles that it gave."""
+
+    def __init__(self, page):
+        self.page, self.given = page, []
+
+    def begin(self, link):
+        self.page.goto(link)
+        for control in ("#adult", "#agree", "#consent .primary", "#instructions button"):
+            self.page.click(control)
+        return self
+
+    def waits_at(self):
+        """Where the session stands, once its photo is showing."""
+        self.page.wait_for_function(
+            "() => document.querySelector('img.shown') || !document.getElementById('ready').hidden"
+        )
+        if self.page.is_visible("#ready"):
+            self.page.click("#ready button")
+            return self.waits_at()
+        return self.page.text_content("#count")
+
+    def answer(self, count=1):
+        for _ in range(count):
+            is_rated, toggles = self.waits_at().startswith("Pair"), 1 + len(self.given) % 3
+            rating = 1 + len(self.given) % 5 if is_rated else None
+            for key in ["Space"] * toggles + [str(rating or "Enter")]:
+                self.page.keyboard.press(key)
+            self.given.append((rating, toggles))
+
+    def finish(self):
+        self.page.click("#questionnaire button")
+        return self.page.wait_for_selector("#code").inner_text()
