@@ -1,8 +1,6 @@
 """Runs in the peer's environment: registers each `before` and `after` of the .npz files named, and saves the flow."""
 
-import os
 import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -26,10 +24,6 @@ def register(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, float]:
 
 if __name__ == "__main__":
     itk.MultiThreaderBase.SetGlobalDefaultNumberOfThreads(1)
-    with tempfile.TemporaryDirectory() as scratch:
-        paths, home = [Path(name).resolve() for name in sys.argv[1:]], Path.cwd()
-        os.chdir(scratch)  # transformix leaves a file in the working folder.
-        for path in paths:
-            flow, seconds = register(**np.load(path))
-            np.savez(path.with_suffix(".elastix.npz"), flow=flow, seconds=seconds)
-        os.chdir(home)
+    for path in map(Path, sys.argv[1:]):
+        flow, seconds = register(**np.load(path))
+        np.savez(path.with_suffix(".elastix.npz"), flow=flow, seconds=seconds)

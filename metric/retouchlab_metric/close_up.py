@@ -18,6 +18,7 @@ from retouchlab_metric.warp.sampling import sample
 FACE_WIDTH = 160
 _MARGIN = 0.2  # In face widths.
 _MAX_AREA = 500**2
+_WINDOW_REACH = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (15, 15))
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +44,7 @@ def examine(before: np.ndarray, after: np.ndarray, working: Frame, regions: Regi
     view = working.cropped(window)
     frame = view.zoomed(FACE_WIDTH / regions.scale).within(_MAX_AREA)
     face_width = regions.scale * np.sqrt(frame.area / view.area)
-    region = cv2.resize(subject[window].astype(np.float32), frame.shape[::-1], interpolation=cv2.INTER_AREA)
-    region = region >= region.max() / 2
+    region = _resize_region(subject[window], frame.shape)
     near = resize_flow(flow[window], frame.shape)
     original, retouched = _luminances(before, after, frame, region, near)
 
@@ -57,12 +57,29 @@ def examine(before: np.ndarray, after: np.ndarray, working: Frame, regions: Regi
 
     original, retouched = sample(original, near)[0], sample(retouched, np.zeros_like(near))[0]
     face_warp = projected_warp(near, original, region & has_face, face_width)
+    # Windows that reach over the outline would see a change of background as one of skin.
+    inner = cv2.erode(_resize_region(regions.person[window], frame.shape).astype(np.uint8), _WINDOW_REACH) > 0
+    region = region & inner if (region & inner).any() else region
     pixel = frame.coarsest_pixel if frame.resampled else 0
     original, retouched = standardise(original, retouched, region, resampled_pixel=pixel)
-    ssim, drop = similarity_map(original, retouched), face_width * filter_map(original, retouched, region)
+    ssim = similarity_map(original, retouched)
+    drop = face_width * _frequency_drop(original, retouched, region)
+    measured = np.zeros_like(subject)
+    measured[window] = _resize_region(region, view.shape)
     return CloseUp(
-        face_warp, ssim[region], drop[region], flow, _place(ssim, window, subject), _place(drop, window, subject)
+        face_warp, ssim[region], drop[region], flow, _place(ssim, window, measured), _place(drop, window, measured)
     )
+
+
+def _frequency_drop(original: np.ndarray, retouched: np.ndarray, region: np.ndarray) -> np.ndarray:
+    """D in cycles per pixel. Band-limited images lose nothing at half size, where nine taps reach twice as far."""
+    half = filter_map(original[::2, ::2], retouched[::2, ::2], region[::2, ::2])
+    return cv2.resize(half, region.shape[::-1]) / 2
+
+
+def _resize_region(region: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    cover = cv2.resize(region.astype(np.float32), shape[::-1], interpolation=cv2.INTER_AREA)
+    return cover >= cover.max() / 2
 
 
 def _luminances(
@@ -76,7 +93,7 @@ def _luminances(
     return toned_luminance(before, fit_tone_curves(move_along(before, flow), after, region)), luminance(after)
 
 
-def _place(values: np.ndarray, window: tuple[slice, slice], subject: np.ndarray) -> np.ndarray:
-    placed = np.full(subject.shape, np.nan, np.float32)
-    placed[window] = np.where(subject[window], cv2.resize(values, subject[window].shape[::-1]), np.nan)
+def _place(values: np.ndarray, window: tuple[slice, slice], measured: np.ndarray) -> np.ndarray:
+    placed = np.full(measured.shape, np.nan, np.float32)
+    placed[window] = np.where(measured[window], cv2.resize(values, measured[window].shape[::-1]), np.nan)
     return placed

@@ -7,10 +7,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
 SIZE = 9
-STRIDE = 12  # One filter is fitted for each square of this side, on that square and its eight neighbours.
+STRIDE = 8  # One filter is fitted for each square of this side, on that square and its eight neighbours.
 _TAPS = SIZE * SIZE
 _WINDOW = 3 * STRIDE
-_NOISE = 0.006  # Detail fainter than this cannot move a filter away from the identity.
+_RIDGE = 0.0015**2  # Keeps a filter at the identity where the image has no detail to say otherwise.
+_NOISE = 0.005  # Frequencies fainter than white noise of this deviation count for little in D.
 _SYMMETRY = 0.1  # The cost of asymmetry, relative to the variance of the window.
 
 
@@ -39,7 +40,7 @@ def fit_filters(before: np.ndarray, after: np.ndarray, region: np.ndarray) -> np
         samples = np.column_stack([neighbourhoods[square][inside].reshape(-1, _TAPS), change])
         samples -= samples.mean(axis=0)  # Brightness is not the filter's business.
         moments[row + 1, column + 1], counts[row + 1, column + 1] = samples.T @ samples, len(samples)
-    filters = _solve_windows(moments, counts, _NOISE**2, _SYMMETRY).reshape(rows, columns, SIZE, SIZE)
+    filters = _solve_windows(moments, counts, _RIDGE, _SYMMETRY).reshape(rows, columns, SIZE, SIZE)
     filters[..., SIZE // 2, SIZE // 2] += 1
     return filters
 
@@ -47,14 +48,22 @@ def fit_filters(before: np.ndarray, after: np.ndarray, region: np.ndarray) -> np
 def frequency_drop(filters: np.ndarray, windows: np.ndarray) -> np.ndarray:
     """By how much each of (N, 9, 9) filters lowers the mean frequency of its (N, S, S) window."""
     side = windows.shape[-1]
-    taper = np.outer(*[np.hanning(side + 2)[1:-1]] * 2).astype(np.float32)
-    centred = windows - (windows * taper).sum(axis=(1, 2), keepdims=True) / taper.sum()
-    ring = np.rint(side * np.hypot(*np.meshgrid(fft.rfftfreq(side), fft.fftfreq(side)))).ravel()
     radii = np.arange(1, side // 2 + 1)
-    mirrored = np.tile(np.where(fft.rfftfreq(side) % 0.5 > 0, 2, 1), side)  # These stand for two frequencies.
-    rings = (mirrored[:, None] * (ring[:, None] == radii)).astype(np.float32)
-    spectrum = abs(fft.rfft2(centred * taper)).reshape(len(windows), -1) @ rings + 1e-9
-    response = abs(fft.rfft2(filters, (side, side))).reshape(len(windows), -1) @ rings / rings.sum(axis=0)
+    across, down = np.meshgrid(fft.rfftfreq(side), fft.fftfreq(side))
+    repeats = np.where(across % 0.5 > 0, 2, 1)  # A real transform holds each of these for its mirror image too.
+    rings = (repeats[..., None] * (np.rint(side * np.hypot(across, down))[..., None] == radii)).astype(np.float32)
+    ring_sizes = rings.sum(axis=(0, 1))
+
+    taper = np.outer(*[np.hanning(side + 2)[1:-1]] * 2).astype(np.float32)
+    tapered = taper * (windows - np.tensordot(windows, taper / taper.sum())[:, None, None])
+    spectrum = np.tensordot(abs(fft.rfft2(tapered)), rings)
+    spectrum = spectrum**3 / (spectrum**2 + (_NOISE * np.linalg.norm(taper) * ring_sizes) ** 2) + 1e-12
+
+    about_centre = np.exp(2j * np.pi * (SIZE // 2) * (across + down))
+    response = np.tensordot((fft.rfft2(filters, (side, side)) * about_centre).real, rings) / ring_sizes
+    # Nine taps can imitate a wider blur only by ringing, so what lies beyond the first zero counts as removed.
+    response = np.maximum(response * np.minimum.accumulate(response > 0, axis=1), 1e-6)
+
     original, filtered = (each @ radii / each.sum(axis=1) / side for each in (spectrum, spectrum * response))
     return (original - filtered).astype(np.float32)
 

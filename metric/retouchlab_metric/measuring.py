@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+import cv2
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from retouchlab_inputs.errors import InputError
 from retouchlab_metric.alignment import CannotAlign, align
-from retouchlab_metric.background import pixel_weights
+from retouchlab_metric.background import backgrounds_differ, blank_background
 from retouchlab_metric.frames import Frame, luminance, move_along, window_around
 from retouchlab_metric.measurement import Measurement
 from retouchlab_metric.regions import Regions, resolve_regions
@@ -18,6 +19,9 @@ from retouchlab_metric.tone import clip_alike
 
 _WORKING_AREA = 640**2
 _SMALL_FACE = 80
+_MIN_PERSON_MATCHES = 0.15
+_KEPT_BACKGROUND_MATCHES = 0.4
+_BACKGROUND_WEIGHT = 0.2  # Liquify drags a kept background along, so it helps to place the outline.
 
 
 def measure(
@@ -37,25 +41,35 @@ def measure(
     """
     alignment = align(before, after)
     source_regions = resolve_regions(after, regions, person=person)
-    if source_regions.source != "whole" and not alignment.matches_within(source_regions.labels):
+    person_matches, background_matches = alignment.matched_shares(source_regions.labels)
+    if source_regions.source != "whole" and person_matches < _MIN_PERSON_MATCHES:
         raise CannotAlign(
             "The two images are not versions of one photo: their backgrounds match, but the person does not. "
             "Check that they are paired rightly. To compare them all the same, use --regions whole."
         )
-    return _measure_in(_working_frame(alignment.frame, source_regions), before, after, source_regions)
+    frame = _working_frame(alignment.frame, source_regions)
+    with _thread_pools().limit(limits=1, user_api="blas"):  # More threads only slow matrices of this size.
+        return _measure_in(frame, before, after, source_regions, background_matches > _KEPT_BACKGROUND_MATCHES)
 
 
-def _measure_in(frame: Frame, before: np.ndarray, after: np.ndarray, source_regions: Regions) -> Measurement:
+def _measure_in(
+    frame: Frame, before: np.ndarray, after: np.ndarray, source_regions: Regions, background_matches: bool
+) -> Measurement:
     # Numba and SciPy's solvers take half a second to import, which users of the other subpackages need not pay.
     from retouchlab_metric.close_up import examine
     from retouchlab_metric.warp import estimate_warp, find_inliers
 
     parts = _regions_in(frame, source_regions)
     aligned, retouched = frame.show(before, after)
-    with _thread_pools().limit(limits=1, user_api="blas"):  # More threads only slow matrices of this size.
-        weights = pixel_weights(aligned, retouched, parts.person)
-        original, edited = map(luminance, clip_alike(aligned, retouched, weights > 0))
-        close_up = examine(before, after, frame, parts, estimate_warp(original, edited, weights))
+    replaced = not background_matches and backgrounds_differ(aligned, retouched, parts.person)
+    weights = np.where(parts.person, 1, 0 if replaced else _BACKGROUND_WEIGHT).astype(np.float32)
+    original, edited = map(luminance, clip_alike(aligned, retouched, weights > 0))
+    if replaced:
+        flow = estimate_warp(blank_background(original, parts.person), blank_background(edited, parts.person), weights)
+        flow *= _surroundings(parts)[..., None]
+    else:
+        flow = estimate_warp(original, edited, weights)
+    close_up = examine(before, after, frame, parts, flow)
     warped = move_along(aligned, close_up.flow)
 
     absent = tuple(name for name, region in [("face", parts.face), ("body", parts.body)] if not region.any())
@@ -77,8 +91,14 @@ def _measure_in(frame: Frame, before: np.ndarray, after: np.ndarray, source_regi
         source_regions=source_regions,
         frame=frame,
         absent=absent,
-        notes=(*source_regions.notes, *_notes(absent, parts, frame, background_replaced=not weights.all())),
+        notes=(*source_regions.notes, *_notes(absent, parts, frame, background_replaced=replaced)),
     )
+
+
+def _surroundings(regions: Regions) -> np.ndarray:
+    """1 on the person and just round them, fading to 0."""
+    distance = cv2.distanceTransform((~regions.person).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
+    return np.clip(1.5 - 10 * distance / regions.scale, 0, 1)
 
 
 @cache

@@ -8,18 +8,16 @@ from retouchlab_metric.frames import luminance
 _KNOTS = np.linspace(0, 255, 9)
 _HATS = np.stack([np.interp(np.arange(256), _KNOTS, row) for row in np.eye(len(_KNOTS))], axis=1)
 _SAMPLES = 4000
-_BLUR = 3.0
-_CLIPPED = 1  # Values this near to 0 or 255 count as clipped.
 
 
-def fit_tone_curves(before: np.ndarray, after: np.ndarray, region: np.ndarray) -> np.ndarray:
+def fit_tone_curves(before: np.ndarray, after: np.ndarray, region: np.ndarray, *, blur: float = 6.0) -> np.ndarray:
     """(256, 3) amounts to add to luminance, by the value of each channel, so that `before` takes the tone of `after`.
 
     The curves are fitted to blurred copies and robustly, so that neither smoothing nor local edits bend them.
     """
     places = np.flatnonzero(region)
     places = places[:: max(1, len(places) // _SAMPLES)]
-    before, after = (cv2.GaussianBlur(image, (0, 0), _BLUR).reshape(-1, 1, 3)[places] for image in (before, after))
+    before, after = (cv2.GaussianBlur(image, (0, 0), blur).reshape(-1, 1, 3)[places] for image in (before, after))
     change = (luminance(after) - luminance(before)).ravel()
     design = _HATS[before[:, 0]].reshape(len(places), -1)
     bends = np.kron(np.eye(3), np.diff(np.eye(len(_KNOTS)), 2, axis=0))
@@ -52,14 +50,15 @@ def _clip_like(image: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndar
     table = np.empty((256, 1, 3), np.uint8)
     for channel, (values, others) in enumerate(zip(own.T, other.T, strict=True)):
         low, high = (
-            255 - _clipping_point(255 - values, others <= _CLIPPED),
-            _clipping_point(values, others >= 255 - _CLIPPED),
+            255 - _clipping_point(255 - values, 255 - others),
+            _clipping_point(values, others),
         )
         table[:, 0, channel] = np.arange(256).clip(low, high) if low < high else np.arange(256)
     return cv2.LUT(image, table)
 
 
-def _clipping_point(values: np.ndarray, lost: np.ndarray) -> int:
-    """The threshold on `values` that best tells the `lost` pixels from the rest; 255 if none does."""
-    votes = np.cumsum(np.bincount(255 - values, np.where(lost, 1, -1), 256))
+def _clipping_point(values: np.ndarray, others: np.ndarray) -> int:
+    """The threshold on `values` above which `others` are burnt out; 255 if there is none."""
+    # A pixel that is plainly not burnt out counts heavily against, or a backdrop painted white would pass.
+    votes = np.cumsum(np.bincount(255 - values, np.select([others >= 254, others >= 250], [1, -1], -10), 256))
     return 255 - int(votes.argmax()) if votes.max() > 0.001 * len(values) else 255

@@ -111,3 +111,46 @@ def reshape_features(shape, landmarks, rng):
         fade = 0.5 + 0.5 * np.cos(np.pi * np.clip(2 * distance - 1, 0, 1))
         flow += fade * (zoom * away + np.array([0, push * width]))
     return flow
+
+
+def endpoint_error(flow, truth, scored):
+    return float(np.linalg.norm(flow[scored] - truth[scored], axis=-1).mean())
+
+
+def narrow_face(image, regions, share=0.05):
+    return warp(image, narrowing(regions.face, share, 0.15 * regions.scale))
+
+
+def slim_body(image, regions, share=0.05):
+    """Narrow the figure below the neck."""
+    chin = np.nonzero(regions.face)[0].max()
+    below = np.clip((np.arange(len(image)) - chin) / (0.3 * regions.scale), 0, 1)[:, None, None]
+    return warp(image, below * narrowing(regions.person, share, 0.5 * regions.scale))
+
+
+def smooth_face(image, regions, share=0.01):
+    """Blur the face by `share` of its width."""
+    return smooth(image, regions.face, share * regions.scale)
+
+
+def sharpen_face(image, regions, amount):
+    return sharpen(image, regions.face, 0.01 * regions.scale, amount)
+
+
+def move(image, x=0.0, y=0.0, degrees=0.0):
+    height, width = image.shape[:2]
+    matrix = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1) + np.array([[0, 0, x], [0, 0, y]])
+    return cv2.warpAffine(image, matrix, (width, height), flags=cv2.INTER_LINEAR)
+
+
+HARMLESS = {
+    "JPEG 85": jpeg,
+    "exposure +2/3 stop": lambda image: expose(image, 1.6),
+    "exposure -2/3 stop": lambda image: expose(image, 0.63),
+    "white balance": lambda image: expose(image, np.array([1.25, 1, 0.75])),
+    "cropping": lambda image: image[7:-40, 33:-18],
+    "shifting by 5.5, 3.5 px": lambda image: move(image, 5.5, 3.5),
+    "turning by 2°": lambda image: move(image, degrees=2),
+    "halving": lambda image: resize(image, 0.5, Image.Resampling.BILINEAR),
+    "enlarging by half": lambda image: resize(image, 1.5, Image.Resampling.BICUBIC),
+}

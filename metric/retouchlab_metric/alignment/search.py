@@ -17,9 +17,7 @@ MIN_SIDE = 32
 MAX_ELONGATION = 20
 _THUMBNAIL_AREA = 448**2
 _CONVINCING_SHARE = 0.6
-_MIN_SHARE = 0.4
-_MIN_CLUSTERED = 12
-_MIN_SUBJECT_SHARE = 0.15
+_MIN_CLUSTERED = 20
 
 
 class CannotAlign(InputError):
@@ -34,11 +32,12 @@ class Alignment:
     points: np.ndarray
     matched: np.ndarray
 
-    def matches_within(self, region: np.ndarray) -> bool:
-        """False if the photos agree only outside this region of the after photo, as two sitters at one backdrop do."""
-        columns, rows = np.clip(self.points.round().astype(int), 0, np.array(region.shape[::-1]) - 1).T
-        matched = self.matched[region[rows, columns] > 0]
-        return len(matched) < 30 or matched.mean() >= _MIN_SUBJECT_SHARE
+    def matched_shares(self, labels: np.ndarray) -> tuple[float, float]:
+        """The share of points that match on the person and off them; NaN where there are too few to tell."""
+        columns, rows = np.clip(self.points.round().astype(int), 0, np.array(labels.shape[::-1]) - 1).T
+        on_person = labels[rows, columns] > 0
+        on, off = (self.matched[side].mean() if side.sum() >= 30 else math.nan for side in (on_person, ~on_person))
+        return on, off
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +53,7 @@ def align(before: np.ndarray, after: np.ndarray) -> Alignment:
     before, after = cv2.cvtColor(before, cv2.COLOR_RGB2GRAY), cv2.cvtColor(after, cv2.COLOR_RGB2GRAY)
     resized = _resizing(before.shape, after.shape)
     attempt = _best_attempt(before, after)
-    if attempt and (attempt.matches.share >= _MIN_SHARE or attempt.matches.clustered() >= _MIN_CLUSTERED):
+    if attempt and (attempt.matches.share > _CONVINCING_SHARE or attempt.matches.clustered() >= _MIN_CLUSTERED):
         frame, matches = attempt.frame, attempt.matches
         points, matched = apply(frame.to_after, matches.after), matches.matched
         partners = apply(frame.to_before, matches.before[matched])

@@ -1,0 +1,23 @@
+"""`measure` against elastix and OpenCV's DIS, and on edits whose effect is known."""
+
+import sys
+from pathlib import Path
+
+import harness
+
+sys.path.append(str(Path(__file__).resolve().parents[1]))  # The edits are those of the tests.
+
+from measure_parts import behaviour, memory, registration
+
+if __name__ == "__main__":
+    harness.main(
+        {
+            "registration": registration.known_warps,
+            "middlebury": registration.middlebury,
+            "invariance": behaviour.invariance,
+            "resolution": behaviour.resolution,
+            "monotonicity": behaviour.monotonicity,
+            "fairness": behaviour.fairness,
+            "memory": memory.large_pair,
+        }
+    )
