@@ -10,6 +10,7 @@ from retouchlab_server.recruiting.platforms import calls
 from tests.recruiting.labs import Lab, MTurkLab, ProlificLab, make_template
 from tests.recruiting.stand_ins import mturk, prolific, sona
 from tests.recruiting.stand_ins.contract import Contract
+from tests.server.conftest import postgres_url  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

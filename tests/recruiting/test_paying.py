@@ -21,9 +21,15 @@ def test_every_submission_is_seen_and_paid_once(any_lab, count):
     lab = any_lab(ratings_per_pair=max(count, 1)).publish(max(count, 1))
     people = lab.record_finishers(count)
     assert names(lab.sync()["unpaid"]) == set(people)
-    assert len(lab.do("approve")["paid"]) == len(lab.do("bonus", *BONUS)["paid"]) == count
-    assert lab.do("bonus", *BONUS)["paid"] == []
-    assert lab.platform.received() == {person: [REWARD, 30] for person in people}
+    assert len(lab.do("approve")["paid"]) == count
+    assert lab.platform.received() == {person: [REWARD] for person in people}
+
+
+def test_more_bonuses_than_one_call_takes(prolific_lab):
+    lab = prolific_lab(ratings_per_pair=250).publish(250)
+    people = lab.record_finishers(250)
+    assert lab.do("bonus", *BONUS)["cost_minor"] == 250 * 40
+    assert lab.platform.received() == {person: [30] for person in people}
 
 
 @pytest.mark.parametrize("command", PAYMENTS)
@@ -138,6 +144,19 @@ def test_two_commands_at_once_pay_once(any_lab, command):
         process.join(120)
     assert lab.platform.received() == {person: [amount] for person in people}
     assert lab.platform.calls[lab.operations[command]] in (1, 5)
+
+
+def test_the_ledger_holds_on_postgresql(mturk_lab, postgres_url):
+    lab = mturk_lab(database_url=postgres_url).publish()
+    assert lab.study.database.path is None
+    people = lab.record_finishers(5)
+    lab.platform.fail("SendBonus", "drop", after=True)
+    lab.platform.gather("ListAssignmentsForHIT", threading.Barrier(2))
+    for process in [lab.spawn("bonus", *BONUS) for _ in range(2)]:
+        process.join(120)
+    assert lab.do("sync", "--approve")["unpaid"] == []
+    assert lab.platform.calls["SendBonus"] == 5
+    assert lab.platform.received() == {person: [REWARD, 30] for person in people}
 
 
 def test_a_platform_that_keeps_failing_is_left_alone(mturk_lab):

@@ -89,13 +89,9 @@ def test_entry_is_checked_against_the_api(prolific_lab):
     record["status"] = "RETURNED"
     assert status(record) == 403
 
-    ours = lab.platform.study
-    lab.platform.studies["other"] = ours | {"id": "other", "external_study_url": f"{lab.host.url}/another/"}
-    stray = lab.platform.accept()
-    assert (
-        lab.follow(lab.platform.link(stray | {"study_id": ours["id"]}).replace(ours["id"], "other")).enter().status_code
-        == 403
-    )
+    elsewhere = lab.platform.study["external_study_url"].replace("/?", "/another/?")
+    lab.platform.studies["other"] = lab.platform.study | {"id": "other", "external_study_url": elsewhere}
+    assert status(lab.platform.accept()) == 403  # A true submission, to another of the account's studies.
 
 
 def test_a_signed_link_admits_without_the_api_token(prolific_lab, monkeypatch):

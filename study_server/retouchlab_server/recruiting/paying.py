@@ -11,6 +11,8 @@ from retouchlab_server.recruiting.platforms.base import Payout, Transfer
 from retouchlab_server.recruiting.platforms.calls import NotDelivered, OutcomeUnknown, PlatformError
 from retouchlab_server.recruiting.tables import DONE, Entry, Kind, State
 
+OnProgress = Callable[[int, int], None]
+
 MOST_FAULTS_IN_A_ROW = 3
 HELD = "held: the platform shows a bonus that the ledger does not. See `recruit ledger`"
 
@@ -54,10 +56,10 @@ class PaymentResult:
         return sum(due.entry.cost for due in self.paid)
 
 
-def plan_payments(books: Books, dues: Sequence[Due]) -> PaymentPlan:
+def plan_payments(books: Books, dues: Sequence[Due], on_progress: OnProgress | None = None) -> PaymentPlan:
     """Price the dues that can be sent, all of one kind and reason, and set the others aside."""
     ready, blocked, already_paid = [], [], []
-    for due in dues:
+    for done, due in enumerate(dues, start=1):
         earlier = due.account.entry(due.entry.key)
         if earlier and earlier.state in DONE:
             already_paid.append(Due(due.account, earlier))
@@ -67,6 +69,8 @@ def plan_payments(books: Books, dues: Sequence[Due]) -> PaymentPlan:
             blocked.append(Due(due.account, due.entry, HELD))
         else:
             ready.append(due)
+        if on_progress:
+            on_progress(done, len(dues))
 
     by_payout = {Payout(due.account.submission, due.entry.amount): due for due in ready if due.account.submission}
     transfers = books.platform.approvals([payout for payout, due in by_payout.items() if not due.entry.as_bonus])
@@ -76,7 +80,7 @@ def plan_payments(books: Books, dues: Sequence[Due]) -> PaymentPlan:
     return PaymentPlan(steps, blocked, already_paid)
 
 
-def pay(books: Books, plan: PaymentPlan, on_progress: Callable[[int, int], None] | None = None) -> PaymentResult:
+def pay(books: Books, plan: PaymentPlan, on_progress: OnProgress | None = None) -> PaymentResult:
     """Send each payment once. Gives up on a platform that keeps failing, so that doubts do not pile up."""
     result = PaymentResult(unpaid=list(plan.blocked))
     # Entered first, so that whoever a crash or an outage leaves out is still listed as unpaid.

@@ -119,7 +119,8 @@ def _pay(books: "Books", dues: "list[Due]", yes: bool, as_json: bool, is_optiona
     from retouchlab_server.recruiting.buying import check_budget
     from retouchlab_server.recruiting.paying import pay, plan_payments
 
-    plan = plan_payments(books, dues)
+    with progress("Checking") as on_progress:
+        plan = plan_payments(books, dues, on_progress)
     if is_optional:
         check_budget(books, plan.cost)
     if plan.dues:
