@@ -149,7 +149,7 @@ def speed(targets: Targets) -> None:
     targets.at_most(
         "difference from the oracle", max(np.abs(found[name] - expected[name]).max() for name in found), 1e-3
     )
-    fast, slow = (best_time(work, clock=time.process_time) for work in (ours, plain))
+    fast, slow = (best_time(work, repeats=2, clock=time.process_time) for work in (ours, plain))
     targets.note(f"92 filters and four histogram measures on 64^3, CPU time: {fast:.2f} s, plain NumPy {slow:.2f} s")
     targets.at_least("faster than plain NumPy", slow / fast, 3, "x")
     for shape in [(256, 256), (64, 64, 64)]:

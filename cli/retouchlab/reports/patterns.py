@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap, Normalize
-from matplotlib.figure import Figure, FigureBase
+from matplotlib.colors import ListedColormap, Normalize, to_rgba_array
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from scipy.cluster import hierarchy
 
@@ -13,7 +13,7 @@ from retouchlab.reports.style import COLOURS, GREY, INK, SEQUENTIAL
 from retouchlab_metric.patterns import Band, FilterBank, Partition
 
 MOST_SHOWN = 8
-_ROW_HEIGHT = 2.1  # Inches.
+_ROW_HEIGHT, _TREE_HEIGHT = 2.3, 2.9  # Inches.
 _SHOWN_SIDE = 600  # Samples; a panel has fewer pixels than this.
 _PALETTE = (*COLOURS, "#f0e442", INK)
 _INACTIVE = "#e6e8eb"
@@ -22,19 +22,35 @@ _INACTIVE = "#e6e8eb"
 def partition_figure(image: np.ndarray, result: Partition) -> Figure:
     """A row for the input and for each pattern, above the tree. A volume is shown by three sections."""
     rows = 1 + min(len(result.patterns), MOST_SHOWN)
-    heights = [_ROW_HEIGHT * rows, 2.8 if len(result.tree) else 0.4]
-    figure = Figure(figsize=(8.5 if image.ndim == 2 else 14, sum(heights)), layout="constrained")
-    top, bottom = figure.subfigures(2, height_ratios=heights)
     views = 1 if image.ndim == 2 else 3
-    grid = top.subplots(rows, 2 * views + 1, squeeze=False, width_ratios=[1] * (2 * views) + [1.3])
+    width, below = (9.0 if image.ndim == 2 else 15.0), (_TREE_HEIGHT if len(result.tree) else 0.4)
+    height = _ROW_HEIGHT * rows + below
+    # Margins are set in inches, since automatic layout takes seconds for this many panels.
+    figure = Figure(figsize=(width, height))
+    margins = {
+        "left": 0.4 / width,
+        "right": 1 - 0.65 / width,
+        "top": 1 - 0.3 / height,
+        "bottom": (below + 0.5) / height,
+    }
+    grid = figure.subplots(
+        rows,
+        2 * views + 1,
+        squeeze=False,
+        width_ratios=[1] * (2 * views) + [1.3 if image.ndim == 3 else 1],
+        gridspec_kw={**margins, "hspace": 0.48, "wspace": 0.25},
+    )
     _draw_input(grid[0], image, result)
     for index, row in enumerate(grid[1:]):
         _draw_pattern(row, result, index)
-    _draw_tree(bottom, result)
+    if len(result.tree):
+        _draw_tree(figure.add_axes((0.75 / width, 0.95 / height, 1 - 2.3 / width, (below - 1.3) / height)), result)
+    else:
+        figure.text(0.4 / width, 0.2 / height, " ".join(result.notes) or "One band is active, so there is no tree.")
     return figure
 
 
-def band_name(band: Band, ndim: int) -> str:
+def _band_name(band: Band, ndim: int) -> str:
     """Wavelength and azimuth, and in a volume the elevation."""
     angles = [band.orientation.azimuth, band.orientation.elevation][: ndim - 1]
     return " ".join([f"λ{band.wavelength}", *(f"{angle}°" for angle in angles)])
@@ -97,9 +113,9 @@ def _draw_sections(
 def _draw_bands(axes: Axes, shape: tuple[int, ...], colours: dict[Band, str]) -> None:
     """A chart of the bank: a column for each orientation, and a row for each wavelength."""
     bank = FilterBank(shape)
-    columns = [bank.orientations.index(band.orientation) for band in bank.bands]
-    rows = [bank.wavelengths.index(band.wavelength) for band in bank.bands]
-    axes.bar(columns, 0.85, 0.85, np.subtract(rows, 0.425), color=[colours.get(band, _INACTIVE) for band in bank.bands])
+    cells = to_rgba_array([colours.get(band, _INACTIVE) for band in bank.bands])
+    cells = cells.reshape(len(bank.orientations), -1, 4).swapaxes(0, 1)
+    axes.pcolormesh(*(np.arange(count + 1) - 0.5 for count in cells.shape[1::-1]), cells, edgecolors="white")
     axes.set_yticks(range(len(bank.wavelengths)), map(str, bank.wavelengths))
     if len(shape) == 2:
         ticks = {column: axis.azimuth for column, axis in enumerate(bank.orientations)}
@@ -107,19 +123,16 @@ def _draw_bands(axes: Axes, shape: tuple[int, ...], colours: dict[Band, str]) ->
         ticks = {column: axis.elevation for column, axis in enumerate(bank.orientations) if axis.azimuth == 0}
     axes.set_xticks(list(ticks), [f"{angle}°" for angle in ticks.values()])
     axes.set(xlabel="Azimuth" if len(shape) == 2 else "Elevation, then azimuth", ylabel="Wavelength")
+    axes.yaxis.set(ticks_position="right", label_position="right")
     axes.spines[:].set_visible(False)
 
 
-def _draw_tree(figure: FigureBase, result: Partition) -> None:
-    if not len(result.tree):
-        figure.text(0.02, 0.5, " ".join(result.notes) or "A single band is active, so there is no tree.")
-        return
-    axes = figure.subplots()
+def _draw_tree(axes: Axes, result: Partition) -> None:
     owners = {band: _PALETTE[index] for index, found in enumerate(result.patterns[:MOST_SHOWN]) for band in found.bands}
     colours = [owners.get(band, GREY) for band in result.bands]
     for left, right in result.tree[:, :2].astype(int):
         colours.append(colours[left] if colours[left] == colours[right] else GREY)
-    names = [band_name(band, result.patterns[0].energy.ndim) for band in result.bands]
+    names = [_band_name(band, result.patterns[0].energy.ndim) for band in result.bands]
     hierarchy.dendrogram(result.tree, ax=axes, labels=names, link_color_func=colours.__getitem__, leaf_rotation=90)
     leaves = [colours[leaf] for leaf in hierarchy.leaves_list(result.tree)]
     axes.scatter(axes.get_xticks(), np.zeros(len(leaves)), c=leaves, s=22, clip_on=False, zorder=3)
@@ -131,6 +144,6 @@ def _draw_tree(figure: FigureBase, result: Partition) -> None:
     axes.set_title(f"Tree of the bands' {compared} ({result.settings.measure})")
     entries = {f"Pattern {index + 1}": colour for index, colour in enumerate(_PALETTE[: len(result.patterns)])}
     if GREY in leaves:
-        entries["Echo or further pattern" if len(result.patterns) > MOST_SHOWN else "Echo, left out"] = GREY
+        entries["Echo or other" if len(result.patterns) > MOST_SHOWN else "Echo, left out"] = GREY
     dots = [Line2D([], [], color=colour, marker="o", linestyle="") for colour in entries.values()]
     axes.legend(dots, entries, loc="upper left", bbox_to_anchor=(1, 1))

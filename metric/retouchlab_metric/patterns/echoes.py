@@ -6,6 +6,8 @@ most places, and even where it is at its strongest.
 """
 
 import math
+from functools import reduce
+from itertools import compress
 
 import numpy as np
 
@@ -28,7 +30,7 @@ def find_echoes(maps: np.ndarray, bands: list[Band], labels: np.ndarray) -> np.n
 def _is_echo(maps: np.ndarray, own: np.ndarray, neighbours: np.ndarray, usual: np.ndarray) -> bool:
     if (usual[own] >= (neighbours[own] * usual).max(1)).any():  # One of its bands leads in most places.
         return False
-    total = maps.sum(0, where=own.reshape(-1, *[1] * (maps.ndim - 1)))
+    total = reduce(np.add, compress(maps, own))
     crest = np.argwhere(total >= CREST * total.max())
     energies = maps[:, *crest[:: max(1, len(crest) // SAMPLES)].T]
     if total.std() > UNEVEN * total.mean():  # A local event, such as a phase change, is no echo of what is steady.
