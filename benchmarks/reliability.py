@@ -13,6 +13,7 @@ if __name__ == "__main__":
             "other-sets": accuracy.other_sets,
             "coverage": accuracy.coverage,
             "screening": accuracy.screening,
+            "paper-rule": accuracy.paper_rule,
             "real-screening": accuracy.real_screening,
         }
     )

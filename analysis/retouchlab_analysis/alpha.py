@@ -57,7 +57,7 @@ class _Tallies:
 
 
 def _with_interval(alpha: float, left_out: np.ndarray, k: float) -> Estimate:
-    """A t interval on the scale of the log F ratio, where the jackknife is near normal (Hughes, 2022)."""
+    """A t interval on the scale of the log F ratio, where the estimate is nearer to normal."""
     alphas = np.append(left_out, alpha)
     if not np.all((alphas > -1 / (k - 1)) & (alphas < 1)):
         return Estimate(alpha)

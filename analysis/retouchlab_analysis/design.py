@@ -117,7 +117,7 @@ class Design:
     def require_replicates(self) -> None:
         """Raise `NotEstimable` unless the ratings can say anything about agreement."""
         if len(self.values) == 0:
-            raise NotEstimable("There are no ratings.")
+            raise NotEstimable("No ratings are left to analyse.")
         if len(self.observers) < 2:
             raise NotEstimable("There is only one observer, so there is nobody to agree with.")
         if len(self.items) < 2:

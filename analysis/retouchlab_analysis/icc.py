@@ -57,7 +57,7 @@ def two_way_iccs(design: Design, variances: Variances) -> dict[str, Estimate]:
     # Each noise term is a sum of mean squares, given as (size, degrees of freedom).
     df_noise = _effective_df(left, df_error, design)
     noise = {2: [(between_observers / m, observers - 1), (error * (1 - 1 / m), df_noise)], 3: [(error, df_noise)]}
-    results = {}
+    results: dict[str, Estimate] = {}
     for case, terms in noise.items():
         ratios = _signal_to_noise(between_items, items - 1, error, k, terms)
         results |= _single_and_average(case, ratios, design, test)

@@ -63,7 +63,9 @@ def fit_ordinal(design: Design) -> ModelFit:
     own_curves = types[:, : len(_TYPES)] @ expected.T / careful[:, None]
     noise = np.tensordot(answers**2, grid.chances, axes=1) - expected**2
     between = ((expected - curve[:, None]) ** 2 + noise / design.observers.harmonic_count) @ population
-    fitted = sum(at_level[item] * own[observer] for at_level, own in zip(levels.T, own_curves.T, strict=True))
+    fitted = np.zeros(len(answer))
+    for at_level, own in zip(levels.T, own_curves.T, strict=True):  # Level by level, to keep memory small.
+        fitted += at_level[item] * own[observer]
     return ModelFit(score, np.maximum(levels @ curve**2 - score**2, 0), levels @ between, fitted, careful)
 
 

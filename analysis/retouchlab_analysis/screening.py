@@ -70,8 +70,7 @@ def screen_observers(
         return Screening(screen, applied, limits, {}, dict.fromkeys(RULES, "There are no ratings."), {}, pd.DataFrame())
     design = Design.of(first_ratings(ratings))
     table = observer_behaviour(ratings, Design.of(ratings))
-    has_checks = observers is not None and "failed_checks" in observers
-    table["failed_checks"] = observers["failed_checks"].astype(float) if has_checks else np.nan
+    table["failed_checks"] = np.nan if observers is None else observers.get("failed_checks", np.nan)
     evidence = Evidence(table, design, scale_of(ratings, scale), limits)
     caught, unsupported = _judge(evidence, BEHAVIOUR_RULES)
 

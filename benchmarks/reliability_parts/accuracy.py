@@ -6,7 +6,7 @@ from harness import Targets
 from reliability_parts.real_sets import SETS, real_ratings, small_study
 from scipy.special import ndtr
 
-from retouchlab_analysis import item_scores, screen_observers, simulate_ratings
+from retouchlab_analysis import Thresholds, item_scores, screen_observers, simulate_ratings
 from retouchlab_analysis.design import Design
 from retouchlab_analysis.icc import one_way_iccs, two_way_iccs
 from retouchlab_analysis.rules import SCREENS
@@ -89,6 +89,28 @@ def screening(targets: Targets) -> None:
     for kind, share in (100 * pd.concat(dropped).groupby(level=0).mean()).items():
         judge, target = (targets.at_most, 1) if kind == "honest" else (targets.at_least, 95)
         judge(f"{kind} raters dropped by strict screening", share, target, "%")
+
+
+def paper_rule(targets: Targets) -> None:
+    """The limit on repeats, in the worst case for honest observers: all of them toggle just once."""
+    rng, shape = np.random.default_rng(0), (5000, 5, 3)
+    opinions = rng.normal(3, 0.9, (*shape[:2], 1))
+    answers = {
+        "steady": opinions + rng.normal(size=shape) * rng.uniform(0.15, 0.55, (shape[0], 1, 1)),
+        "noisy": opinions + rng.normal(size=shape) * rng.uniform(0.5, 0.9, (shape[0], 1, 1)),
+        "random": rng.integers(1, 6, shape),
+    }
+    observer, item, _ = np.indices(shape).reshape(3, -1)
+    for kind, values in answers.items():
+        rating = np.rint(values).clip(1, 5).ravel()
+        ratings = pd.DataFrame({"observer": observer, "item": item, "rating": rating, "toggles": 1})
+        found = {
+            limit: screen_observers(ratings, screen="paper", thresholds=Thresholds(repeat_deviation=limit))
+            for limit in (0.15, 0.2, 0.25)
+        }
+        shares = ", ".join(f"{len(each.excluded) / shape[0]:.1%} at {limit}" for limit, each in found.items())
+        deviation = found[0.2].observers["repeat_deviation"].mean()
+        targets.note(f"{kind} observers (mean deviation on repeats {deviation:.2f}): excluded {shares}")
 
 
 def real_screening(targets: Targets) -> None:

@@ -61,7 +61,6 @@ def test_usual_column_names(read, header):
         ),
         ("rater,item,rating,ok ~ a,x,1,y ~ a,y,4,y ~ b,x,2,Y ~ b,y,5,y ~ c,x,3,n", {"where": {"ok": "y"}}),
         ("rater,item,rating ~ a,x,1 - Bad ~ a,y,Good (4) ~ b,x,2 ~ b,y,5: excellent", {}),
-        ("rater,item,rating ~ a,x,Bad ~ a,y,good ~ b,x,Poor ~ b,y,EXCELLENT", {}),
         ("item,a,b ~ x,None,some ~ y,most,all", {"labels": ["none", "some", "half", "most", "all"]}),
         ("rater,item,rating ~ a,x,1 ~ a,y,4 ~ b,x,2 ~ b,y,5 ~ c,x,99.0 ~ c,y,skip", {"missing": [99, "Skip"]}),
     ],
@@ -94,6 +93,10 @@ def test_layouts(read, text, options):
         ("item,a,b,c,Mittel ~ x,1,2,1,1.33 ~ y,4,5,4,4.33", {}, '--ignore "Mittel"'),
         ("1,2,1 ~ 4,5,4 ~ 3,3,3 ~ 2.67,3.33,2.67", {"rows": "items"}, "line 4: the numbers are unlike"),
         (" ~ ".join(["image,c1,c2,c3", *(f"i{n},{n},{9 - n},1" for n in range(9))]), {}, "count how often"),
+        (long_rows("Disagree", "Agree", "Strongly agree"), {}, "--labels"),
+        ("rater,item,rating,response_ms ~ a,x,1,2 s", {}, "line 2: '2 s' in column 'response_ms'"),
+        (" ~ ".join(["item,a,b,c", *(f"i{n},{1 + n % 5},0,0" for n in range(9))]), {}, "--missing 0"),
+        ("HITId,WorkerId,Input.url,Answer.q ~ 1,a,x,1 ~ 2,a,y,4 ~ 3,b,x,2 ~ 4,b,y,5", {}, '--item "Input.url"'),
         ("x,1,2,3 ~ y,4,5,1 ~ z,2,1,3", {"rows": "items"}, "--no-header"),
         ("1,2,3 ~ 4,5,1 ~ 2,1,3", {"rows": "items"}, "--no-header"),
         (long_rows(*[1, 2, 3, 4, 5] * 5, 99), {}, "--missing=99"),
@@ -134,6 +137,11 @@ def test_items_may_be_called_anything(read):
 def test_ratings_without_observers_are_one_way(read):
     analysis = analyze(read("image,score ~ x,1 ~ x,2 ~ y,4 ~ y,5"))
     assert (analysis.n_observers, analysis.headline.value) == (4, pytest.approx(1 - 0.5 / 9))
+
+
+def test_standard_labels_need_no_order(read):
+    ratings = read(long_rows("Bad", "good", "FAIR", "Excellent"))
+    assert (ratings.table["rating"].tolist(), ratings.scale) == ([1, 4, 3, 5], (1, 5))
 
 
 def test_what_is_left_out_is_reported(read):

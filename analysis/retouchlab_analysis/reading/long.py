@@ -132,24 +132,25 @@ def _ids(table: Table, role: str, columns: list[str], rated: np.ndarray) -> pd.S
 def _behaviour(table: Table, unused: list[str], frame: pd.DataFrame) -> dict[str, tuple[str, pd.Series, str]]:
     """For each kind of behaviour that was recorded: its column, its numbers, and a note."""
 
-    def first_of(spellings: tuple[str, ...]) -> tuple[str, pd.Series] | None:
-        for column in filter(unused.__contains__, map(table.find, spellings)):
-            numbers = parse_numbers(table.cells[column], decimal_comma=table.decimal_comma)[frame.index]
-            if numbers.notna().mean() > 0.5:
-                return column, numbers.where(numbers >= 0)
-        return None
+    def first_of(spellings: tuple[str, ...]) -> str | None:
+        return next((column for column in map(table.find, spellings) if column in unused), None)
+
+    def numbers(column: str) -> pd.Series:
+        return table.numbers(column)[frame.index]
 
     found = {}
-    if (trial := first_of(names.TRIALS)) and not frame.assign(trial=trial[1]).duplicated(["observer", "trial"]).any():
-        found["trial"] = (*trial, f"The order of trials is in '{trial[0]}'.")
-    if toggles := first_of(names.TOGGLES):
-        found["toggles"] = (*toggles, f"Toggles are in '{toggles[0]}'.")
-    if time := first_of(names.MILLISECONDS + names.SECONDS + names.TIMES):
-        column, numbers = time[0], time[1].where(time[1] > 0)  # Tools write 0 for a time that they did not measure.
+    if column := first_of(names.TRIALS):  # Such a column may also hold a condition's name, or start again in a block.
+        trial = parse_numbers(table.cells[column])[frame.index]
+        if trial.notna().all() and not frame.assign(trial=trial).duplicated(["observer", "trial"]).any():
+            found["trial"] = (column, trial, f"The order of trials is in '{column}'.")
+    if column := first_of(names.TOGGLES):
+        found["toggles"] = (column, numbers(column), f"Toggles are in '{column}'.")
+    if column := first_of(names.MILLISECONDS + names.SECONDS + names.TIMES):
+        times = numbers(column).where(lambda time: time > 0)  # Tools write 0 or -1 for a time that was not measured.
         # Nobody answers in under 100 ms as a rule, and hardly anybody takes over 100 s.
-        in_seconds = first_of(names.SECONDS) or numbers.median() < 100
-        factor, unit = (1000, "seconds") if in_seconds and not first_of(names.MILLISECONDS) else (1, "milliseconds")
-        found["response_ms"] = (column, numbers * factor, f"Response times are in '{column}', in {unit}.")
+        in_seconds = not first_of(names.MILLISECONDS) and (first_of(names.SECONDS) or times.dropna().median() < 100)
+        factor, unit = (1000, "seconds") if in_seconds else (1, "milliseconds")
+        found["response_ms"] = (column, times * factor, f"Response times are in '{column}', in {unit}.")
     return found
 
 

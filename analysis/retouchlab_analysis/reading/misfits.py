@@ -1,4 +1,4 @@
-"""Numbers in a wide table that would pass for ratings and spoil every figure: ages, means, tallies."""
+"""Numbers in a wide table that would pass for ratings and spoil every figure: ages, means, tallies, zeros."""
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,8 @@ def refuse_misfits(table: Table, numbers: pd.DataFrame, rows: str) -> None:
             f"{table.path}: the numbers seem to count how often each answer was given. Reliability needs each "
             f"observer's own ratings. {state_scale}"
         )
+    if lows[0] == 0 and highs[-1] > 2 and _zeros_are_gaps(numbers):
+        raise InputError(f"{table.path}: many cells are 0. If that means no rating, add --missing 0. {state_scale}")
     low, high = lows[1], highs[-2]  # The range of the other columns, whichever one is odd.
     far = (numbers.median() - (low + high) / 2).abs() > max(high - low, 4)
     fractional = (numbers * 2 % 1).gt(0)
@@ -42,6 +44,13 @@ def _are_tallies(table: Table, numbers: pd.DataFrame) -> bool:
     expected = [totals.median(), *(parse_numbers(table.cells[c])[totals.index] for c in counts if c not in numbers)]
     varied = len(numbers) >= 8 and numbers.std().gt(0).any()
     return varied and any(np.allclose(totals, total, rtol=0, atol=0.011) for total in expected)
+
+
+def _zeros_are_gaps(numbers: pd.DataFrame) -> bool:
+    """Whether the table has no empty cell, but a heap of zeros out of line with the next answer up."""
+    values = numbers.to_numpy()
+    counts = np.unique(values, return_counts=True)[1]
+    return not np.isnan(values).any() and counts[0] > max(0.3 * values.size, 4 * counts[1], 10)
 
 
 def _trailing_few(fractional: pd.Series) -> pd.Series:

@@ -25,7 +25,7 @@ def as_long(table: Table, options: ReadOptions) -> tuple[Table, ReadOptions]:
         table = replace(table, notes=(*table.notes, note))
     answers = _starting(table, "answer")
     if options.rating or len(answers) == 1:
-        return table, replace(options, item=options.item or "HITId", rating=options.rating or answers[0])
+        return table, replace(options, item=options.item or _hit_column(table), rating=options.rating or answers[0])
     families = [family for family in _families(answers) if len(family) > 1]
     if len(families) != 1:
         raise InputError(f"{table.path} has several answers. Name one of {listed(answers)} with --rating.")
@@ -35,6 +35,17 @@ def as_long(table: Table, options: ReadOptions) -> tuple[Table, ReadOptions]:
 
 def _starting(table: Table, prefix: str) -> list[str]:
     return [column for column in table.cells if column.lower().startswith(f"{prefix}.")]
+
+
+def _hit_column(table: Table) -> str:
+    """A HIT is an item, unless inputs were posted several times, as when batches are kept to nine assignments."""
+    hit, inputs = table.require("HITId"), _starting(table, "input")
+    if inputs and 1 < (distinct := len(table.cells[inputs].drop_duplicates())) < 0.8 * table.cells[hit].nunique():
+        raise InputError(
+            f"{table.path}: its {table.cells[hit].nunique():,} HITs hold only {distinct:,} different inputs. To join "
+            f'them, add --item "{"+".join(inputs)}". To keep each HIT as an item, add --item {hit}.'
+        )
+    return hit
 
 
 def _families(columns: list[str]) -> list[dict[int, str]]:
@@ -59,7 +70,7 @@ def _radio_buttons(table: Table, buttons: dict[int, str], options: ReadOptions) 
     cells["ticked"] = ticked.idxmax(axis=1).where(ticked.any(axis=1), "")
     note = f"'ticked' is the number of whichever is true of {listed(buttons.values())}."
     table = replace(table, cells=cells, notes=(*table.notes, note))
-    return table, replace(options, item=options.item or "HITId", rating="ticked")
+    return table, replace(options, item=options.item or _hit_column(table), rating="ticked")
 
 
 def _several_items(table: Table, answers: dict[int, str], options: ReadOptions) -> tuple[Table, ReadOptions]:

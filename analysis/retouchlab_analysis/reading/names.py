@@ -64,7 +64,8 @@ def fit(name: str, role: str, vocabulary: frozenset[str]) -> int:
 def best_fitting(columns: Iterable[str], role: str, vocabulary: frozenset[str]) -> list[str]:
     """The columns that fit a role best; none if none fits."""
     fits = {column: fit(column, role, vocabulary) for column in columns}
-    return [column for column, score in fits.items() if score == max(fits.values()) > 0]
+    best = max(fits.values(), default=0)
+    return [column for column, score in fits.items() if score == best > 0]
 
 
 def is_id(name: str) -> bool:

@@ -28,7 +28,7 @@ class Answers:
         codes, distinct = pd.factorize(cells.ravel())
         text = pd.Series(distinct, dtype="str")
         numbers = parse_numbers(text, decimal_comma=table.decimal_comma)
-        self.order = tuple(options.labels) or _usual_order(text, numbers)
+        self.order = tuple(options.labels) or _usual_order(text)
         labelled = _plain(text).map(dict(zip(_plain(self.order), range(1, len(self.order) + 1), strict=True)))
         declared = _plain(text).isin(_plain(options.missing)) | numbers.isin(_numbers(options.missing).dropna())
         blank = declared | (is_missing(text) & labelled.isna())
@@ -52,11 +52,10 @@ def _numbers(text: Sequence[str]) -> pd.Series:
     return parse_numbers(pd.Series(text, dtype="str"))
 
 
-def _usual_order(text: pd.Series, numbers: pd.Series) -> tuple[str, ...]:
+def _usual_order(text: pd.Series) -> tuple[str, ...]:
+    """Without its middle label a scale may have had none, so then the user must say."""
     used = set(_plain(text[~is_missing(text)]))
-    if numbers.isna().all():
-        return next((order for order in _USUAL_ORDERS if len(used) > 1 and used <= set(order)), ())
-    return ()
+    return next((order for order in _USUAL_ORDERS if order[len(order) // 2] in used and used <= set(order)), ())
 
 
 def read_answers(cells: pd.DataFrame, table: Table, options: ReadOptions) -> tuple[np.ndarray, tuple[str, ...]]:
