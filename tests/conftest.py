@@ -29,7 +29,8 @@ LOOPBACK_ONLY = [
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
-    """Tests neither read nor fill the user's cache of measurements."""
+    """Tests touch neither the user's cache of measurements nor their payment journal."""
+    os.environ["RETOUCHLAB_STATE_DIR"] = str(tmp_path_factory.mktemp("state"))
     os.environ["RETOUCHLAB_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 

@@ -1,5 +1,8 @@
 """Numbers as people type them."""
 
+import re
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
@@ -15,9 +18,9 @@ def is_missing(cells: pd.Series) -> pd.Series:
     return cells.str.lower().isin(MISSING)
 
 
-def has_decimal_commas(cells: pd.Series) -> bool:
+def has_decimal_commas(cells: Iterable[str]) -> bool:
     """Whether any cell is a number like ``3,5``."""
-    return bool(cells.str.fullmatch(_DECIMAL_COMMA).any())
+    return any(re.fullmatch(_DECIMAL_COMMA, cell) for cell in cells)
 
 
 def parse_numbers(cells: pd.Series, *, decimal_comma: bool = False) -> pd.Series:

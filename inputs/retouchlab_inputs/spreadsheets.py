@@ -16,10 +16,9 @@ def guard(value: object) -> object:
     return value
 
 
-def unguard(cells: pd.Series) -> pd.Series:
+def unguard(cell: str) -> str:
     """Undo `guard`, so that our own tables read back as they were written."""
-    guarded = cells.str.startswith(tuple(f"'{start}" for start in _FORMULA_STARTS))
-    return cells.mask(guarded, cells.str[1:]) if guarded.any() else cells
+    return cell[1:] if cell.startswith("'") and guard(cell[1:]) == cell else cell
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median_low
 
+import numpy as np
 import pandas as pd
 
 from retouchlab_inputs.errors import InputError, counted, listed
@@ -98,9 +99,8 @@ def read_table(
     notes = [f"Read as {source.description}" + ("." if has_header else ", with no header row.")]
     if passed := sorted({line for line, _ in source.rows[:start] + rows} - {line for line, _ in body}):
         notes.append(f"Passed over {counted(len(passed), 'title, comment or summary line')}: {listed(passed)}.")
-    cells = _frame(path, titles, body)
-    decimal_comma = source.separator == ";" and any(has_decimal_commas(cells[column]) for column in cells)
-    return Table(path, cells, has_header, tuple(notes), decimal_comma)
+    decimal_comma = source.separator == ";" and has_decimal_commas({cell for _, row in body for cell in row})
+    return Table(path, _frame(path, titles, body), has_header, tuple(notes), decimal_comma)
 
 
 def _choose_sheet(path: Path, sheets: list[Sheet], wanted: str | None, known: set[str]) -> Sheet:
@@ -120,7 +120,7 @@ def _choose_sheet(path: Path, sheets: list[Sheet], wanted: str | None, known: se
 
 
 def _row_of_known_names(rows: list[Row], known: set[str]) -> int | None:
-    hits = [len(known & {name_key(cell) for cell in cells}) for _, cells in rows[:HEADER_SEARCH_ROWS]]
+    hits = [len(known & {name_key(cell) for cell in set(cells)}) for _, cells in rows[:HEADER_SEARCH_ROWS]]
     return hits.index(max(hits)) if max(hits) >= 2 else None
 
 
@@ -171,18 +171,19 @@ def _frame(path: Path, titles: list[str], body: list[Row]) -> pd.DataFrame:
                 "Name every column, and put quotation marks around any cell that holds the separator."
             )
     padded = [cells if len(cells) == width else (cells + [""] * width)[:width] for _, cells in body]
-    frame = pd.DataFrame(padded, index=pd.Index([line for line, _ in body], name="line"), dtype="str")
+    grid = np.array(padded, dtype=object)
     titles = titles or [""] * width
-    columns = {place: frame[place] for place, title in enumerate(titles) if title or frame[place].ne("").any()}
-    names = [titles[place] or f"column {place + 1}" for place in columns]
+    places = [place for place, title in enumerate(titles) if title or any(grid[:, place])]
+    names = [titles[place] or f"column {place + 1}" for place in places]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(
             f"{path} has more than one column called {listed(repr(name) for name in repeated)}. "
             "The first row of the table must give each column a name of its own."
         )
-    return pd.DataFrame(
-        {name: unguard(cells).str.normalize("NFC") for name, cells in zip(names, columns.values(), strict=True)}
-    )
+    codes, distinct = pd.factorize(grid[:, places].ravel())
+    cleaned = np.array([unicodedata.normalize("NFC", unguard(cell)) for cell in distinct], dtype=object)
+    lines = pd.Index([line for line, _ in body], name="line")
+    return pd.DataFrame(cleaned[codes].reshape(len(body), -1), lines, names, dtype="str")
 
 
 def _filled(cells: list[str]) -> int:

@@ -44,9 +44,7 @@ def init(
 
     source = Source(pairs, sheet, max_side, look_for_people=regions == "auto") if pairs else None
     if add and (source is None or simulated or settings or calibration or earlier or keep_out):
-        raise InputError(
-            "--add takes --pairs, and keeps the study's own settings. Leave out the options that set them."
-        )
+        raise InputError("--add takes --pairs, and keeps the study's settings. Leave out the options that set them.")
     if source is None and earlier is None:
         raise InputError("Name the photos with --pairs: a folder, or a table with before and after columns.")
     if add and source:
