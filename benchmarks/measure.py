@@ -7,7 +7,7 @@ import harness
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))  # The edits are those of the tests.
 
-from measure_parts import behaviour, memory, registration
+from measure_parts import behaviour, registration, scale
 
 if __name__ == "__main__":
     harness.main(
@@ -18,6 +18,7 @@ if __name__ == "__main__":
             "resolution": behaviour.resolution,
             "monotonicity": behaviour.monotonicity,
             "fairness": behaviour.fairness,
-            "memory": memory.large_pair,
+            "memory": scale.large_pair,
+            "batch": scale.many_pairs,
         }
     )

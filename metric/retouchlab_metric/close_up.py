@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from retouchlab_metric.background import blank_background
 from retouchlab_metric.filters import filter_map
 from retouchlab_metric.frames import Frame, luminance, move_along, resample, resize_flow, stretching, window_around
 from retouchlab_metric.regions import Regions
@@ -33,7 +34,9 @@ class CloseUp:
     filter_map: np.ndarray
 
 
-def examine(before: np.ndarray, after: np.ndarray, working: Frame, regions: Regions, flow: np.ndarray) -> CloseUp:
+def examine(
+    before: np.ndarray, after: np.ndarray, working: Frame, regions: Regions, flow: np.ndarray, *, new_background: bool
+) -> CloseUp:
     """Refine the flow on the face and compare its texture. With no face, the texture is that of the whole person.
 
     `before` and `after` are the photos themselves; `regions` and `flow` are on the `working` grid.
@@ -44,21 +47,22 @@ def examine(before: np.ndarray, after: np.ndarray, working: Frame, regions: Regi
     view = working.cropped(window)
     frame = view.zoomed(FACE_WIDTH / regions.scale).within(_MAX_AREA)
     face_width = regions.scale * np.sqrt(frame.area / view.area)
-    region = _resize_region(subject[window], frame.shape)
+    region, person = (_resize_region(each[window], frame.shape) for each in (subject, regions.person))
     near = resize_flow(flow[window], frame.shape)
     original, retouched = _luminances(before, after, frame, region, near)
 
     flow = flow.copy()
     if has_face and regions.divided:
         weights = cv2.GaussianBlur(cv2.dilate(region.astype(np.float32), np.ones((13, 13))), (0, 0), 3)
-        extra = refine_warp(original, retouched, weights, near)
+        old, new = (blank_background(each, person) if new_background else each for each in (original, retouched))
+        extra = refine_warp(old, new, weights, near)
         near += extra
         flow[window] += resize_flow(extra, view.shape)
 
     original, retouched = sample(original, near)[0], sample(retouched, np.zeros_like(near))[0]
     face_warp = projected_warp(near, original, region & has_face, face_width)
     # Windows that reach over the outline would see a change of background as one of skin.
-    inner = cv2.erode(_resize_region(regions.person[window], frame.shape).astype(np.uint8), _WINDOW_REACH) > 0
+    inner = cv2.erode(person.astype(np.uint8), _WINDOW_REACH) > 0
     region = region & inner if (region & inner).any() else region
     pixel = frame.coarsest_pixel if frame.resampled else 0
     original, retouched = standardise(original, retouched, region, resampled_pixel=pixel)

@@ -9,6 +9,7 @@ from scipy import fft
 SIZE = 9
 STRIDE = 8  # One filter is fitted for each square of this side, on that square and its eight neighbours.
 _TAPS = SIZE * SIZE
+_IDENTITY = np.pad(np.ones((1, 1), np.float32), SIZE // 2)
 _WINDOW = 3 * STRIDE
 _RIDGE = 0.0015**2  # Keeps a filter at the identity where the image has no detail to say otherwise.
 _NOISE = 0.005  # Frequencies fainter than white noise of this deviation count for little in D.
@@ -40,9 +41,7 @@ def fit_filters(before: np.ndarray, after: np.ndarray, region: np.ndarray) -> np
         samples = np.column_stack([neighbourhoods[square][inside].reshape(-1, _TAPS), change])
         samples -= samples.mean(axis=0)  # Brightness is not the filter's business.
         moments[row + 1, column + 1], counts[row + 1, column + 1] = samples.T @ samples, len(samples)
-    filters = _solve_windows(moments, counts, _RIDGE, _SYMMETRY).reshape(rows, columns, SIZE, SIZE)
-    filters[..., SIZE // 2, SIZE // 2] += 1
-    return filters
+    return _IDENTITY + _solve_windows(moments, counts, _RIDGE, _SYMMETRY).reshape(rows, columns, SIZE, SIZE)
 
 
 def frequency_drop(filters: np.ndarray, windows: np.ndarray) -> np.ndarray:
@@ -56,11 +55,11 @@ def frequency_drop(filters: np.ndarray, windows: np.ndarray) -> np.ndarray:
 
     taper = np.outer(*[np.hanning(side + 2)[1:-1]] * 2).astype(np.float32)
     tapered = taper * (windows - np.tensordot(windows, taper / taper.sum())[:, None, None])
-    spectrum = np.tensordot(abs(fft.rfft2(tapered)), rings)
+    spectrum = np.tensordot(abs(fft.rfft2(tapered)), rings).astype(np.float64)
     spectrum = spectrum**3 / (spectrum**2 + (_NOISE * np.linalg.norm(taper) * ring_sizes) ** 2) + 1e-12
 
     about_centre = np.exp(2j * np.pi * (SIZE // 2) * (across + down))
-    response = np.tensordot((fft.rfft2(filters, (side, side)) * about_centre).real, rings) / ring_sizes
+    response = 1 + np.tensordot((fft.rfft2(filters - _IDENTITY, (side, side)) * about_centre).real, rings) / ring_sizes
     # Nine taps can imitate a wider blur only by ringing, so what lies beyond the first zero counts as removed.
     response = np.maximum(response * np.minimum.accumulate(response > 0, axis=1), 1e-6)
 

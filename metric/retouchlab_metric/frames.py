@@ -10,8 +10,6 @@ import cv2
 import numpy as np
 from PIL import Image
 
-_LANCZOS_REACH = 4  # In pixels of the coarser grid.
-
 
 @dataclass(frozen=True, eq=False)
 class Frame:
@@ -92,10 +90,10 @@ def shared_frame(to_before: np.ndarray, before_shape: tuple[int, ...], after_sha
 def resample(image: np.ndarray, to_image: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     """Draw a uint8 image on a grid of `shape` by a Lanczos filter, without aliasing. A plain crop stays exact."""
     height, width = shape
-    corners = apply(to_image, np.array([[0, 0], [width - 1, 0], [0, height - 1], [width - 1, height - 1]]))
-    reach = _LANCZOS_REACH * max(1.0, zoom_of(to_image))
-    left, top = np.clip(np.floor(corners.min(axis=0) - reach).astype(int), 0, np.array(image.shape[1::-1]) - 1)
-    right, bottom = np.maximum(np.ceil(corners.max(axis=0) + reach).astype(int), (left, top)) + 1
+    # Only what the grid covers is read, so that a photo and a crop of it come out the same up to their edges.
+    corners = apply(to_image, np.array([[0, 0], [width, 0], [0, height], [width, height]]) - 0.5).round(6) + 0.5
+    left, top = np.clip(np.floor(corners.min(axis=0)).astype(int), 0, np.array(image.shape[1::-1]) - 1)
+    right, bottom = np.maximum(np.ceil(corners.max(axis=0)).astype(int), (left + 1, top + 1))
     image, to_image = image[top:bottom, left:right], translation(-left, -top) @ to_image
 
     if (factor := int(zoom_of(to_image) / 2)) > 1:  # Averaging blocks is quick, and what it aliases is cut below.

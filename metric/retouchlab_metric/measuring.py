@@ -69,7 +69,7 @@ def _measure_in(
         flow *= _surroundings(parts)[..., None]
     else:
         flow = estimate_warp(original, edited, weights)
-    close_up = examine(before, after, frame, parts, flow)
+    close_up = examine(before, after, frame, parts, flow, new_background=replaced)
     warped = move_along(aligned, close_up.flow)
 
     absent = tuple(name for name, region in [("face", parts.face), ("body", parts.body)] if not region.any())

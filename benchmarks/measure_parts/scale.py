@@ -1,0 +1,39 @@
+"""A very large pair, and many pairs, through the command."""
+
+import tempfile
+from pathlib import Path
+
+from harness import RETOUCHLAB, Targets, run_measured
+from measure_parts.photos import PORTRAITS, portrait
+from PIL import Image
+
+from tests.measure import edits
+
+_SAMPLE, _STUDY = 39, 468
+
+
+def large_pair(targets: Targets) -> None:
+    before, regions = portrait(PORTRAITS[0], 1024)
+    after = edits.HARMLESS["turning by 2°"](edits.narrow_face(before, regions))
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, name) for name in ("before.jpg", "after.jpg", "flow.flo", "out")]
+        for image, path in zip((before, after), paths, strict=False):
+            Image.fromarray(image).resize((7072, 7072), Image.Resampling.BICUBIC).save(path, quality=92)
+        usage = run_measured([*RETOUCHLAB, "measure", *paths[:2], "--flow", paths[2], "--out", paths[3]])
+    targets.note(f"50 megapixels: {usage.seconds:.1f} s")
+    targets.at_most("50 megapixels, peak memory", usage.peak_mb, 1500, " MB")
+
+
+def many_pairs(targets: Targets) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        rows = ["before,after"]
+        for index in range(_SAMPLE):
+            before, regions = portrait(PORTRAITS[index % len(PORTRAITS)], 1024)
+            after = edits.narrow_face(before, regions, 0.01 + 0.002 * index)
+            for image, side in [(before, "before"), (after, "after")]:
+                Image.fromarray(image).save(Path(folder, f"{index}_{side}.jpg"), quality=92)
+            rows.append(f"{index}_before.jpg,{index}_after.jpg")
+        Path(folder, "pairs.csv").write_text("\n".join(rows))
+        usage = run_measured([*RETOUCHLAB, "measure", Path(folder, "pairs.csv"), "--no-cache", "--json"])
+    targets.note(f"{_SAMPLE} pairs of 1024 px: {usage.seconds:.1f} s, start-up included")
+    targets.at_most(f"{_STUDY} pairs, scaled up from {_SAMPLE}", usage.seconds * _STUDY / _SAMPLE, 240, " s")
