@@ -5,9 +5,8 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import scipy  # Its subpackages load on first use, which spares the server those that it never calls.
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import lsmr
 
 from retouchlab_analysis.estimate import NotEstimable
 
@@ -88,7 +87,7 @@ class Design:
         size = len(self.items) + len(self.observers)
         edges = (self.items.codes, len(self.items) + self.observers.codes)
         graph = sparse.coo_array((np.ones(len(self.values)), edges), shape=(size, size))
-        labels = connected_components(graph, directed=False)[1]
+        labels = scipy.sparse.csgraph.connected_components(graph, directed=False)[1]
         return labels[: len(self.items)], labels[len(self.items) :]
 
     @property
@@ -112,7 +111,7 @@ class Design:
             for factor in (self.items, self.observers)
         ]
         effects = sparse.hstack(columns, format="csr")
-        return centred - effects @ lsmr(effects, centred, atol=1e-10, btol=1e-10, maxiter=5000)[0]
+        return centred - effects @ scipy.sparse.linalg.lsmr(effects, centred, atol=1e-10, btol=1e-10, maxiter=5000)[0]
 
     def require_replicates(self) -> None:
         """Raise `NotEstimable` unless the ratings can say anything about agreement."""

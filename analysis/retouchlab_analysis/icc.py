@@ -1,10 +1,10 @@
 """Intraclass correlations (Shrout and Fleiss, 1979; McGraw and Wong, 1996) on complete and incomplete designs."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import fdtrc, fdtri
 
 from retouchlab_analysis.design import Design
@@ -159,8 +159,7 @@ class _OneWay:
 
     @staticmethod
     def _root(falling: Callable[[float], float]) -> float:
-        if falling(0) <= 0:
-            return 0.0
-        if falling(_HUGE) >= 0:
-            return _HUGE
-        return float(np.expm1(brentq(lambda log: falling(np.expm1(log)), 0, np.log1p(_HUGE))))
+        """Where a function of the ratio reaches zero, or else the nearer end. Spares the server scipy.optimize."""
+        steps = 2**46
+        step = np.log1p(_HUGE) / steps
+        return float(np.expm1(step * bisect_left(range(steps), True, key=lambda n: falling(np.expm1(step * n)) <= 0)))

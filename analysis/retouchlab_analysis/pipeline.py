@@ -20,6 +20,7 @@ from retouchlab_analysis.thresholds import Thresholds
 from retouchlab_inputs.errors import InputError, counted
 
 _LIBRARIES = ("retouchlab", "numpy", "scipy", "pandas", "statsmodels")
+_NO_REPEATS = "No kept observer rated an item twice."
 
 
 def analyze(
@@ -82,9 +83,6 @@ def analyze(
         seed=seed,
         versions={name: version(name) for name in _LIBRARIES},
     )
-
-
-_NO_REPEATS = "No kept observer rated an item twice."
 
 
 def _as_ratings(ratings: pd.DataFrame | Ratings) -> Ratings:

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from scipy import sparse
-from scipy.linalg import lapack
-from scipy.optimize import nnls
 
 from retouchlab_analysis.design import Design, Factor
 from retouchlab_analysis.estimate import NotEstimable
@@ -123,9 +122,9 @@ class _Model:
         for rows in _blocks(len(self.few)):
             matrix[rows] = (transposed[rows] @ weighted).toarray()
         matrix[np.diag_indices_from(matrix)] += 1 + ratio * self.few.counts
-        factor, _ = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
+        factor, _ = scipy.linalg.lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
         log_determinant = 2 * np.log(np.diag(factor)).sum()
-        inverse = lapack.dpotri(factor, lower=True, overwrite_c=True)[0].T
+        inverse = scipy.linalg.lapack.dpotri(factor, lower=True, overwrite_c=True)[0].T
         for rows in _blocks(len(inverse)):  # LAPACK fills one triangle; mirror it without a second matrix.
             inverse[rows, : rows.stop] += np.triu(inverse[: rows.stop, rows], 1 - rows.start).T
         return inverse, float(log_determinant)
@@ -169,4 +168,4 @@ def _newton_target(ratios: np.ndarray, at: _Evaluation) -> np.ndarray:
     information = at.information + np.diag(1e-9 / (1 + ratios) ** 2)
     root = np.linalg.cholesky(information).T
     unbounded = ratios - np.linalg.solve(information, at.gradient)
-    return np.maximum(nnls(root, root @ unbounded)[0], _ZERO)
+    return np.maximum(scipy.optimize.nnls(root, root @ unbounded)[0], _ZERO)

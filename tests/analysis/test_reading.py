@@ -128,6 +128,11 @@ def test_a_second_question_does_not_pass_for_repeats(read):
     assert read(text, where={"aspect": "natural"}).table["rating"].tolist() == [2] * 6
 
 
+def test_two_columns_can_name_a_wide_tables_rows(read):
+    text = "video,codec,user1,user2 ~ x,1,1,2 ~ x,2,3,3 ~ y,1,4,5 ~ y,2,5,5"
+    assert read(text, item="video+codec").table["item"].unique().tolist() == ["x / 1", "x / 2", "y / 1", "y / 2"]
+
+
 def test_items_may_be_called_anything(read):
     items = ["face", "age_progression", "group shot", "Max", "sd1"]
     ratings = read(f"{','.join(items)} ~ 1,2,3,4,5 ~ 2,2,3,3,1", rows="observers").table

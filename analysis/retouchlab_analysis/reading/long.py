@@ -18,10 +18,10 @@ _REPEAT_WORDS = {"repeat", "repetition", "rep", "replicate", "session", "round",
 
 def candidate_columns(table: Table, options: ReadOptions) -> Candidates:
     """For each role, the columns that were named for it, or else those whose names fit it best."""
-    named = {role: _named(table, name) for role in names.WORDS if (name := getattr(options, role))}
-    free = [column for column in table.cells if not any(column in taken for taken in named.values())]
+    named = {role: [table.require(name)] for role in names.WORDS if (name := getattr(options, role))}
+    free = [column for column in table.cells if [column] not in named.values()]
     found = {role: named.get(role) or names.best_fitting(free, role, words) for role, words in names.WORDS.items()}
-    if "observer" not in named:  # `image_rater` is a rater, and `rater_score` a score.
+    if "observer" not in named:  # `image_rater` names a rater.
         found["item"] = [column for column in found["item"] if column not in found["observer"]]
     people = names.best_fitting(free, "observer", names.PEOPLE)
     if not found["observer"]:
@@ -29,10 +29,6 @@ def candidate_columns(table: Table, options: ReadOptions) -> Candidates:
     elif not found["item"]:
         found["item"] = [column for column in people if column not in found["observer"]]
     return found
-
-
-def _named(table: Table, name: str) -> list[str]:
-    return [table.require(part.strip()) for part in ([name] if table.find(name) else name.split("+"))]
 
 
 def is_long(table: Table, candidates: Candidates, options: ReadOptions) -> bool:
@@ -48,24 +44,24 @@ def is_long(table: Table, candidates: Candidates, options: ReadOptions) -> bool:
 
 def read_long(table: Table, candidates: Candidates, options: ReadOptions) -> Ratings:
     """The ratings, with trial order, toggles and response times where the table has them."""
-    columns = {role: _choose(table, role, candidates, options) for role in ("observer", "item", "rating")}
-    if len(columns["rating"]) > 1 or len({column for used in columns.values() for column in used}) < 3:
+    columns = {role: _choose(table, role, candidates) for role in ("observer", "item", "rating")}
+    if len(set(columns.values())) < 3:
         raise InputError(f"{table.path}: --observer, --item and --rating must name three different columns.")
-    values, order = read_answers(table.cells[columns["rating"]], table, options)
+    values, order = read_answers(table.cells[[columns["rating"]]], table, options)
     rated = ~np.isnan(values[:, 0])
     frame = pd.DataFrame({role: _ids(table, role, columns[role], rated) for role in ("observer", "item")})
     frame["rating"] = values[rated, 0]
-    notes = [f"One rating a row: {', '.join(f'{role} in {_quoted(used)}' for role, used in columns.items())}."]
+    notes = ["One rating a row: observer in '{observer}', item in '{item}', rating in '{rating}'.".format(**columns)]
     if not rated.all():
         empty = table.cells.index[~rated]
         notes.append(f"Passed over {counted(len(empty), 'row')} with no rating, on line {listed(empty)}.")
-    unused = [column for column in table.cells if not any(column in used for used in columns.values())]
+    unused = [column for column in table.cells if column not in columns.values()]
     for role, (column, numbers, note) in _behaviour(table, unused, frame).items():
         frame[role] = numbers
         unused.remove(column)
         notes.append(note)
     if not options.item:
-        _refuse_hidden_dimension(table, frame, columns["item"][0], unused)
+        _refuse_hidden_dimension(table, frame, columns["item"], unused)
     if unused:
         notes.append(f"Columns not used: {listed(unused)}.")
     return Ratings(frame.reset_index(drop=True), (*notes, *label_notes(order)), options.scale or label_scale(order))
@@ -82,23 +78,17 @@ def label_scale(order: tuple[str, ...]) -> tuple[float, float] | None:
     return (1, len(order)) if len(order) > 1 else None
 
 
-def _quoted(columns: list[str]) -> str:
-    return " + ".join(f"'{column}'" for column in columns)
-
-
-def _choose(table: Table, role: str, candidates: Candidates, options: ReadOptions) -> list[str]:
+def _choose(table: Table, role: str, candidates: Candidates) -> str:
     columns = candidates[role]
-    if getattr(options, role):
-        return columns
     if not columns and len(table.cells.columns) == 3 and sum(map(len, candidates.values())) == 2:
-        return [column for column in table.cells if [column] not in candidates.values()]
+        return next(column for column in table.cells if [column] not in candidates.values())
     if len(columns) > 1 and role != "rating":
         columns = _without_equivalents(table, columns)
     if len(columns) > 1 and role == "item" and len(candidates["observer"]) == 1:
         observers = table.cells[candidates["observer"][0]]
         columns = [column for column in columns if not _is_playlist_position(table, column, columns, observers)]
     if len(columns) == 1:
-        return columns
+        return columns[0]
     if columns:
         choices = " or ".join(f'--{role} "{column}"' for column in columns[:6])
         raise InputError(f"{table.path}: more than one column could hold the {role}. Choose with {choices}.{_OR[role]}")
@@ -119,14 +109,14 @@ def _is_playlist_position(table: Table, column: str, rivals: list[str], observer
     numbers = parse_numbers(table.cells[column])
     counts_up = numbers.notna().all() and numbers.groupby(observers).diff().dropna().isin([0, 1]).all()
     named = [rival for rival in rivals if parse_numbers(table.cells[rival]).isna().all()]
-    return bool(counts_up) and any(table.cells[rival].nunique() >= numbers.nunique() for rival in named)
+    return bool(counts_up) and any(table.cells[rival].nunique() == numbers.nunique() for rival in named)
 
 
-def _ids(table: Table, role: str, columns: list[str], rated: np.ndarray) -> pd.Series:
-    cells = table.cells.loc[rated, columns]
-    if (empty := cells.eq("").all(axis=1)).any():
-        raise table.error(empty.idxmax(), f"there is a rating but no {role} in {_quoted(columns)}. Fill it in.")
-    return cells[columns[0]].str.cat(cells[columns[1:]], sep=" / ") if columns[1:] else cells[columns[0]]
+def _ids(table: Table, role: str, column: str, rated: np.ndarray) -> pd.Series:
+    ids = table.cells.loc[rated, column]
+    if (empty := ids.eq("")).any():
+        raise table.error(empty.idxmax(), f"there is a rating but no {role} in '{column}'. Fill it in.")
+    return ids
 
 
 def _behaviour(table: Table, unused: list[str], frame: pd.DataFrame) -> dict[str, tuple[str, pd.Series, str]]:

@@ -28,7 +28,7 @@ def read_ratings(source: str | Path | pd.DataFrame, **options: Any) -> Ratings:
     simulated = bool(column := table.find("simulated")) and table.cells[column].str.lower().isin(["true", "1"]).any()
     if mturk.is_batch(table) and not chosen.rows:
         table, chosen = mturk.as_long(table, chosen)
-    table = _with_observers(table)
+    table = _with_observers(_joined(_joined(table, chosen.item), chosen.observer), chosen)
     candidates = candidate_columns(table, chosen)
     ratings = read_long(table, candidates, chosen) if is_long(table, candidates, chosen) else read_wide(table, chosen)
     if ratings.table.empty:
@@ -103,10 +103,19 @@ def _narrowed(table: Table, options: ReadOptions) -> Table:
     return replace(table, cells=cells.drop(columns=ignored), notes=tuple(notes))
 
 
-def _with_observers(table: Table) -> Table:
+def _joined(table: Table, name: str | None) -> Table:
+    """The table with a column called ``a+b`` in place of ``a`` and ``b``, if that is the name asked for."""
+    if not name or "+" not in name or table.find(name):
+        return table
+    first, *others = parts = [table.require(part.strip()) for part in name.split("+")]
+    joined = table.cells[first].str.cat(table.cells[others], sep=" / ").mask(table.cells[parts].eq("").all(axis=1), "")
+    return replace(table, cells=pd.concat([joined.rename(name), table.cells.drop(columns=parts)], axis=1))
+
+
+def _with_observers(table: Table, options: ReadOptions) -> Table:
     """A table of nothing but items and their ratings is Shrout and Fleiss's first case: a new observer each time."""
-    found = candidate_columns(table, ReadOptions()) if table.cells.shape[1] == 2 else {}
-    if not (found.get("item") and found.get("rating")):
+    found = candidate_columns(table, options) if table.cells.shape[1] == 2 else {}
+    if not (found.get("item") and found.get("rating")) or found["observer"] or options.rows:
         return table
     note = "No column names observers, so each rating counts as from a different one."
     return replace(table, cells=table.cells.assign(observer=table.cells.index.astype(str)), notes=(*table.notes, note))

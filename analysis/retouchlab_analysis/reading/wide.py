@@ -122,7 +122,8 @@ def _row_names(table: Table, ids: pd.Series, values: np.ndarray, rows: str, opti
         line = rated.duplicated().idxmax()
         raise table.error(
             line,
-            f"'{rated[line]}' already has a row. If these are repeated ratings, add --rows {rows}. {_IF_LONG}",
+            f"'{rated[line]}' already has a row. If these are repeats, add --rows {rows}. "
+            f"If it takes two columns to name a row, add --{rows[:-1]} A+B. {_IF_LONG}",
         )
     return ids.to_numpy(object)
 
