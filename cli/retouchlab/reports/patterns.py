@@ -105,7 +105,7 @@ def _draw_sections(
         axes.imshow(section[::step, ::step].astype(np.float32), cmap=colours, norm=scale, interpolation_stage="rgba")
         axes.set(xticks=[], yticks=[], frame_on=False)
         if values.ndim == 3:
-            up, across = "zyx".replace("zyx"[axis], "")
+            up, across = (name for index, name in enumerate("zyx") if index != axis)
             axes.set(xlabel=f"{across}, at {'zyx'[axis]} = {place[axis]}", ylabel=up)
     panels[0].set_title(title)
 

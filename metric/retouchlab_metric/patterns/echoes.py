@@ -1,8 +1,8 @@
 """Clusters that are no pattern of their own.
 
 Neighbouring filters overlap, so a strong pattern spills into the bands around it. A band that holds the spill of two
-patterns correlates with neither, and ends up in a cluster apart. Such an echo is outdone by a neighbouring filter in
-most places, and even where it is at its strongest.
+patterns correlates with neither, and ends up in a cluster apart. Such an echo is outdone by a neighbouring filter on
+average, and even where it is at its strongest.
 """
 
 import math
@@ -20,16 +20,20 @@ NEIGHBOUR_ANGLE = math.radians(45)  # Takes in the next axis, but not the one af
 
 
 def find_echoes(maps: np.ndarray, bands: list[Band], labels: np.ndarray) -> np.ndarray:
-    """For each band, whether its cluster is an echo. If that would leave no cluster, none is."""
+    """For each band, whether its cluster is an echo. The strongest band's never is."""
     neighbours = _neighbours(bands, maps.ndim - 1)
-    usual = np.array([np.median(energy.ravel()[:: energy.size // SAMPLES | 1]) for energy in maps])
-    echoes = [label for label in np.unique(labels) if _is_echo(maps, labels == label, neighbours, usual)]
-    return np.isin(labels, echoes if len(echoes) < len(np.unique(labels)) else [])
+    samples = np.array([energy.ravel()[:: energy.size // SAMPLES | 1].copy() for energy in maps])
+    usual, power = np.median(samples, axis=1), np.mean(samples**2, axis=1)
+    leading = labels[power >= (neighbours * power).max(1)]
+    echoes = [
+        label
+        for label in np.setdiff1d(labels, leading)
+        if _is_outdone_at_crest(maps, labels == label, neighbours, usual)
+    ]
+    return np.isin(labels, echoes)
 
 
-def _is_echo(maps: np.ndarray, own: np.ndarray, neighbours: np.ndarray, usual: np.ndarray) -> bool:
-    if (usual[own] >= (neighbours[own] * usual).max(1)).any():  # One of its bands leads in most places.
-        return False
+def _is_outdone_at_crest(maps: np.ndarray, own: np.ndarray, neighbours: np.ndarray, usual: np.ndarray) -> bool:
     total = reduce(np.add, compress(maps, own))
     crest = np.argwhere(total >= CREST * total.max())
     energies = maps[:, *crest[:: max(1, len(crest) // SAMPLES)].T]

@@ -77,7 +77,7 @@ def suppress_non_maxima(energy: np.ndarray, direction: ArrayLike) -> np.ndarray:
     """The map with zeros wherever it does not peak along `direction`. Like the filters, this wraps round."""
     vector = np.asarray(direction, float)
     if vector.shape != (energy.ndim,) or not vector.any():
-        raise InputError(f"A direction is a vector of {energy.ndim} numbers, not all zero, but one is {direction}.")
+        raise InputError(f"A direction is a vector of {energy.ndim} numbers, not all zero, but one is {vector}.")
     step = np.rint(vector / np.abs(vector).max()).astype(int)
     behind, ahead = (np.roll(energy, tuple(sign * step), range(energy.ndim)) for sign in (1, -1))
     return energy * ((energy >= np.maximum(behind, ahead)) & (energy > np.minimum(behind, ahead)))

@@ -54,7 +54,7 @@ def _read_tiff(path: Path) -> np.ndarray:
             one_by_one = len(first) == 1 and all(series.shape == first.shape for series in tiff.series)
             shape = _grey_shape((len(tiff.series), *first.shape) if one_by_one else first.shape)
             is_photo = count == 1 and (first.keyframe.dtype == np.uint8 or first.keyframe.samplesperpixel > 1)
-            tiff.filehandle.seek(tiff.pages.next_page_offset)
+            tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
             if any(tiff.filehandle.read(tiff.tiff.offsetsize)):  # The last page points to one that is not there.
                 raise damaged
     except (ValueError, LookupError, struct.error) as error:

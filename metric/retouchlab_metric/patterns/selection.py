@@ -46,7 +46,7 @@ def _radial_median(marked: np.ndarray, bank: FilterBank) -> np.ndarray:
     """The median of each bin and its two neighbours along the radius."""
     radius = np.maximum(bank.radius, np.finfo(np.float32).tiny)
     steps = [np.rint(frequency / radius).astype(np.int8) for frequency in bank.frequencies]
-    places = np.indices(marked.shape, np.int32, sparse=True)
+    places: tuple[np.ndarray, ...] = np.indices(marked.shape, np.int32, sparse=True)
     outer, inner = (
         marked[*((at + sign * step) % side for at, step, side in zip(places, steps, marked.shape, strict=True))]
         for sign in (1, -1)
