@@ -8,6 +8,7 @@ from typing import ClassVar
 from urllib.parse import parse_qsl, urlsplit
 
 import httpx
+from pytest_socket import socket_allow_hosts
 from sqlalchemy import select
 
 from retouchlab_server.launch import prepare
@@ -177,6 +178,7 @@ def _dotted(settings):
 def _command(environment, words):
     from retouchlab.app import app
 
+    socket_allow_hosts(["127.0.0.1"])
     os.environ.clear()
     os.environ.update(environment)
     app(words)

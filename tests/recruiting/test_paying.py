@@ -1,11 +1,14 @@
 """Nobody is paid twice, and everyone who is unpaid is listed, whatever goes wrong."""
 
 import threading
+import time
 
 import pytest
 
 from retouchlab_server.recruiting import mismatches, settling
+from retouchlab_server.recruiting.ledger import Ledger
 from retouchlab_server.recruiting.platforms import calls
+from retouchlab_server.recruiting.tables import Kind, State
 from tests.recruiting.labs import REWARD
 
 BONUS = ("--amount", "0.30", "--reason", "Thank you")
@@ -47,7 +50,7 @@ def test_a_fault_around_a_payment_call_pays_nobody_twice(any_lab, monkeypatch, c
     else:
         lab.platform.fail(lab.operations[command], fault, after=after)
         with monkeypatch.context() as patch:
-            patch.setattr(calls, "TIMEOUT_SECONDS", 0.5 if fault == "hang" else 30)
+            patch.setattr(calls, "TIMEOUT_SECONDS", 2 if fault == "hang" else 30)
             result = lab.do(command, *arguments)
         assert names(result["paid"]) <= set(lab.platform.received())
         assert names(result["paid"] + result["unpaid"] + result["unknown"]) == people
@@ -157,6 +160,26 @@ def test_the_ledger_holds_on_postgresql(mturk_lab, postgres_url):
     assert lab.do("sync", "--approve")["unpaid"] == []
     assert lab.platform.calls["SendBonus"] == 5
     assert lab.platform.received() == {person: [REWARD, 30] for person in people}
+
+
+def test_a_payment_under_way_cannot_be_declared_unpaid(link_lab):
+    ledger, under_way, outcome = Ledger(link_lab().study), threading.Event(), []
+
+    def send(token):
+        under_way.wait(60)
+        time.sleep(0.1)
+
+    def resolve():
+        while not (entries := ledger.entries()):
+            time.sleep(0.01)
+        under_way.set()
+        outcome.append(ledger.resolve(entries, paid=False))
+
+    researcher = threading.Thread(target=resolve, daemon=True)
+    researcher.start()
+    ledger.spend([ledger.draw_up(Kind.BONUS, "payee")], send, State.PAID)
+    researcher.join(60)
+    assert outcome == [0] and [entry.state for entry in ledger.entries()] == ["paid"]
 
 
 def test_a_platform_that_keeps_failing_is_left_alone(mturk_lab):

@@ -64,6 +64,16 @@ def test_a_restored_backup_writes_no_second_payout_file(link_lab, back_up, run):
     assert [entry["state"] for entry in lab.ledger()] == ["unknown"]
 
 
+def test_a_restored_backup_knows_of_a_reward_that_was_paid_another_way(prolific_lab, back_up):
+    lab = prolific_lab().publish()
+    [record] = lab.take_part(submit=False)
+    record["status"] = "RETURNED"
+    restore = back_up(lab)
+    lab.recruit("resolve", "--participant", record["participant"], "--paid", "--yes")
+    restore()
+    assert lab.do("approve")["paid"] == [] and lab.platform.received() == {}
+
+
 def test_an_erased_participant_is_paid_once_even_if_they_come_back(prolific_lab, run):
     lab = prolific_lab().publish()
     [record] = lab.take_part(submit=False)

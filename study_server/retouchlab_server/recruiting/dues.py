@@ -60,7 +60,7 @@ def rewards(books: Books, accounts: Iterable[Account] | None = None) -> list[Due
 def unpaid(books: Books) -> list[Due]:
     """Every reward that is owed, and every other payment that was tried and is not known to have arrived."""
     return rewards(books) + [
-        Due(account, entry, f"{entry.state} ({entry.label}) {entry.note}")
+        Due(account, entry, _describe_attempt(entry))
         for account in books.accounts.values()
         for entry in account.entries
         if entry.state not in DONE and not (entry.kind == Kind.REWARD and account.completed)
@@ -142,6 +142,11 @@ def median_minutes(books: Books) -> float | None:
     return statistics.median(minutes) if minutes else None
 
 
+def _describe_attempt(entry: Entry) -> str:
+    cure = "repeat the command to send it" if entry.state in SENDABLE else "see `recruit ledger`"
+    return f"“{entry.label}”, key {entry.key[:8]}, is {entry.state}: {cure}"
+
+
 def _reward(books: Books, account: Account) -> Due:
     # A returned or timed-out submission cannot be approved, but it can take a bonus.
     as_bonus = account.status in GAVE_UP and books.platform.keeps_records
@@ -150,7 +155,7 @@ def _reward(books: Books, account: Account) -> Due:
     entry = books.ledger.draw_up(
         Kind.REWARD, account.payee, amount=max(amount, 0), as_bonus=as_bonus, label="Completed the study"
     )
-    if account.reward and account.reward.state not in SENDABLE:
+    if (account.reward and account.reward.state not in SENDABLE) or (account.is_in_doubt and not is_approval):
         return Due(account, entry, IN_DOUBT)
     if account.status is Status.SUBMITTED or account.status in GAVE_UP:
         return Due(account, entry)

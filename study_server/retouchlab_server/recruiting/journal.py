@@ -5,13 +5,14 @@ import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from filelock import FileLock
 from platformdirs import user_state_path
 
 from retouchlab_inputs.errors import InputError
 from retouchlab_server.recruiting.tables import Entry
 
 FORMAT = 1
-FIELDS = ("kind", "payee", "label", "as_bonus", "amount", "cost", "baseline", "listing")
+FIELDS = ("kind", "payee", "label", "as_bonus", "amount", "cost", "baseline", "listing", "state")
 
 
 class Journal:
@@ -23,6 +24,10 @@ class Journal:
 
     def __contains__(self, key: str) -> bool:
         return (self.folder / key).exists()
+
+    def sending_lock(self) -> FileLock:
+        """Held during each call that pays. Unlike an entry's state, it does not outlive a command that dies."""
+        return FileLock(self.folder / "sending.lock")
 
     def add(self, entry: Entry) -> None:
         """Write an entry to disk. If a copy of the study got there first, this raises `FileExistsError`."""

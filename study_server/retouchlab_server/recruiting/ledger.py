@@ -44,33 +44,44 @@ class Ledger:
         with self._study.database.write() as db:
             standing = set(db.scalars(select(Entry.key).where(Entry.state.not_in((*SENDABLE, State.HELD)))))
             for entry in self._journal.entries_besides(standing):
-                self._store(db, entry, State.UNKNOWN, "Sent from this computer, but missing from this database.")
+                state = State.PAID if entry.state == State.PAID else State.UNKNOWN
+                self._store(db, entry, state, "Noted on this computer, but missing from this database.")
             entries = list(db.scalars(select(Entry).order_by(Entry.updated_at, Entry.key)))
             db.expunge_all()
         return entries
 
     def spend(self, entries: Sequence[Entry], send: Callable[[str], T], success: State) -> T:
         """Claim the entries, make the one call that pays them, and record what is known of its outcome."""
-        self._claim(entries)
-        try:
-            result = send(entries[0].key)
-        except BaseException as error:
-            did_nothing = isinstance(error, PlatformError) and not isinstance(error, OutcomeUnknown)
-            note = str(error) if isinstance(error, PlatformError) else f"Interrupted by {type(error).__name__}."
-            self._conclude(entries, State.FAILED if did_nothing else State.UNKNOWN, note)
-            raise
-        self._conclude(entries, success, listing=result if entries[0].kind == Kind.PLACES else None)
+        with self._journal.sending_lock():
+            self._claim(entries)
+            try:
+                result = send(entries[0].key)
+            except BaseException as error:
+                did_nothing = isinstance(error, PlatformError) and not isinstance(error, OutcomeUnknown)
+                note = str(error) if isinstance(error, PlatformError) else f"Interrupted by {type(error).__name__}."
+                self._conclude(entries, State.FAILED if did_nothing else State.UNKNOWN, note)
+                raise
+            self._conclude(entries, success, listing=result if entries[0].kind == Kind.PLACES else None)
         return result
 
-    def amend(self, changes: Sequence[tuple[Entry, State]], note: str) -> None:
-        """Record what was learnt about entries, except those that changed since they were read or drawn up."""
-        if not changes:
-            return
+    def amend(self, changes: Sequence[tuple[Entry, State]], note: str) -> int:
+        """Record what was learnt, except about entries that changed since they were read. Returns how many."""
+        amended = 0
         with self._study.database.write() as db:
             for entry, state in changes:
                 stored = db.get(Entry, entry.key)
                 if (stored.updated_at if stored else None) == entry.updated_at:
                     self._store(db, entry, state, note)
+                    amended += 1
+        return amended
+
+    def resolve(self, entries: Sequence[Entry], *, paid: bool) -> int:
+        """Record the researcher's word, after any call under way has ended. What was not paid may be sent again."""
+        unpaid = {entry.key: State.CLEARED if entry.state == State.HELD else State.FAILED for entry in entries}
+        with self._journal.sending_lock():
+            return self.amend(
+                [(each, State.PAID if paid else unpaid[each.key]) for each in entries], "Resolved by hand."
+            )
 
     def _claim(self, entries: Sequence[Entry]) -> None:
         with self._study.database.write() as db:
@@ -79,8 +90,8 @@ class Ledger:
                 if entry.key in self._journal or (stored and stored.state not in SENDABLE):
                     raise AlreadyClaimed
             for entry in entries:
-                self._journal.add(entry)
                 self._store(db, entry, State.SENDING)
+                self._journal.add(entry)
 
     def _conclude(self, entries: Sequence[Entry], state: State, note: str = "", listing: Any = None) -> None:
         with self._study.database.write() as db:

@@ -128,9 +128,7 @@ class RecruitingSettings(_Table):
         default="USD", description="Currency of your platform account: USD or GBP on Prolific."
     )
     minutes: int = Field(default=20, ge=1, le=600, description="How long a session takes. Time a pilot to find out.")
-    budget: Amount = Field(
-        default=Decimal(0), description="Most to spend in all, fees included. 0: ask before each spend."
-    )
+    budget: Amount = Field(default=Decimal(0), description="Most to spend in all, fees included. 0 sets no limit.")
     first_wave: int = Field(default=9, ge=1, description="Places offered at launch, so that a mistake stays cheap.")
     desktop_only: bool = Field(default=True, description="List the study for desktop and laptop computers only.")
     content_warning: str = Field(

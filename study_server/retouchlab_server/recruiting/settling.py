@@ -27,10 +27,10 @@ def settled_books(study: Study, platform: Platform | None = None) -> Books:
     if not changes:
         return books
     books.ledger.amend(changes, f"According to {books.platform.name}'s records.")
-    return with_fresh_ledger(books)
+    return _with_fresh_ledger(books)
 
 
-def with_fresh_ledger(books: Books) -> Books:
+def _with_fresh_ledger(books: Books) -> Books:
     """The same books after the ledger has changed, without asking the platform again."""
     entries = books.ledger.entries()
     accounts = {payee: replace(account, entries=[]) for payee, account in books.accounts.items()}
@@ -47,12 +47,6 @@ def doubtful_entries(books: Books, keys: list[str]) -> list[Entry]:
     if wrong := [key for key, entries in found.items() if len(entries) != 1 or len(key) < SHORTEST_KEY]:
         raise InputError(f"No open payment has the key {listed(wrong)}. `recruit ledger` lists the keys and states.")
     return [entries[0] for entries in found.values()]
-
-
-def resolve(books: Books, entries: list[Entry], *, paid: bool) -> None:
-    """Record the researcher's word on payments. Those that were not paid may then be sent again."""
-    unpaid = {entry.key: State.CLEARED if entry.state == State.HELD else State.FAILED for entry in entries}
-    books.ledger.amend([(each, State.PAID if paid else unpaid[each.key]) for each in entries], "Resolved by hand.")
 
 
 def reward_entry(books: Books, account: Account) -> Entry:
@@ -76,7 +70,8 @@ def _settle_approval(books: Books, account: Account) -> Iterator[Change]:
     if entry.state == State.PAID or (entry.as_bonus and entry.state not in (*SENDABLE, State.HELD)):
         return
     if account.status is Status.APPROVED:
-        entry.as_bonus = False
+        entry.as_bonus, entry.amount = False, books.reward_for(account)
+        entry.cost = books.platform.cost(entry.amount, 1)
         yield entry, State.PAID
     elif account.status is not None and _is_over(entry, books.read_at):
         # An approval shows at once, and a submission cannot be paid twice, so its absence settles it too.

@@ -32,6 +32,7 @@ def ledger(folder: Folder, as_json: JsonFlag = False) -> None:
             "kind": entry.kind,
             "participant": names.get(entry.payee, ""),
             "amount_minor": entry.amount,
+            "cost_minor": entry.cost,
             "state": entry.state,
             "note": entry.note or entry.label,
         }
@@ -40,11 +41,14 @@ def ledger(folder: Folder, as_json: JsonFlag = False) -> None:
     if as_json:
         print_json({"currency": currency, "entries": rows})
         return
-    cells = [
-        row | {"key": each.key[:8], "amount_minor": format_money(each.amount, currency)}
-        for row, each in zip(rows, entries, strict=True)
-    ]
-    show_table(["Key", "Time", "For", "Participant", "Amount", "State", "Note"], [list(row.values()) for row in cells])
+    for row, entry in zip(rows, entries, strict=True):
+        row.update(
+            key=entry.key[:8],
+            amount_minor=format_money(entry.amount, currency),
+            cost_minor=format_money(entry.cost, currency),
+        )
+    headings = ["Key", "Time", "For", "Participant", "Amount", "With fees", "State", "Note"]
+    show_table(headings, [list(row.values()) for row in rows])
     if any(entry.state in IN_DOUBT for entry in entries):
         settle = f"{command('recruit', 'resolve', folder, 'KEY', '--paid')}, or --not-paid"
         finish({}, {"Ask the platform": command("recruit", "sync", folder), "If it cannot tell": settle})
@@ -76,7 +80,9 @@ def resolve(
         caution = "" if paid else " A bonus can take a while to show on the platform."
         if entries:
             confirm(f"Record {counted(len(entries), 'payment')} as {verdict}?{caution}", yes=yes)
-        settling.resolve(books, entries, paid=paid)
-    say(f"Recorded {counted(len(entries), 'payment')} as {verdict}.")
-    if entries and not paid:
+        resolved = books.ledger.resolve(entries, paid=paid)
+    say(f"Recorded {counted(resolved, 'payment')} as {verdict}.")
+    if resolved < len(entries):
+        say("The rest changed meanwhile, so look at the ledger again.")
+    if resolved and not paid:
         say("To send, repeat the command that tried before.")

@@ -102,7 +102,7 @@ def _show(report: "SyncReport", settings: "RecruitingSettings") -> None:
         "Completed": f"{report.completed}"
         + (f", in a median of {report.median_minutes:.1f} minutes" if report.median_minutes else ""),
         "Places freed": report.places_freed or "",
-        "Still needed": f"{counted(demand.needed, 'observer')}, {len(demand.to_replace)} to replace excluded ones",
+        "Still needed": f"{counted(demand.needed, 'observer')}, {len(demand.to_replace)} in place of excluded ones",
         "On offer": f"{counted(demand.on_offer, 'place')}, so {demand.to_buy} to buy" if report.listings else "",
         "Committed": f"{format_money(report.committed, settings.currency)} with fees{left}",
     }
@@ -122,7 +122,7 @@ def _show(report: "SyncReport", settings: "RecruitingSettings") -> None:
 def _next_steps(report: "SyncReport", folder: Path) -> dict[str, str]:
     steps = [
         (report.unknown, "Look into unknown payments", "ledger"),
-        (report.unpaid, "Pay", "approve"),
+        (any(not due.obstacle for due in report.unpaid), "Pay", "approve"),
         (report.below_floor, "Raise the pay to the floor", "raise-pay"),
         (report.listings and report.demand.to_buy, "Add places", "top-up"),
         (not report.demand.needed and report.state != "closed", "End recruiting", "stop"),

@@ -81,7 +81,10 @@ class EntryCheck:
 
     def _is_our_address(self, address: str) -> bool:
         theirs, ours = urlsplit(address), urlsplit(self._settings.public_url)
-        return theirs.netloc.lower() == ours.netloc.lower() and theirs.path.rstrip("/") == ours.path
+        is_ours = theirs.netloc.lower() == ours.netloc.lower() and theirs.path.rstrip("/") == ours.path
+        if not is_ours:
+            log.warning("Turned away a link to %r, which is not recruiting.public_url.", theirs.netloc + theirs.path)
+        return is_ours
 
     @cached_property
     def _api(self) -> ProlificApi:

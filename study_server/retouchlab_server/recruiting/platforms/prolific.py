@@ -56,12 +56,16 @@ class Prolific(Platform):
         self.hourly_floor = HOURLY_FLOORS[self.settings.currency]
         self.service = self.settings.prolific.api_url
         self._api = ProlificApi(self.service)
+        self._quotes: dict[tuple[int, int], int] = {}
 
     def cost(self, reward: int, places: int) -> int:
         if not (reward and places):
             return 0
-        body = {"reward": reward, "total_available_places": places}
-        return round(self._api.write("POST", "/study-cost-calculator/", body, repeatable=True)["total_cost"])
+        if (reward, places) not in self._quotes:
+            body = {"reward": reward, "total_available_places": places}
+            quote = self._api.write("POST", "/study-cost-calculator/", body, repeatable=True)
+            self._quotes[reward, places] = round(quote["total_cost"])
+        return self._quotes[reward, places]
 
     def funds(self) -> int | None:
         if not self.settings.prolific.project:
@@ -136,8 +140,7 @@ class Prolific(Platform):
         self._api.write("POST", f"/studies/{listing.id}/transition/", {"action": ACTIONS[state]}, repeatable=True)
 
     def approvals(self, payouts: Sequence[Payout]) -> list[Transfer]:
-        costs = {amount: self.cost(amount, 1) for amount in {payout.amount for payout in payouts}}
-        return [Transfer([one], costs[one.amount], partial(self._approve, one.submission)) for one in payouts]
+        return [Transfer([one], self.cost(one.amount, 1), partial(self._approve, one.submission)) for one in payouts]
 
     def bonuses(self, payouts: Sequence[Payout], reason: str) -> list[Transfer]:
         transfers = []
