@@ -21,10 +21,8 @@ class Features(StrEnum):
 
 @app.command()
 def measure(
-    source: Annotated[
-        Path, typer.Argument(metavar="BEFORE", help="The original photo, or a table or folder of pairs.")
-    ],
-    after: Annotated[Path | None, typer.Argument(metavar="[AFTER]", help="The retouched photo.")] = None,
+    source: Annotated[Path, typer.Argument(help="The original photo, or a table or folder of pairs.")],
+    after: Annotated[Path | None, typer.Argument(help="The retouched photo.")] = None,
     out: Annotated[Path | None, typer.Option(help="A folder for the statistics, picture and editable regions.")] = None,
     regions: Annotated[
         str, typer.Option(metavar="auto|whole|MASK", help="Find the person, take the whole image, or read a mask.")

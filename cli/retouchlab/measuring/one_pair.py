@@ -16,6 +16,7 @@ from retouchlab_metric.extended import extended_statistics
 from retouchlab_metric.pair_files import measure_files
 from retouchlab_metric.patterns.texture import texture_change
 from retouchlab_metric.regions import Part, Regions
+from retouchlab_metric.regions.masks import LEGEND
 
 _MEANINGS = {
     "face_warp": "reshaping of the face, in % of its width; 0 is none",
@@ -63,7 +64,10 @@ def measure_one(
     say(texture.sentence)
     again = "measure", before, after
     if "Regions" in made:
-        finish(made, {"If the regions are wrong, repaint them, then": command(*again, "--regions", made["Regions"])})
+        finish(
+            made,
+            {f"To correct the regions, repaint them ({LEGEND}), then": command(*again, "--regions", made["Regions"])},
+        )
     else:
         options = [*(["--regions", regions] if regions != "auto" else []), *(["--person", person] if person else [])]
         finish(made, {} if out else {"See where the edits are": command(*again, *options, "--out", "measurement")})

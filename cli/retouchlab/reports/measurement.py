@@ -11,8 +11,10 @@ from matplotlib.patches import Patch
 from matplotlib.transforms import BboxTransformTo, ScaledTranslation
 
 from retouchlab.reports import style
+from retouchlab.reports.patterns_texture import draw_texture_change
 from retouchlab_metric import Measurement
 from retouchlab_metric.frames import luminance, window_around
+from retouchlab_metric.patterns.texture import texture_change
 from retouchlab_metric.regions import Part, Regions
 
 _PARTS = {
@@ -25,13 +27,13 @@ _PARTS = {
 _LEAST_WARP, _LEAST_FILTER, _LEAST_COLOUR = 2.0, 4.0, 15.0
 _LOWEST_SIMILARITY = 0.7
 _ARROWS_A_SIDE = 28
-_PANEL, _GAP, _TITLE, _KEY = 2.8, 0.15, 0.3, 0.7  # Inches.
+_PANEL, _GAP, _TITLE, _KEY, _CHART = 2.8, 0.15, 0.3, 0.7, 2.5  # Inches.
 
 Window = tuple[slice, slice]
 
 
 def measurement_figure(measurement: Measurement, title: str | None = None) -> Figure:
-    """Draw what was done to a photo: the whole person above, and the face, close up, below."""
+    """Draw what was done to a photo: the whole person, then the face close up, then its texture and the statistics."""
     regions = measurement.regions
     everything = slice(0, regions.shape[0]), slice(0, regions.shape[1])
     close = window_around(np.isfinite(measurement.ssim_map), 0.2 * regions.scale)
@@ -46,6 +48,8 @@ def measurement_figure(measurement: Measurement, title: str | None = None) -> Fi
     _draw_filter(bottom[1], measurement, close, f"{subject}: filter")
     _draw_similarity(bottom[2], measurement, close, f"{subject}: similarity")
     _draw_warp(bottom[3], measurement, close, f"{subject}: warp")
+    draw_texture_change(_axes_at(figure, 1.0, 0.55, 1.5 * _PANEL, _CHART - 0.9), texture_change(measurement))
+    _list_statistics(_axes_at(figure, 2.6 * _PANEL, 0.55, 1.3 * _PANEL, _CHART - 0.9), measurement.statistics)
     if title:
         figure.suptitle(title, y=1 - 0.08 / figure.get_figheight(), fontweight="bold")
     return figure
@@ -55,16 +59,30 @@ def _lay_out(windows: list[Window]) -> tuple[Figure, list[list[Axes]]]:
     """Four panels for each window, as tall as its shape asks. An automatic layout would cut off the colour bars."""
     aspects = [(rows.stop - rows.start) / (columns.stop - columns.start) for rows, columns in windows]
     heights = [_PANEL * min(aspect, 1.7) for aspect in aspects]
-    figure = Figure(figsize=(4 * _PANEL + 5 * _GAP, _TITLE + sum(_TITLE + height + _KEY for height in heights)))
+    figure = Figure(
+        figsize=(4 * _PANEL + 5 * _GAP, _TITLE + sum(_TITLE + height + _KEY for height in heights) + _CHART)
+    )
     top, panels = figure.get_figheight() - _TITLE, []
     for height in heights:
         top -= _TITLE + height
-        places = [np.array([_GAP + column * (_PANEL + _GAP), top, _PANEL, height]) for column in range(4)]
-        panels.append([figure.add_axes(tuple(place / np.tile(figure.get_size_inches(), 2))) for place in places])
+        panels.append([_axes_at(figure, _GAP + column * (_PANEL + _GAP), top, _PANEL, height) for column in range(4)])
         top -= _KEY
     for axes in figure.axes:
         axes.set_axis_off()
     return figure, panels
+
+
+def _axes_at(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:
+    across, up = figure.get_size_inches()
+    return figure.add_axes((left / across, bottom / up, width / across, height / up))
+
+
+def _list_statistics(axes: Axes, statistics: dict[str, float]) -> None:
+    names = [name.removesuffix("_mean") for name in statistics if name.endswith("_mean")]
+    rows = [[name, f"{statistics[f'{name}_mean']:.4f}", f"{statistics[f'{name}_sd']:.4f}"] for name in names]
+    axes.table(rows, colLabels=["statistic", "mean", "sd"], loc="center", cellLoc="center", edges="open").scale(1, 1.4)
+    axes.set_axis_off()
+    _draw_title(axes, "The paper's statistics")
 
 
 def _draw_title(axes: Axes, title: str) -> None:
@@ -107,7 +125,7 @@ def _number_people(axes: Axes, regions: Regions) -> None:
     height, width = regions.shape
     _draw_title(axes, f"Regions: person {regions.chosen} of {len(regions.people)}")
     for number, head in enumerate(regions.people, start=1):
-        x, y = np.clip([head.x / width, (head.y - head.width) / height], 0.05, 0.95) * [width, height]
+        x, y = np.clip([head.x / width, (head.y - 1.4 * head.width) / height], 0.05, 0.95) * [width, height]
         disc = {"boxstyle": "circle", "color": style.RED if number == regions.chosen else style.INK}
         axes.text(x, y, str(number), color="white", ha="center", va="center", fontweight="bold", bbox=disc)
 

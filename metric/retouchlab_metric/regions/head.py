@@ -3,6 +3,8 @@
 Lengths are in face widths, and guesses in log odds.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import expit
 
@@ -13,7 +15,7 @@ from retouchlab_metric.regions.parts import move
 from retouchlab_metric.regions.people import Person
 from retouchlab_metric.regions.shapes import attached, distance_from, distance_to, fill, spread
 from retouchlab_metric.regions.skeleton import Skeleton
-from retouchlab_metric.regions.views import Patch, Photo, View
+from retouchlab_metric.regions.views import QUARTER_TURN, Patch, Photo, View, direction
 
 _FACE_VIEW, _FACE_SIDE = 2.2, 88
 _HAIR_VIEW, _HAIR_SIDE = 6.4, 144
@@ -40,26 +42,37 @@ def find_hair(photo: Photo, person: Person, skeleton: Skeleton, silhouette: Patc
     """The head, and the hair that hangs from it."""
     view = person.head.widened(_HAIR_VIEW, down=1.1)
     head, skeleton = person.head.within(view, _HAIR_SIDE), skeleton.moved(view.from_photo(_HAIR_SIDE))
-    right, below = head.offsets(_HAIR_SIDE)
     domain = _visible(photo, silhouette, view, _HAIR_SIDE)
     if person.face:
         domain &= distance_to([move(person.face.landmarks, view.from_photo(_HAIR_SIDE))], domain.shape) > 1
     cut = ColourCut(photo.cut(view, _HAIR_SIDE), domain)
-    against = _odds_against(head, skeleton, from_front=person.face is not None)
+    guess, against = _short_hair(head, skeleton), _odds_against(head, skeleton, from_front=person.face is not None)
+    first_cut = expit(cut.refine(guess - against)) * domain
+    guess = _lengthened(guess, first_cut, head, skeleton, photo.covers(view, _HAIR_SIDE))
+    odds = spread(cut.refine(guess - against), domain)  # The domain's edge is coarser than the silhouette's.
+    return Patch(view, attached(odds, np.hypot(*head.offsets(_HAIR_SIDE)) < 0.8))
 
-    short = np.interp(below, [-0.1, 0.3, 0.7, 1.4, 2.5, 4], [7, 3.5, 0.5, -2, -3.5, -5])
-    short -= 3 * np.clip(abs(right) - 0.9, 0, 2) * np.interp(below, [0.3, 1.2], [0.3, 1])
-    # Over the shoulders there is no body for hair to be mistaken for.
-    short = np.maximum(short, np.interp(skeleton.depth(domain.shape) / head.size, [-0.8, -0.5, -0.2], [2, 0, -5]))
-    odds = cut.refine(short - against)
-    # Hair that fills the hollow beside the neck goes on down that side, so the guess is made again with room for it.
+
+def _short_hair(head: View, skeleton: Skeleton) -> np.ndarray:
+    """Sure above the ears and doubtful below the chin, except over the shoulders, where little else can be."""
+    right, below = head.offsets(_HAIR_SIDE)
+    odds = np.interp(below, [-0.1, 0.3, 0.7, 1.4, 2.5, 4], [7, 3.5, 0.5, -2, -3.5, -5])
+    odds -= 3 * np.clip(abs(right) - 0.9, 0, 2) * np.interp(below, [0.3, 1.2], [0.3, 1])
+    return np.maximum(odds, np.interp(skeleton.depth(odds.shape) / head.size, [-0.8, -0.5, -0.2], [2, 0, -5]))
+
+
+def _lengthened(
+    guess: np.ndarray, hair: np.ndarray, head: View, skeleton: Skeleton, in_frame: np.ndarray
+) -> np.ndarray:
+    """Make room for long hair on each side where `hair` fills the hollow of the neck."""
+    # Hair hangs along the body, however the head is tilted.
+    right, below = replace(head, angle=direction(skeleton.down) - QUARTER_TURN).offsets(_HAIR_SIDE)
     long = np.interp(below, [0.7, 1.4, 2.2, 3.4], [1.2, 0.8, 0.3, -0.7]) - 4 * np.clip(abs(right) - 1.2, 0, 2)
+    hollows = (abs(abs(right) - 0.65) < 0.2) & (abs(below - 0.55) < 0.25) & in_frame
     for side in right < 0, right >= 0:
-        hollow = side & (abs(abs(right) - 0.65) < 0.2) & (abs(below - 0.55) < 0.25) & photo.covers(view, _HAIR_SIDE)
-        filled = (expit(odds) * domain)[hollow].sum() / max(hollow.sum(), 1)
-        short += side * np.interp(filled, [0.25, 0.6], [0, 1]) * np.maximum(long - short, 0)
-    odds = spread(cut.refine(short - against), domain)  # The domain's edge is coarser than the silhouette's.
-    return Patch(view, attached(odds, np.hypot(right, below) < 0.8))
+        filled = hair[hollows & side].sum() / max((hollows & side).sum(), 1)
+        guess = guess + side * np.interp(filled, [0.25, 0.6], [0, 1]) * np.maximum(long - guess, 0)
+    return guess
 
 
 def _visible(photo: Photo, silhouette: Patch, view: View, side: int) -> np.ndarray:
