@@ -22,7 +22,7 @@ def cautions(
             f"Screening excluded {excluded:,} of {counted(everyone, 'observer')}, which is unusually many. Check that "
             "the thresholds suit this task, and compare with screening 'none'."
         )
-    if (repeated := 1 - len(first) / screening.observers["n"].sum()) > 0.3:
+    if (repeated := 1 - len(first) / screening.observers["n"].sum()) > 0.4:  # A short session repeats a third.
         yield (
             f"{repeated:.0%} of the ratings repeat an observer and item, and only first ratings count. If they are of "
             "different conditions or questions, each needs an item name of its own."

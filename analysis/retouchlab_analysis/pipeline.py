@@ -44,6 +44,7 @@ def analyze(
     table = checked(source.table)
     if table.empty:
         raise InputError("There are no ratings to analyse.")
+    simulated = simulated or source.simulated
     stated = scale or source.scale
     scale = scale_of(table, stated)
     screening = screen_observers(table, observers=observers, screen=screen, thresholds=thresholds, scale=stated)
@@ -74,12 +75,12 @@ def analyze(
         unavailable=reliability.unavailable | no_effects | ({} if consistency else {"consistency": _NO_REPEATS}),
         flow=_flow(observers, screening),
         sample=_sample(observers, design),
-        session_minutes=_session_minutes(observers, design),
+        session_minutes=None if simulated else _session_minutes(observers, design),
         kept=kept,
         notes=source.notes + ((repeats,) if len(first) < len(table) else ()),
         warnings=tuple(cautions(first, design, screening, reliability, scores)),
         changed_thresholds=_changes(launch_thresholds or screening.thresholds, screening.thresholds),
-        simulated=simulated or source.simulated,
+        simulated=simulated,
         seed=seed,
         versions={name: version(name) for name in _LIBRARIES},
     )

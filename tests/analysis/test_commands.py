@@ -106,7 +106,9 @@ def test_a_study_is_analysed_with_its_flow_and_changed_thresholds(run, tmp_path)
     assert "changed after launch" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
 
     run("export", folder, "--out", tmp_path / "export")
-    assert run("analyze", tmp_path / "export", "--json").json["reliability"] == result["reliability"]
+    for source in (tmp_path / "export", tmp_path / "export" / "ratings.csv"):
+        again = run("analyze", source, "--json").json
+        assert (again["reliability"], again["simulated"]) == (result["reliability"], True)
 
 
 def test_the_methods_paragraph_describes_the_sample():

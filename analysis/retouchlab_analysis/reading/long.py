@@ -11,7 +11,7 @@ from retouchlab_inputs.numbers import parse_numbers
 from retouchlab_inputs.tables import Table
 
 Candidates = dict[str, list[str]]
-_HIDDEN_DIMENSION = 1.4  # Ratings per observer and item: the paper's repeats give 1.17, and a second question 2.
+_HIDDEN_DIMENSION = 1.6  # Ratings per observer and item: our repeats give 1.5 at most, and a second question 2.
 _OR = {"item": " Or join them with +.", "observer": " If each is one observer, add --rows items.", "rating": ""}
 _REPEAT_WORDS = {"repeat", "repetition", "rep", "replicate", "session", "round", "run", "block", "showing", "trial"}
 
