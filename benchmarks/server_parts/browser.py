@@ -6,9 +6,10 @@ import shutil
 import statistics
 import sys
 import time
+from contextlib import suppress
 
 from PIL import Image, ImageStat
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Error, sync_playwright
 
 from server_parts.studies import free_port, make_study, scratch, serving
 
@@ -96,10 +97,12 @@ def go_offline(page):
     back_at = time.monotonic() + OFFLINE_SECONDS
     rate(10)
     page.wait_for_timeout(1000 * (back_at - time.monotonic()))
-    address = page.url
-    page.goto("about:blank")
+    with suppress(Error):  # The browser's own "no connection" page takes the place of ours.
+        page.reload()
+    page.wait_for_timeout(500)
     page.context.set_offline(False)
-    page.goto(address)
+    page.wait_for_timeout(1500)  # Chromium may reload by itself now.
+    page.reload()
     rate(TRIALS - len(given))
     page.click("#questionnaire button")
     page.wait_for_selector("#code")

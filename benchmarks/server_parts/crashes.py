@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import text
@@ -37,6 +37,8 @@ class Load:
         clients = asyncio.gather(*(self._client(people) for _ in range(CLIENTS)))
         await asyncio.to_thread(disturb)
         clients.cancel()
+        with suppress(asyncio.CancelledError):
+            await clients
 
     def wait_for(self, saves):
         """Block until so many more saves are acknowledged."""

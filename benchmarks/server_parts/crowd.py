@@ -5,6 +5,7 @@ import random
 import time
 from contextlib import closing
 
+from retouchlab_server.serving import allow_many_connections
 from server_parts import load
 from server_parts.studies import free_port, make_study, scratch, serving
 
@@ -16,6 +17,7 @@ PAIRS_AHEAD = 15
 
 
 def crowd(targets):
+    allow_many_connections()
     port = free_port()
     with scratch() as folder, make_study(folder, size=(750, 1000), ratings_per_pair=130) as study, serving(study, port):
         seconds, outcomes = asyncio.run(attend(port))

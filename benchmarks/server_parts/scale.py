@@ -11,7 +11,6 @@ import httpx
 from harness import RETOUCHLAB, resident_mb, run_measured
 from sqlalchemy import insert, select
 
-from retouchlab_server.launch import prepare
 from retouchlab_server.models import Participation, Place, Response, ShownText, Step
 from retouchlab_server.schedule import schedule
 from server_parts import load
@@ -67,10 +66,10 @@ async def take_sessions(port):
 
 def fill(study):
     """Complete all but the last few places, straight in the database: through HTTP it would take minutes."""
-    prepare(study)
     rng, now = random.Random(0), time.time()
     with study.database.transaction() as connection:
-        text = connection.scalar(select(ShownText.sha256))
+        text = "hash"
+        connection.execute(insert(ShownText), {"sha256": text, "markdown": "A text."})
         shared = {"verified": True, "preview": False, "status": "completed", "consent": text, "instructions": text}
         shared |= {"n_calibration": 20, "n_steps": 90, "window_width": 1366, "window_height": 650}
         shared |= {"started_at": now - 1500, "last_seen_at": now, "completed_at": now}

@@ -19,7 +19,7 @@ from retouchlab_server.models import Action, Barred, Event, Place, StudyRecord
 from retouchlab_server.places import plan_places
 from retouchlab_server.settings import Protocol, Settings
 from retouchlab_server.settings_file import format_settings, override_settings
-from retouchlab_server.storage.opening import SQLITE_FILE
+from retouchlab_server.storage.opening import SQLITE_FILE, open_database
 from retouchlab_server.storage.schema import new_sqlite
 from retouchlab_server.study import SETTINGS_FILE, Study
 from retouchlab_server.summaries import has_ratings
@@ -54,7 +54,8 @@ def create_study(
             wanted = override_settings(wanted, {"calibration_items": list(calibration)})
         barred = earlier.participants() if earlier and keep_out else []
         draft = stack.enter_context(new_folder(folder))
-        store, notes = ImageStore(draft), []
+        store = ImageStore(draft)
+        notes: list[str] = []
         for pair in pairs:
             store.add(pair)
         if earlier:
@@ -74,11 +75,10 @@ def create_study(
             choose_calibration(db, fitted.protocol)
             plan_places(db, fitted)
             notes += [*_describe_shrinking(wanted.protocol, fitted.protocol), _describe_places(db, fitted)]
-    try:
-        return Study.open(folder), notes
-    except InputError:  # A database URL that does not work.
-        shutil.rmtree(folder)
-        raise
+        open_database(draft, fitted.database_url, keys.fingerprint).close()  # A bad URL must leave no study behind.
+    # Not the environment's URL, which may well be the earlier study's.
+    database = open_database(folder.resolve(), fitted.database_url, keys.fingerprint)
+    return Study(folder.resolve(), fitted, keys, database), notes
 
 
 def add_pairs(study: Study, pairs: Iterable[NewPair]) -> list[str]:

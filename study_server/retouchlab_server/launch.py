@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_server.images import check_images
-from retouchlab_server.models import Action, Event, Pair, Participation, ShownText, Status, StudyRecord
+from retouchlab_server.models import Action, Event, Pair, Participation, Status, StudyRecord
 from retouchlab_server.places import plan_places
 from retouchlab_server.schedule import across_range
 from retouchlab_server.settings import Protocol, Settings
@@ -15,7 +15,7 @@ from retouchlab_server.texts import Texts
 
 
 def prepare(study: Study, *, preview_only: bool = False) -> None:
-    """Take up changes to the settings and texts, or refuse those that would spoil the ratings already stored."""
+    """Take up changes to the settings, or refuse those that would spoil the ratings already stored."""
     texts = Texts.read(study.folder)
     if not (study.simulated or preview_only) and texts.placeholders():
         raise InputError(
@@ -36,8 +36,6 @@ def prepare(study: Study, *, preview_only: bool = False) -> None:
         if record.planned_quota != study.settings.enrolment.ratings_per_pair:
             db.add(Event(action=Action.SET_QUOTA, detail=str(study.settings.enrolment.ratings_per_pair)))
             plan_places(db, study.settings)
-        for text in (texts.consent, texts.instructions):
-            db.merge(ShownText(sha256=text.sha256, markdown=text.markdown))
 
 
 def recordable(settings: Settings) -> dict:
@@ -47,7 +45,7 @@ def recordable(settings: Settings) -> dict:
 
 def choose_calibration(db: Session, protocol: Protocol) -> None:
     """Mark the researcher's own calibration pairs, or else ones from the least change to the most."""
-    pairs = db.scalars(select(Pair).where(Pair.retired_at.is_(None)).order_by(Pair.id)).all()
+    pairs = db.scalars(select(Pair).order_by(Pair.id)).all()
     by_name = {pair.item.casefold(): pair for pair in pairs}
     if unknown := [item for item in protocol.calibration_items if item.casefold() not in by_name]:
         raise InputError(
@@ -55,7 +53,8 @@ def choose_calibration(db: Session, protocol: Protocol) -> None:
             f"{listed(pair.item for pair in pairs)}. Correct protocol.calibration_items."
         )
     own = [by_name[item.casefold()] for item in protocol.calibration_items]
-    chosen = {pair.id for pair in own or across_range(pairs, protocol.calibration_pairs)}
+    in_use = [pair for pair in pairs if pair.retired_at is None]
+    chosen = {pair.id for pair in own or across_range(in_use, protocol.calibration_pairs)}
     for pair in pairs:
         pair.calibrates = pair.id in chosen
 

@@ -26,7 +26,8 @@ def schedule(protocol: Protocol, calibration: Sequence[int], place: Sequence[int
     """Calibration pairs, then the place's pairs with their repeats and the attention checks, in a random order."""
     steps = [(pair, Kind.CALIBRATION) for pair in rng.sample(calibration, len(calibration))]
     trials = _trials(protocol.fitted_to(len(place)), place, rng)
-    checks = [(rng.choice(place), Kind.CHECK) for _ in range(protocol.attention_checks)]
+    # A check shows a pair that was seen already, if there is one, so that it cannot colour a first rating.
+    checks = [(rng.choice(calibration or place), Kind.CHECK) for _ in range(protocol.attention_checks)]
     steps += _spread(checks, trials, offset=rng.uniform(0.3, 0.9))
     # A repeat starts with the same photo as its first showing, so that it asks exactly the same thing.
     before_first = {

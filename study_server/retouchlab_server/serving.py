@@ -2,7 +2,6 @@
 
 import atexit
 import ipaddress
-import json
 import logging
 import multiprocessing
 import os
@@ -14,10 +13,11 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from retouchlab_inputs.errors import InputError
 
@@ -26,6 +26,7 @@ THREADS = 64
 MAX_CONNECTIONS = 8192
 SHUTDOWN_SECONDS = 5
 START_SECONDS = 120
+QUIET_SECONDS = 10
 
 
 def serve(folder: Path, host: str, port: int, *, workers: int = 1, preview_only: bool = False) -> None:
@@ -34,6 +35,7 @@ def serve(folder: Path, host: str, port: int, *, workers: int = 1, preview_only:
     from granian.constants import HTTPModes, Interfaces
     from granian.log import LogLevels
 
+    allow_many_connections()
     Granian(
         "retouchlab",
         address=host,
@@ -54,6 +56,32 @@ def prepare_apart(folder: Path, local: str, *, preview_only: bool = False) -> di
     """Prepare a study and return its links, in a passing process: the supervisor need not hold SQLAlchemy for weeks."""
     with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as process:
         return process.submit(_prepare, folder, local, preview_only).result()
+
+
+def allow_many_connections() -> None:
+    """Each connection is an open file, and the usual limit is 1,024, or 256 on macOS."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = MAX_CONNECTIONS if hard == resource.RLIM_INFINITY else min(MAX_CONNECTIONS, hard)
+        if 0 <= soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def wait_until_served(address: str, is_starting: Callable[[], bool] = lambda: True) -> bool:
+    """Whether the server at an address became healthy in time."""
+    deadline = time.monotonic() + START_SECONDS
+    while is_starting() and time.monotonic() < deadline:
+        with (
+            suppress(OSError, HTTPException),
+            closing(HTTPConnection(urlsplit(address).netloc, timeout=5)) as connection,
+        ):
+            connection.request("GET", "/health")
+            if connection.getresponse().status == 200:
+                return True
+        time.sleep(0.05)
+    return False
 
 
 def local_address(host: str, port: int) -> str:
@@ -86,13 +114,11 @@ def running_server(folder: Path, *, port: int = 0, workers: int = 1) -> Iterator
     with tempfile.TemporaryFile() as log:
         server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log)
         try:
-            deadline = time.monotonic() + START_SECONDS
-            while _served_study(port) != study.fingerprint:
-                if server.poll() is not None or time.monotonic() > deadline:
-                    log.seek(0)
-                    raise InputError(f"The server did not start:\n{log.read().decode(errors='replace')}")
-                time.sleep(0.05)
-            yield local_address(LOOPBACK, port)
+            address = local_address(LOOPBACK, port)
+            if not wait_until_served(address, lambda: server.poll() is None):
+                log.seek(0)
+                raise InputError(f"The server did not start:\n{log.read().decode(errors='replace')}")
+            yield address
         finally:
             server.terminate()
             server.communicate()
@@ -109,15 +135,6 @@ def _prepare(folder: Path, local: str, preview_only: bool) -> dict[str, str]:
         return study_links(study, local) | {"participants": public["participants"]}
 
 
-def _served_study(port: int) -> str | None:
-    try:
-        with closing(HTTPConnection(LOOPBACK, port, timeout=5)) as connection:
-            connection.request("GET", "/health")
-            return json.load(connection.getresponse()).get("study")
-    except (OSError, HTTPException, ValueError):
-        return None
-
-
 def _load_app(folder: Path, preview_only: bool) -> Callable:
     # The dashboard needs pandas, which would load the 40 MB of Arrow merely because it is installed.
     sys.modules["pyarrow"] = None  # type: ignore[assignment]
@@ -127,9 +144,26 @@ def _load_app(folder: Path, preview_only: bool) -> Callable:
     if parent := multiprocessing.parent_process():
         _exit_after(parent.join)
     logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger().handlers[0].addFilter(_Occasionally())
     study = Study.open(folder)
+    # Last in, first run. Granian's threads abort the process if Python is torn down while they wait for requests.
+    atexit.register(os._exit, 0)
     atexit.register(study.database.close)
     return create_app(study, preview_only=preview_only)
+
+
+class _Occasionally(logging.Filter):
+    """Lets each kind of message through now and then: in an outage, every request would repeat it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._quiet_until: dict[object, float] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.created < self._quiet_until.get(record.msg, 0):
+            return False
+        self._quiet_until[record.msg] = record.created + QUIET_SECONDS
+        return True
 
 
 def _exit_after(wait: Callable[[], object]) -> None:

@@ -27,27 +27,31 @@ class _Table(BaseModel):
 class Protocol(_Table):
     """What a participant sees and does. This table is fixed once the first rating is stored."""
 
-    calibration_pairs: int = Field(20, ge=0, le=500, description="Pairs viewed first, unrated, to learn the range.")
-    calibration_items: tuple[str, ...] = Field(
-        (), max_length=500, description="Your own list of those pairs, by name. Empty picks them across the range."
+    calibration_pairs: int = Field(
+        default=20, ge=0, le=500, description="Pairs viewed first, unrated, to learn the range."
     )
-    trials: int = Field(70, ge=1, le=2000, description="Rated trials in a session, repeats included.")
-    repeated_pairs: int = Field(5, ge=0, description="Pairs shown more than once, to measure consistency.")
-    showings: int = Field(3, ge=2, le=10, description="Times that each repeated pair is shown.")
-    attention_checks: int = Field(0, ge=0, le=20, description="Extra trials that say which answer to give.")
+    calibration_items: tuple[str, ...] = Field(
+        default=(),
+        max_length=500,
+        description="Your own list of those pairs, by name. Empty picks them across the range.",
+    )
+    trials: int = Field(default=70, ge=1, le=2000, description="Rated trials in a session, repeats included.")
+    repeated_pairs: int = Field(default=5, ge=0, description="Pairs shown more than once, to measure consistency.")
+    showings: int = Field(default=3, ge=2, le=10, description="Times that each repeated pair is shown.")
+    attention_checks: int = Field(default=0, ge=0, le=20, description="Extra trials that say which answer to give.")
     question: str = Field(
-        "How different does the person look between the two photos?",
+        default="How different does the person look between the two photos?",
         min_length=1,
         max_length=300,
         description="Asked on every trial.",
     )
-    scale_min: int = Field(1, ge=-10, le=10, description="Lowest answer.")
-    scale_max: int = Field(5, ge=-10, le=10, description="Highest answer.")
+    scale_min: int = Field(default=1, ge=-10, le=10, description="Lowest answer.")
+    scale_max: int = Field(default=5, ge=-10, le=10, description="Highest answer.")
     scale_labels: tuple[Label, ...] = Field(
-        ("Very similar", "Very different"), description="Labels of the two ends, or of every answer."
+        default=("Very similar", "Very different"), description="Labels of the two ends, or of every answer."
     )
-    first_image: FirstImage = Field("before", description='Shown first: "before", "after" or "random".')
-    label_images: bool = Field(False, description='Write "Before" or "After" beside the photo.')
+    first_image: FirstImage = Field(default="before", description='Shown first: "before", "after" or "random".')
+    label_images: bool = Field(default=False, description='Write "Before" or "After" beside the photo.')
 
     @property
     def distinct_pairs(self) -> int:
@@ -90,24 +94,31 @@ class Protocol(_Table):
 class Enrolment(_Table):
     """How many people take part, and how long a place is kept for each."""
 
-    ratings_per_pair: int = Field(50, ge=1, le=5000, description="Observers who rate each pair.")
-    idle_minutes: float = Field(30, gt=0, description="A place is offered again after this long without an answer.")
-    max_minutes: float = Field(180, gt=0, description="A place is offered again this long after its session began.")
-    per_address_per_hour: int = Field(
-        20, ge=1, description="Most sessions begun from one network address in an hour, by links that prove nothing."
+    ratings_per_pair: int = Field(default=50, ge=1, le=5000, description="Observers who rate each pair.")
+    idle_minutes: float = Field(
+        default=30, gt=0, description="A place is offered again after this long without an answer."
     )
-    max_in_progress: int = Field(200, ge=1, description="Most sessions under way at once, by such links.")
+    max_minutes: float = Field(
+        default=180, gt=0, description="A place is offered again this long after its session began."
+    )
+    per_address_per_hour: int = Field(
+        default=20,
+        ge=1,
+        description="Most sessions begun from one network address in an hour, by links that prove nothing.",
+    )
+    max_in_progress: int = Field(default=200, ge=1, description="Most sessions under way at once, by such links.")
     resume_by_id: bool = Field(
-        False, description="Let a bare id reopen its session in another browser. Only for ids that nobody can guess."
+        default=False,
+        description="Let a bare id reopen its session in another browser. Only for ids that nobody can guess.",
     )
 
 
 class Device(_Table):
     """Who is asked to come back on a larger screen. Phones hide skin smoothing."""
 
-    min_width: int = Field(900, ge=0, description="Least width of the browser window, in CSS pixels.")
-    min_height: int = Field(500, ge=0, description="Least height of the browser window.")
-    allow_touch_only: bool = Field(False, description="Admit phones and tablets that are large enough.")
+    min_width: int = Field(default=900, ge=0, description="Least width of the browser window, in CSS pixels.")
+    min_height: int = Field(default=500, ge=0, description="Least height of the browser window.")
+    allow_touch_only: bool = Field(default=False, description="Admit phones and tablets that are large enough.")
 
 
 class Question(_Table):
@@ -121,9 +132,9 @@ class Question(_Table):
 class Questionnaire(_Table):
     """Asked after the last trial. Every answer is optional."""
 
-    comments: bool = Field(True, description="Offer a box for comments.")
+    comments: bool = Field(default=True, description="Offer a box for comments.")
     questions: tuple[Question, ...] = Field(
-        (
+        default=(
             Question(name="age", text="Your age", options=("18-24", "25-34", "35-44", "45-54", "55-64", "65 or over")),
             Question(name="gender", text="Your gender", options=("Woman", "Man", "Non-binary", "Another")),
             Question(
@@ -146,9 +157,9 @@ class Questionnaire(_Table):
 class Settings(_Table):
     """Settings of this study. Restart the server after a change."""
 
-    title: str = Field("Photo comparison study", min_length=1, max_length=120, description="Heads every page.")
+    title: str = Field(default="Photo comparison study", min_length=1, max_length=120, description="Heads every page.")
     database_url: str = Field(
-        "",
+        default="",
         pattern=r"^(postgres(ql)?(\+psycopg)?://.*)?$",
         description="Empty for SQLite, or postgresql://user@host/name. RETOUCHLAB_DATABASE_URL overrides it.",
     )

@@ -1,5 +1,6 @@
 """A study's folder, opened."""
 
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +15,7 @@ from retouchlab_server.places import IS_CALIBRATION
 from retouchlab_server.settings import Settings
 from retouchlab_server.settings_file import read_settings
 from retouchlab_server.storage.database import Database
-from retouchlab_server.storage.opening import open_database
+from retouchlab_server.storage.opening import URL_VARIABLE, open_database
 from retouchlab_server.summaries import SessionSummary, summarise_sessions
 
 if TYPE_CHECKING:
@@ -47,7 +48,8 @@ class Study:
             raise InputError(f"{folder} is not a study: it has no {SETTINGS_FILE}. Make one with `retouchlab init`.")
         folder = Path(folder).resolve()
         settings, keys = read_settings(folder / SETTINGS_FILE), Keys.read(folder)
-        return cls(folder, settings, keys, open_database(folder, settings.database_url, keys.fingerprint))
+        url = os.environ.get(URL_VARIABLE) or settings.database_url
+        return cls(folder, settings, keys, open_database(folder, url, keys.fingerprint))
 
     def __enter__(self) -> Self:
         return self

@@ -7,6 +7,8 @@ import pytest
 from retouchlab_inputs.errors import InputError
 from retouchlab_server.creation import create_study
 from retouchlab_server.progress import study_progress
+from retouchlab_server.study import Study
+from retouchlab_server.web.app import create_app
 from tests.server.helpers import SHORT, Participant, edit_settings, make_study, new_pairs, refusal
 
 
@@ -66,3 +68,13 @@ def test_the_scale_is_a_setting(tmp_path, start):
     assert ann.save(ann.steps, rating=2).status_code == 400
     ann.complete(rating=0)
     assert study.ratings()["rating"].tolist() == [0] * 8
+
+
+def test_no_process_serves_another_protocol_than_the_recorded_one(sqlite_study, start, closing):
+    forgotten_server = start(sqlite_study)
+    edit_settings(sqlite_study, question="Second?")
+    Participant(start(sqlite_study), "ann").complete()
+    assert refusal(Participant(forgotten_server, "bob").enter()) == (409, "paused")
+    edit_settings(sqlite_study, question="Third?")
+    respawned = create_app(closing(Study.open(sqlite_study.folder)))
+    assert "Second?" in respawned.test_client().get("/").text

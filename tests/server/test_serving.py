@@ -61,10 +61,10 @@ def test_a_killed_server_loses_nothing_and_a_stopped_one_leaves_one_file(sqlite_
             headers = {"Authorization": f"Bearer {ann.token}", "Content-Type": "application/json"}
             assert client.post("api/responses", content=in_chunks, headers=headers).json() == {"saved": [9]}
             assert client.post("api/responses", content=iter([b" " * 300_000]), headers=headers).status_code == 413
+            assert study.keys.preview in "".join(server.stdout.readline() for _ in range(3))
             server.send_signal(signal.SIGINT)
-            output = server.communicate(timeout=60)[0]
+            output = server.stdout.read()
     assert server.returncode == 0
-    assert study.keys.preview in output
     assert [word for word in ("platform-id", study.keys.dashboard, "Traceback") if word in output] == []
     assert [path.name for path in study.folder.glob("study.sqlite*")] == ["study.sqlite"]
     assert len(stored(study, ann)) == 9

@@ -1,6 +1,7 @@
 """`retouchlab serve` and `retouchlab links`."""
 
 import sys
+import threading
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated
@@ -29,16 +30,19 @@ def serve(
     host, port = serving.claim_port(host, port)
     local = serving.local_address(host, port)
     links = serving.prepare_apart(folder, local, preview_only=preview)
-    say(f"Serving {folder} at {local}. Stop with Ctrl-C.", bold=True)
-    if not preview:
-        say(f"Participants: {links['participants']}")
-    say(f"Preview: {links['preview']}")
-    # Anything but a terminal is likely a log file, where the dashboard's secret does not belong.
-    ask = f"run {command('links', folder, '--port', port)}"
-    say(f"Dashboard: {links['dashboard'] if sys.stdout.isatty() else ask}")
     if not ip_address(host).is_loopback:
         warn("This address is not encrypted. Put an HTTPS proxy in front of it: see docs/deploying.md.")
-    sys.stdout.flush()
+    if preview:
+        del links["participants"]
+    if not sys.stdout.isatty():  # Likely a log file, where the dashboard's secret does not belong.
+        links["dashboard"] = f"run {command('links', folder, '--port', port)}"
+
+    def announce() -> None:
+        if serving.wait_until_served(local):
+            say(f"Serving {folder} at {local}. Stop with Ctrl-C.", bold=True)
+            _show(links)
+
+    threading.Thread(target=announce, daemon=True).start()
     serving.serve(folder, host, port, workers=workers, preview_only=preview)
 
 
@@ -62,6 +66,10 @@ def links(
         found = {"session": session_link(study, base, participant)} if participant else study_links(study, base)
     if as_json:
         print_json(found)
-        return
-    for name, link in found.items():
+    else:
+        _show(found)
+
+
+def _show(links: dict[str, str]) -> None:
+    for name, link in links.items():
         say(f"{name.capitalize()}: {link}")

@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 
 from retouchlab_server import places
 from retouchlab_server.keys import same_secret
-from retouchlab_server.models import Barred, Pair, Participation, Place, State, Status, Step, StudyRecord
+from retouchlab_server.models import Barred, Pair, Participation, Place, ShownText, State, Status, Step, StudyRecord
 from retouchlab_server.participants.messages import Consenting, Refusal
 from retouchlab_server.recruiting.entry import Entrant
 from retouchlab_server.schedule import schedule
@@ -22,7 +22,7 @@ from retouchlab_server.texts import Texts
 
 log = logging.getLogger(__name__)
 SESSION_OF_PERSON = select(Participation).where(Participation.person_key == bindparam("key"))
-STATE_AND_BAR = select(StudyRecord.state, exists().where(Barred.person_key == bindparam("key")))
+TERMS = select(StudyRecord.state, StudyRecord.launch_settings, exists().where(Barred.person_key == bindparam("key")))
 CALIBRATION_PAIRS = select(Pair.id).where(places.IS_CALIBRATION)
 
 
@@ -54,6 +54,10 @@ class Reception:
         self._is_ready = not preview_only and (study.simulated or not texts.placeholders())
         self._recent = RecentStarts()
         self._rng = Random()
+        with study.database.write() as db:
+            self._protocol = db.get_one(StudyRecord, 1).launch_settings["protocol"]
+            for text in (texts.consent, texts.instructions):
+                db.merge(ShownText(sha256=text.sha256, markdown=text.markdown))
 
     def recognise(self, entrant: Entrant, browser_key: str) -> str | None:
         """The observer whose session this entrant may resume, or None for a newcomer for whom there is room."""
@@ -104,8 +108,11 @@ class Reception:
         return session.observer
 
     def _check_welcome(self, db: Session, entrant: Entrant) -> None:
-        state, is_barred = db.execute(STATE_AND_BAR, {"key": self._study.keys.person_key(entrant.person)}).one()
-        if state != State.OPEN or not self._is_ready:
+        state, settings, is_barred = db.execute(TERMS, {"key": self._study.keys.person_key(entrant.person)}).one()
+        is_outdated = settings["protocol"] != self._protocol
+        if is_outdated:
+            log.warning("Another server has started with a changed protocol. This one admits nobody until restarted.")
+        if state != State.OPEN or is_outdated or not self._is_ready:
             raise Refusal("closed" if state == State.CLOSED else "paused", entrant=entrant)
         if is_barred:
             raise Refusal("took_part", entrant=entrant)

@@ -90,7 +90,7 @@ class Database:
     def scrub(self) -> None:
         """Rewrite the database's files, so that deleted rows are really gone."""
         with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-            connection.exec_driver_sql("VACUUM" if self.path else "VACUUM FULL")
+            connection.exec_driver_sql("VACUUM" if self.path else "VACUUM (FULL, ANALYZE)")
             if self.path and connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
                 raise InputError(
                     f"The rows are deleted, but another program is reading {self.path}, so traces stay in its -wal "

@@ -1,6 +1,6 @@
 """Finding a study's database, and moving it to PostgreSQL when a URL first points there."""
 
-import os
+import sqlite3
 from contextlib import closing
 from pathlib import Path
 
@@ -17,9 +17,8 @@ SQLITE_FILE = "study.sqlite"
 URL_VARIABLE = "RETOUCHLAB_DATABASE_URL"
 
 
-def open_database(folder: Path, configured_url: str, fingerprint: str) -> Database:
+def open_database(folder: Path, url: str, fingerprint: str) -> Database:
     """The study's own database, migrated."""
-    url = os.environ.get(URL_VARIABLE) or configured_url
     try:
         return _open_postgres(folder, url, fingerprint) if url else _open_sqlite(folder, fingerprint)
     except DBAPIError as error:
@@ -31,6 +30,8 @@ def open_database(folder: Path, configured_url: str, fingerprint: str) -> Databa
 
 
 def _open_sqlite(folder: Path, fingerprint: str) -> Database:
+    if sqlite3.sqlite_version_info < (3, 35):
+        raise InputError(f"This Python has SQLite {sqlite3.sqlite_version}, and 3.35 is needed. Use a newer Python.")
     path = folder / SQLITE_FILE
     if not path.is_file() or not path.stat().st_size:
         raise InputError(

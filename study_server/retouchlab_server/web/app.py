@@ -1,5 +1,6 @@
 """The application factory."""
 
+import dataclasses
 import logging
 import mimetypes
 import re
@@ -32,6 +33,8 @@ mimetypes.add_type("text/css", ".css")
 
 def create_app(study: Study, *, preview_only: bool = False) -> Flask:
     """The application for a study that `launch.prepare` has passed. Every address in its pages is relative."""
+    # A process can be respawned after study.toml was edited, so the protocol comes from the database.
+    study = dataclasses.replace(study, settings=study.served_settings())
     app = Flask(__name__)
     app.debug = False  # Whatever FLASK_DEBUG says.
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES

@@ -14,7 +14,11 @@ export class Photos {
     const coming = steps.slice(0, PAIRS_AHEAD);
     for (const step of this.#downloads.keys()) if (!coming.includes(step)) this.#downloads.delete(step);
     for (const step of coming.filter((step) => !this.#downloads.has(step))) {
-      this.#queue = this.#queue.then(() => download(step, "default"));
+      this.#queue = this.#queue.then(async () => {
+        const files = await download(step, "default");
+        if (!files) this.#downloads.delete(step); // So that the next prefetch tries it again.
+        return files;
+      });
       this.#downloads.set(step, this.#queue);
     }
   }

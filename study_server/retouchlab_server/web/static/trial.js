@@ -71,6 +71,8 @@ class Trial {
     on(element("stage"), "click", (event) => this.#toggle(event));
     for (const button of answerButtons) on(button, "click", (event) => this.#answer(button, event));
     on(document, "keydown", (event) => this.#press(event));
+    // Some browsers click the focused button when Space comes up, which would turn a toggle into a rating.
+    on(element("trial"), "keyup", (event) => event.key === " " && event.preventDefault());
     on(window, "blur", (event) => this.#loseFocus(event));
     on(window, "focus", (event) => this.#regainFocus(event));
     return new Promise((resolve) => (this.resolve = resolve));
