@@ -1,15 +1,30 @@
 """The `retouchlab` program: gathers the commands, and turns bad input into one message."""
 
 import io
-import pkgutil
 import sys
-from importlib import import_module
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-from retouchlab import commands
+from retouchlab.commands import (
+    administer,
+    analyze,
+    demo,
+    export,
+    fetch_models,
+    init,
+    measure,
+    patterns,
+    plan,
+    privacy,
+    recruit,
+    score,
+    serve,
+    simulate,
+    status,
+    train,
+)
 from retouchlab_inputs.errors import InputError
 
 BAD_INPUT = 2
@@ -35,8 +50,11 @@ class _Program(TyperGroup):
 app = typer.Typer(
     cls=_Program, no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
 )
-for module in pkgutil.iter_modules(commands.__path__):
-    app.add_typer(import_module(f"{commands.__name__}.{module.name}").app)
+# Help lists the commands in this order, which is that of a study's life.
+for module in (demo, plan, init, simulate, serve, recruit, status, administer, export, privacy):
+    app.add_typer(module.app)
+for module in (analyze, measure, train, score, patterns, fetch_models):
+    app.add_typer(module.app)
 
 
 def _show_version(wanted: bool) -> None:
