@@ -87,6 +87,15 @@ def test_retraining_compares_with_the_earlier_model_and_keeps_it(run, trained, t
     assert new["difference"]["pearson"] == pytest.approx(new["pearson"] - old["pearson"])
 
 
+def test_two_sources_are_pooled_on_the_first_ones_scale(run, table, tmp_path):
+    table.head(20).to_csv(tmp_path / "first.csv", index=False)
+    table.tail(16).assign(score=table["score"] + 0.5).to_csv(tmp_path / "second.csv", index=False)
+    result = run("train", tmp_path / "first.csv", tmp_path / "second.csv", "--out", tmp_path, "--json").json
+    assert (result["links"][0]["shared"], result["links"][0]["drift"]["value"]) == (6, pytest.approx(0.5))
+    assert pd.read_csv(tmp_path / "held_out.csv")["rating"].tolist() == pytest.approx(table["score"].tolist())
+    assert "1.00 × rating -0.50" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
 @pytest.mark.parametrize(
     ("change", "options", "message"),
     [

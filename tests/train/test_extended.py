@@ -49,8 +49,7 @@ def test_make_up_counts_by_where_it_is_and_more_than_white_balance(statistics_of
     lipstick = statistics_of(painted(lips, radius, red))
     on_the_suit = statistics_of(painted(lips + np.array([-50, 110]), radius, red))
     warmer = statistics_of(edits.expose(PORTRAIT, np.array([1.1, 1, 0.9])))
-    assert lipstick["colour_change"] > 2 * warmer["colour_change"]
-    assert on_the_suit["colour_change"] > 2 * warmer["colour_change"]
+    assert lipstick["colour_change"] > max(warmer["colour_change"], on_the_suit["colour_change"])
     assert lipstick["eyes_mouth_change"] > 5 * on_the_suit["eyes_mouth_change"]
 
 

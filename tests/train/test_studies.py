@@ -67,6 +67,12 @@ def test_a_photo_stays_in_one_group_across_studies_under_any_name(tmp_path):
     assert combine([first, second], link=False).groups.tolist() == [0, 1, 2, 0, 3, 1]
 
 
+def test_equal_statistics_join_a_pair_with_its_copy_but_not_one_person_with_another():
+    table = simulated_table(3).iloc[[0, 0, 1, 1, 2]].reset_index(drop=True)
+    people = pd.DataFrame({"group": [None, None, "ann", "bo", "bo"]})
+    assert RatedPairs.of(table, table.pop("score"), people).groups.tolist() == [0, 0, 1, 2, 2]
+
+
 def test_the_ceiling_is_the_r_of_a_perfect_metric():
     noisy, perfect = simulated_table(3000, noise=0.25), simulated_table(3000, noise=0)["score"]
     reliability = 1 - (noisy["score"] - perfect).var() / noisy["score"].var()

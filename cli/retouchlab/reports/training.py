@@ -59,7 +59,7 @@ def evaluation_section(evaluation: Evaluation) -> Markup:
 def _example(training: Training, row: int) -> Example:
     pair = training.pairs.table.iloc[row]
     try:
-        photos = [image_uri(read_image(path), 360) for path in pair[["before", "after"]] if pair["after"]]
+        photos = [image_uri(read_image(path)) for path in pair[["before", "after"]] if pair["after"]]
     except InputError:  # A table of ready statistics may name photos that are elsewhere.
         photos = []
     return Example(str(pair.name), pair["rating"], training.result.predictions[row], photos)

@@ -33,17 +33,17 @@ def curve_figure(curve: LearningCurve, ceiling: float | None) -> Figure:
     axes.set(xscale="log", xlabel="Training pairs", ylabel="Pearson's R", ylim=(min(0, low.min()), 1.02))
     axes.set_xticks(curve.sizes, [f"{size:,}" for size in curve.sizes])
     axes.xaxis.set_minor_locator(NullLocator())
-    axes.legend(loc="lower right")
+    axes.legend()
     return figure
 
 
 def subsets_figure(subsets: pd.DataFrame) -> Figure:
     """Every subset's R by its size."""
-    figure, axes = new_figure(7, 3.2)
+    figure, axes = new_figure(10, 3.8)
     jitter = np.random.default_rng(0).uniform(-0.15, 0.15, len(subsets))
     axes.scatter(subsets["size"] + jitter, subsets["pearson"], s=10, color=GREY, alpha=0.6, lw=0, label="A subset")
     axes.plot(subsets.groupby("size")["pearson"].max(), "o-", color=BLUE, label="The best of each size")
     axes.plot(list(PAPER_SUBSETS), list(PAPER_SUBSETS.values()), "D", color=ORANGE, label="The paper's, on its pairs")
     axes.set(xlabel="Number of statistics", ylabel="Pearson's R", xticks=subsets["size"].unique())
-    axes.legend(loc="lower right")
+    axes.legend()
     return figure

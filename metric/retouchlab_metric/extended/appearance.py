@@ -26,7 +26,7 @@ def appearance_statistics(measurement: Measurement) -> dict[str, float]:
     zoom = min(1.0, FACE_WIDTH / measurement.regions.scale)
     before, after = (_lab(image, zoom) for image in (measurement.warped_before, measurement.after))
     regions = measurement.regions.resized(after.shape)
-    # Eyes adapt to a broad cast, such as a new white balance, so colours are taken against their surround.
+    # Eyes adapt to a broad cast, so colours are taken against their surround.
     old, new = (image - _surround(image, regions) for image in (before, after))
     prominence = _prominence(regions)
     sizes = {

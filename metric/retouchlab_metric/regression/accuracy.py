@@ -100,7 +100,8 @@ def _ranks(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Each value's mean rank within each resample."""
     order = np.argsort(values)
     drawn = np.pad(counts[:, order].cumsum(axis=1), ((0, 0), (1, 0)))
-    return sum(drawn[:, np.searchsorted(values[order], values, side)] for side in ("left", "right")) / 2
+    below, through = np.searchsorted(values[order], values, "left"), np.searchsorted(values[order], values, "right")
+    return (drawn[:, below] + drawn[:, through]) / 2
 
 
 def _median(values: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -30,7 +30,7 @@ class LearningCurve:
         gain, low, high = self.last_gain
         if high < WORTHWHILE_GAIN:
             advice = "More pairs of the same kind would add little"
-        elif low > 0:
+        elif low > 0 and self.pearson[-1].low > 0:
             advice = "More pairs would probably help"
         else:
             advice = "These data cannot tell whether more pairs would help"

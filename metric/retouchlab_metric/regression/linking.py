@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -56,7 +57,7 @@ def combine(studies: Sequence[RatedPairs], *, link: bool = True) -> RatedPairs:
         tables.append(table)
         statistics.append(study.statistics)
     table = _merge_shared(pd.concat(tables))
-    known = {
+    known: dict[str, Any] = {
         fact: next((value for study in studies if (value := getattr(study, fact)) is not None), None)
         for fact in ("question", "scale", "labels")
     }

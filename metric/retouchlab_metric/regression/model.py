@@ -121,8 +121,8 @@ class Model(_Stored):
             raise InputError(f"{path} is not a retouchlab model. Give the model.json that retouchlab train wrote.")
         if content.get("version") != FORMAT_VERSION:
             raise InputError(
-                f"{path} has format version {content.get('version')}, and this retouchlab reads version "
-                f"{FORMAT_VERSION}. Upgrade retouchlab."
+                f"{path} has format version {content.get('version')!r}, and this retouchlab reads version "
+                f"{FORMAT_VERSION}. If a later release wrote it, upgrade retouchlab."
             )
         try:
             return cls.model_validate(content)

@@ -1,6 +1,7 @@
-"""Run independent fits on all cores."""
+"""Run independent fits on all cores, and report their progress."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TypeVar
 
 from joblib import Parallel, delayed
@@ -20,3 +21,13 @@ def run_jobs(work: Callable[[Job], Result], jobs: Sequence[Job], on_progress: Pr
             if on_progress:
                 on_progress(len(results), len(jobs))
     return results
+
+
+def in_stages(on_progress: Progress | None, weights: Sequence[int]) -> Iterator[Progress]:
+    """A progress function for each stage of a task, which together report one percentage."""
+
+    def report(stage: int, done: int, total: int) -> None:
+        if on_progress:
+            on_progress(round(100 * (sum(weights[:stage]) + weights[stage] * done / total) / sum(weights)), 100)
+
+    return (partial(report, stage) for stage in range(len(weights)))

@@ -16,7 +16,7 @@ from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import file_digest
 
 from .accuracy import Estimate
-from .features import PAPER_STATISTICS
+from .features import PAPER_STATISTICS, unedited
 
 Settings = Mapping[str, str]
 
@@ -131,13 +131,26 @@ def short_hash(*parts: object) -> str:
 
 
 def _identities(table: pd.DataFrame, statistics: pd.DataFrame) -> tuple[list[str], list[tuple[str, ...]]]:
-    """A pair is known by the content of its two photos or, without them, by its statistics."""
+    """Each pair's id and ties. A pair is known by the content of its two photos or, without them, by its statistics."""
     content = cache(lambda path: file_digest(Path(path)) if path and Path(path).is_file() else None)
-    telling = statistics[list(PAPER_STATISTICS)] if set(PAPER_STATISTICS) <= set(statistics) else statistics
-    ids, ties = [], []
-    for pair, values in zip(table.itertuples(), telling.to_numpy(float), strict=True):
-        photos = [content(pair.before), content(pair.after)]
-        ids.append(short_hash(*photos) if all(photos) else short_hash(*(f"{value:.9g}" for value in values + 0.0)))
+    links = []
+    for pair in table.itertuples():
         named = [("photo", content(path) or path) for path in (pair.before, pair.after)] + [("group", pair.group)]
-        ties.append((ids[-1], *(short_hash(kind, name) for kind, name in named if name is not None)))
-    return ids, ties
+        links.append(tuple(short_hash(kind, name) for kind, name in named if name is not None))
+    ids = [
+        short_hash(content(before), content(after)) if content(before) and content(after) else by_statistics
+        for before, after, by_statistics in zip(
+            table["before"], table["after"], _row_ids(statistics, links), strict=True
+        )
+    ]
+    return ids, [(pair_id, *ties) for pair_id, ties in zip(ids, links, strict=True)]
+
+
+def _row_ids(statistics: pd.DataFrame, links: list[tuple[str, ...]]) -> list[str]:
+    """Equal statistics mean the same pair, unless they show no edit or the table gives them to different people."""
+    names = list(PAPER_STATISTICS if set(PAPER_STATISTICS) <= set(statistics) else statistics)
+    values = statistics[names].to_numpy(float) + 0.0  # Adding zero turns -0 into 0.
+    ids = [short_hash(*(f"{value:.9g}" for value in row)) for row in values]
+    owners = pd.Series(links).groupby(ids).transform("nunique")
+    by_chance = (owners > 1) | np.isclose(values, unedited(names)).all(axis=1)
+    return [short_hash(row, *ties) if chance else row for row, ties, chance in zip(ids, links, by_chance, strict=True)]

@@ -54,8 +54,7 @@ def predict(model: Model, statistics: pd.DataFrame, *, level: float = 0.9) -> pd
     margin = errors[math.ceil(round(level * len(errors), 9)) - 1]
     rating = np.clip(model.regression.svr.predict(as_matrix(statistics, model.statistics)), *model.scale)
     table = pd.DataFrame({"rating": rating, "low": rating - margin, "high": rating + margin}, index=statistics.index)
-    # A new pair may be rated outside the training ratings' range, but not outside a study's scale.
-    return table.clip(*model.scale) if model.scale_stated or np.isinf(margin) else table
+    return table.clip(*model.scale)
 
 
 def caveats(model: Model) -> list[str]:

@@ -14,7 +14,7 @@ from .features import BASELINES, FEATURE_SETS, PAPER_STATISTICS, as_matrix, is_e
 from .folds import FEWEST_GROUPS, Folds
 from .learning_curve import LearningCurve, learning_curve
 from .model import Model, Regression, TrainingData, Validity
-from .parallel import Progress
+from .parallel import Progress, in_stages
 from .rated import RatedPairs, short_hash
 from .scoring import usual_distance
 from .subsets import search_subsets
@@ -82,7 +82,7 @@ def train(
     if compare:
         unseen_pairs(compare, pairs)
     folds, rivals = Folds.plan(len(pairs), pairs.groups), _rivals(pairs, names, grid)
-    stages = _stages(on_progress, [len(grid), *(len(its_grid) for _, its_grid in rivals.values()), 10, 500 * subsets])
+    stages = in_stages(on_progress, [len(grid), *(len(its_grid) for _, its_grid in rivals.values()), 10, 500 * subsets])
 
     validations = {NEW_MODEL: validate(statistics, pairs.ratings, folds, grid, next(stages))}
     for name, (columns, its_grid) in rivals.items():
@@ -120,13 +120,6 @@ def _rivals(pairs: RatedPairs, names: tuple[str, ...], grid: Grid) -> dict[str, 
     paper = {"paper": PAPER_STATISTICS} if set(PAPER_STATISTICS) < set(names) else {}
     gaussian = {name: columns for name, columns in (paper | BASELINES).items() if set(columns) <= set(pairs.statistics)}
     return {"linear": (names, LINEAR_GRID)} | {name: (columns, grid) for name, columns in gaussian.items()}
-
-
-def _stages(on_progress: Progress | None, weights: Sequence[int]) -> Iterator[Progress | None]:
-    """A progress function for each stage, which together report one percentage."""
-    shares = 100 * np.array(weights) / sum(weights)
-    for start, share in zip(shares.cumsum() - shares, shares, strict=True):
-        yield on_progress and (lambda done, total, a=start, b=share: on_progress(round(a + b * done / total), 100))
 
 
 def _within_scale(predictions: np.ndarray, pairs: RatedPairs, folds: Folds) -> np.ndarray:
@@ -185,6 +178,8 @@ def _notes(pairs: RatedPairs, names: tuple[str, ...], folds: Folds, result: Resu
             "The model shows no reliable skill on held-out pairs. (Without skill, R tends to be negative: leaving "
             "out a high rating lowers the mean of the rest.)"
         )
+    if missing := [column for name in ("ssim", "mse") for column in BASELINES[name] if column not in pairs.statistics]:
+        yield f"The image baselines need the statistics {listed(missing)}, which retouchlab measure writes."
     spans = np.ptp(as_matrix(pairs.statistics, names), axis=0)
     if constant := [name for name, span in zip(names, spans, strict=True) if not span]:
         yield f"These statistics are the same for every pair, so the model ignores them: {listed(constant)}."
