@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from retouchlab.terminal import JsonFlag, command, finish, print_json, say, show_table, warn
+from retouchlab.terminal import JsonFlag, finish, print_json, say, show_table, warn
 from retouchlab_inputs.errors import InputError
 
 app = typer.Typer()
@@ -79,10 +79,9 @@ def patterns(
         print_json({**record, "folder": folder, "picture": PICTURE})
         return
     _show(record)
-    again = command("patterns", source, "--out", folder, "--count", len(record["patterns"]) + 1)
     finish(
         {"Picture": folder / PICTURE, "Patterns": folder},
-        {"If you see more patterns, give their number": again} if record["patterns"] else None,
+        {"If the picture shows too many patterns or too few": "add --count N"} if record["patterns"] else None,
     )
 
 
