@@ -49,17 +49,20 @@ def examine(
     face_width = regions.scale * np.sqrt(frame.area / view.area)
     region, person = (_resize_region(each[window], frame.shape) for each in (subject, regions.person))
     near = resize_flow(flow[window], frame.shape)
-    original, retouched = _luminances(before, after, frame, region, near)
+    before, after = clip_alike(*_show_alike(before, after, frame), region)
 
     flow = flow.copy()
     if has_face and regions.divided:
         weights = cv2.GaussianBlur(cv2.dilate(region.astype(np.float32), np.ones((13, 13))), (0, 0), 3)
-        old, new = (blank_background(each, person) if new_background else each for each in (original, retouched))
+        old, new = (
+            blank_background(each, person) if new_background else each for each in map(luminance, (before, after))
+        )
         extra = refine_warp(old, new, weights, near)
         near += extra
         flow[window] += resize_flow(extra, view.shape)
 
-    original, retouched = sample(original, near)[0], sample(retouched, np.zeros_like(near))[0]
+    toned = toned_luminance(before, fit_tone_curves(move_along(before, near), after, region))
+    original, retouched = sample(toned, near)[0], sample(luminance(after), np.zeros_like(near))[0]
     face_warp = projected_warp(near, original, region & has_face, face_width)
     # Windows that reach over the outline would see a change of background as one of skin.
     inner = cv2.erode(person.astype(np.uint8), _WINDOW_REACH) > 0
@@ -86,15 +89,12 @@ def _resize_region(region: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     return cover >= cover.max() / 2
 
 
-def _luminances(
-    before: np.ndarray, after: np.ndarray, frame: Frame, region: np.ndarray, flow: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Both photos on `frame`, with no finer detail than the coarser has, and in the same overall tone."""
+def _show_alike(before: np.ndarray, after: np.ndarray, frame: Frame) -> tuple[np.ndarray, np.ndarray]:
+    """Both photos on `frame`, with no finer detail than the coarser has."""
     limited = frame.band_limited()
     enlarging = stretching(frame.shape, limited.shape)
-    before, after = (resample(image, enlarging, frame.shape) for image in limited.show(before, after))
-    before, after = clip_alike(before, after, region)
-    return toned_luminance(before, fit_tone_curves(move_along(before, flow), after, region)), luminance(after)
+    before, after = limited.show(before, after)
+    return resample(before, enlarging, frame.shape), resample(after, enlarging, frame.shape)
 
 
 def _place(values: np.ndarray, window: tuple[slice, slice], measured: np.ndarray) -> np.ndarray:

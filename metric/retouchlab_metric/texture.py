@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 _BAND_LIMIT = 1.1  # The σ of a blur, in pixels of the close-up. It leaves JPEG's artefacts behind.
-_STANDARD_CONTRAST = 0.02
+_STANDARD_CONTRAST = 0.014  # About that of an average studio portrait, in the band that smoothing removes.
 _MAX_GAIN = 4.0
 _MAX_RESAMPLING_BLUR = 0.3  # A variance, in the photo's pixels. Bilinear interpolation adds up to 0.25.
 
@@ -21,7 +21,7 @@ def standardise(
     """
     limit = _MAX_RESAMPLING_BLUR * resampled_pixel**2
     softer = float(np.clip(_blur_of_surroundings(before, after, region), -limit, limit)) if limit else 0.0
-    contrast = (_blur(before, 1) - _blur(before, 3))[region].std()
+    contrast = (_blur(before, 0.5) - _blur(before, 1.5))[region].std()
     gain = _STANDARD_CONTRAST / max(float(contrast), _STANDARD_CONTRAST / _MAX_GAIN)
     return (
         gain * _blur(before, math.sqrt(_BAND_LIMIT**2 + max(softer, 0))),

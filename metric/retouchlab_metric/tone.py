@@ -7,6 +7,7 @@ from retouchlab_metric.frames import luminance
 
 _KNOTS = np.linspace(0, 255, 9)
 _HATS = np.stack([np.interp(np.arange(256), _KNOTS, row) for row in np.eye(len(_KNOTS))], axis=1)
+_SHADING_DEGREE = 5
 _SAMPLES = 4000
 
 
@@ -19,8 +20,10 @@ def fit_tone_curves(before: np.ndarray, after: np.ndarray, region: np.ndarray, *
     places = places[:: max(1, len(places) // _SAMPLES)]
     before, after = (cv2.GaussianBlur(image, (0, 0), blur).reshape(-1, 1, 3)[places] for image in (before, after))
     change = (luminance(after) - luminance(before)).ravel()
-    design = _HATS[before[:, 0]].reshape(len(places), -1)
+    hats = _HATS.take(before[:, 0], axis=0).reshape(len(places), -1)
+    design = np.hstack([hats, _shading(*np.divmod(places, region.shape[1]))])
     bends = np.kron(np.eye(3), np.diff(np.eye(len(_KNOTS)), 2, axis=0))
+    bends = np.pad(bends, ((0, 0), (0, design.shape[1] - hats.shape[1])))
     stiffness = len(places) * (1e-4 * bends.T @ bends + 1e-6 * np.eye(design.shape[1]))
     weights = np.ones(len(places))
     for _ in range(4):
@@ -28,7 +31,14 @@ def fit_tone_curves(before: np.ndarray, after: np.ndarray, region: np.ndarray, *
         values = np.linalg.solve(weighted @ design + stiffness, weighted @ change)
         errors = abs(change - design @ values)
         weights = 1 / (1 + (errors / (2 * np.median(errors) + 0.002)) ** 2)
-    return (_HATS @ values.reshape(3, -1).T).astype(np.float32)
+    return (_HATS @ values[: hats.shape[1]].reshape(3, -1).T).astype(np.float32)
+
+
+def _shading(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Smooth, zero-mean patterns over these pixels, which take up local brightening that the curves would imitate."""
+    y, x = (2 * (each - each.min()) / max(np.ptp(each), 1) - 1 for each in (rows, columns))
+    patterns = np.polynomial.legendre.legvander2d(y, x, [_SHADING_DEGREE, _SHADING_DEGREE])[:, 1:]
+    return patterns - patterns.mean(axis=0)
 
 
 def toned_luminance(image: np.ndarray, curves: np.ndarray) -> np.ndarray:

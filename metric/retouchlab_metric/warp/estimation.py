@@ -62,7 +62,7 @@ def _where_it_explains(level: Level, old: np.ndarray, new: np.ndarray, region: n
         cv2.GaussianBlur(level.evidence(flow).residual ** 2, (0, 0), 4) + NOISE**2 * 3 for flow in (old, new)
     )
     removed = (old_misfit - new_misfit) / np.maximum(old_misfit - np.median(new_misfit[region]), 1e-9)
-    accepted = _ramp(old_misfit / new_misfit, 1.35, 1.8) * _ramp(removed, 0.75, 0.85)
+    accepted = _ramp(old_misfit / new_misfit, 2, 3) * _ramp(removed, 0.75, 0.85)
     return cv2.GaussianBlur(cv2.dilate(accepted, np.ones((9, 9))), (0, 0), 2)
 
 

@@ -24,7 +24,7 @@ def sample(image: np.ndarray, flow: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     values, inside = np.empty_like(image), np.empty_like(image)
     for row in range(height):
         for column in range(width):
-            x, y = column + np.float64(flow[row, column, 0]), row + np.float64(flow[row, column, 1])
+            x, y = float(column) + flow[row, column, 0], float(row) + flow[row, column, 1]
             inside[row, column] = (-0.5 <= x <= width - 0.5) and (-0.5 <= y <= height - 0.5)
             x, y = min(max(x, 0.0), width - 1.0), min(max(y, 0.0), height - 1.0)
             left, top = int(x), int(y)
