@@ -3,15 +3,15 @@
 import dataclasses
 import logging
 import mimetypes
-import re
 from collections.abc import Callable
 from functools import cache
 
-from flask import Flask, Response, abort, render_template, request
+from flask import Flask, Response, render_template, request
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 from sqlalchemy import exc
 from werkzeug.exceptions import HTTPException
+from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from retouchlab_server.images import STIMULI
 from retouchlab_server.participants import messages
@@ -21,10 +21,10 @@ from retouchlab_server.texts import Texts
 from retouchlab_server.web.api import ParticipantApi
 from retouchlab_server.web.dashboard import Dashboard
 from retouchlab_server.web.requests import MAX_REQUEST_BYTES
+from retouchlab_server.web.stimuli import stimulus_server
 
 log = logging.getLogger(__name__)
 SELF, NONE = "'self'", "'none'"
-STIMULUS_NAME = re.compile(r"[0-9a-f]{24}\.[a-z]+")
 OUTAGES = (exc.DBAPIError, exc.TimeoutError, OSError)
 # Windows reads these from its registry, where they are often wrong, and browsers refuse a mistyped module.
 mimetypes.add_type("text/javascript", ".js")
@@ -44,6 +44,8 @@ def create_app(study: Study, *, preview_only: bool = False) -> Flask:
     gate = open_gate(study.settings.recruiting, study.secret)
     ParticipantApi(study, texts, gate, preview_only=preview_only).register(app)
     app.register_blueprint(Dashboard(study, preview_only=preview_only).blueprint())
+    stimuli = {f"/{STIMULI}": stimulus_server(study.folder / STIMULI)}
+    app.wsgi_app = DispatcherMiddleware(app.wsgi_app, stimuli)  # type: ignore[method-assign]
     app.after_request(_protection(gate))
     app.register_error_handler(HTTPException, _explain_http_error)
     for outage in OUTAGES:
@@ -53,14 +55,6 @@ def create_app(study: Study, *, preview_only: bool = False) -> Flask:
     @cache
     def page() -> str:
         return render_template("participant.html", settings=study.settings, texts=texts, limits=messages)
-
-    @app.get(f"/{STIMULI}/<name>")
-    def stimulus(name: str) -> Response:
-        path = study.folder / STIMULI / name
-        if not (STIMULUS_NAME.fullmatch(name) and path.is_file()):
-            abort(404)
-        headers = {"Cache-Control": "private, max-age=86400, immutable, no-transform"}
-        return Response(path.read_bytes(), mimetype=mimetypes.guess_type(name)[0], headers=headers)
 
     @app.get("/health")
     def health() -> dict[str, object]:
