@@ -83,7 +83,7 @@ def statistics_to_score(
         pair = {"item": after.stem, "before": source, "after": after, "person": person}
         return measuring.measure(pd.DataFrame([pair]))
     if person:
-        raise InputError("--person is for one pair. For many, give the table a 'person' column.")
+        raise InputError("--person is for one pair. For many, give the table a 'mask' column.")
     if source.is_dir():
         return measuring.measure(read_pairs(source).frame)
     if source.suffix.lower() in registered_extensions():

@@ -28,9 +28,9 @@ class Reading:
     reliability: float | None = None
 
 
-def train_study(folder: Path, *, regions: str = "auto", on_progress: Progress | None = None) -> Training:
+def train_study(folder: Path | str, *, regions: str = "auto", on_progress: Progress | None = None) -> Training:
     """Measure a study's pairs, and train the paper's metric on their mean ratings."""
-    pairs = load_rated([folder], Reading(), Measuring(PAPER_STATISTICS, regions, on_progress))
+    pairs = load_rated([Path(folder)], Reading(), Measuring(PAPER_STATISTICS, regions, on_progress))
     return train(pairs, on_progress=on_progress)
 
 

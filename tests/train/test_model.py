@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,12 @@ def test_a_saved_model_loads_whole_and_follows_its_documented_formula(training, 
     kernel = np.exp(-stored["gamma"] * ((point - stored["support_vectors"]) ** 2).sum(axis=1))
     expected = stored["intercept"] + kernel @ stored["coefficients"]
     assert predict(training.model, row)["rating"].item() == pytest.approx(expected)
+
+
+def test_a_model_of_format_1_keeps_its_ratings():
+    model = Model.load(Path(__file__).with_name("model_version_1.json"))
+    rated = predict(model, pd.DataFrame({"face_warp_mean": [1.0], "ssim_mean": [0.95]}))
+    assert rated.iloc[0].tolist() == pytest.approx([2.971565, 1.788260, 4.154871])
 
 
 @pytest.mark.parametrize(

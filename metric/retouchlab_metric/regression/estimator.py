@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from .folds import Folds
-from .search import choose_settings
-from .svr import GAUSSIAN_GRID, FittedSVR, Grid
+from retouchlab_metric.regression.folds import Folds
+from retouchlab_metric.regression.search import choose_settings
+from retouchlab_metric.regression.svr import GAUSSIAN_GRID, FittedSVR, Grid
 
 
 class RetouchRegressor(RegressorMixin, BaseEstimator):

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from retouchlab_inputs.errors import InputError, counted
-
-from .accuracy import Result, judge
-from .linking import link_scale, same_wording
-from .model import Model
-from .rated import Link, RatedPairs
-from .scoring import caveats, predict
+from retouchlab_metric.regression.accuracy import Result, judge
+from retouchlab_metric.regression.folds import Folds
+from retouchlab_metric.regression.linking import link_scale, same_wording
+from retouchlab_metric.regression.model import Model
+from retouchlab_metric.regression.rated import Link, RatedPairs
+from retouchlab_metric.regression.scoring import caveats, predict
 
 FEWEST_UNSEEN = 5
 
@@ -53,8 +53,10 @@ def evaluate(
 ) -> Evaluation:
     """Judge named models, and any named `held_out` predictions of the same pairs, such as a new training's."""
     unseen = unseen_pairs(models, pairs)
-    ratings, groups = pairs.ratings[unseen], pairs.groups[unseen]
+    ratings, folds = pairs.ratings[unseen], Folds.plan(unseen.sum(), pairs.groups[unseen])
     predictions, coverage, links, notes = {}, {}, [], []
+    if folds.optimistic:
+        notes.append("The unseen pairs come from too few photos or people, so the intervals hold only for those.")
     for name, model in models.items():
         notes += [f"{name}: {note}" for note in model.check_measurement(pairs.measurement) + caveats(model)]
         table = predict(model, pairs.statistics[unseen])
@@ -68,7 +70,8 @@ def evaluate(
         coverage[name] = float(((table["low"] <= ratings) & (ratings <= table["high"])).mean())
     predictions |= {name: values[unseen] for name, values in (held_out or {}).items()}
     simulated = pairs.simulated or any(model.simulated for model in models.values())
-    return Evaluation(pairs, unseen, judge(ratings, predictions, groups), coverage, tuple(links), simulated, (*notes,))
+    results = judge(ratings, predictions, folds.groups)
+    return Evaluation(pairs, unseen, results, coverage, tuple(links), simulated, tuple(notes))
 
 
 def unseen_pairs(models: Mapping[str, Model], pairs: RatedPairs) -> np.ndarray:

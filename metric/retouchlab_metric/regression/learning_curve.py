@@ -5,10 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from .accuracy import Estimate, judge
-from .folds import MOST_FOR_LEAVE_ONE_OUT, deal_groups
-from .parallel import Progress, run_jobs
-from .svr import FittedSVR, Setting
+from retouchlab_metric.regression.accuracy import Estimate, judge
+from retouchlab_metric.regression.folds import MOST_FOR_LEAVE_ONE_OUT, deal_groups
+from retouchlab_metric.regression.parallel import Progress, run_jobs
+from retouchlab_metric.regression.svr import FittedSVR, Setting
 
 SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
 FOLDS = 5

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from .solution import Solution
-from .svr import Setting, fit_nu_svr, kernel_matrix, rating_unit
+from retouchlab_metric.regression.solution import Solution
+from retouchlab_metric.regression.svr import Setting, fit_nu_svr, kernel_matrix, rating_unit
 
 LARGEST_UPDATE = 16  # Points that may leave together. For more, solving afresh is quicker.
 

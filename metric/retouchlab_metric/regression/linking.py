@@ -10,9 +10,8 @@ import pandas as pd
 from scipy import stats
 
 from retouchlab_inputs.errors import InputError, counted, listed
-
-from .accuracy import Estimate
-from .rated import Link, RatedPairs, differing_settings
+from retouchlab_metric.regression.accuracy import Estimate
+from retouchlab_metric.regression.rated import Link, RatedPairs, differing_settings
 
 FEWEST_SHARED = 3
 FEWEST_FOR_SLOPE = 10

@@ -10,10 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFlo
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.files import write_atomically
 from retouchlab_inputs.text import read_text
-
-from .accuracy import Estimate
-from .rated import Settings, differing_settings, short_hash
-from .svr import FittedSVR, Setting
+from retouchlab_metric.regression.accuracy import Estimate
+from retouchlab_metric.regression.rated import Settings, differing_settings, short_hash
+from retouchlab_metric.regression.svr import FittedSVR, Setting
 
 FORMAT: Final = "retouchlab-model"
 FORMAT_VERSION = 1

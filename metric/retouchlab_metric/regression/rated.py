@@ -14,9 +14,8 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import file_digest
-
-from .accuracy import Estimate
-from .features import PAPER_STATISTICS, unedited
+from retouchlab_metric.regression.accuracy import Estimate
+from retouchlab_metric.regression.features import PAPER_STATISTICS, unedited
 
 Settings = Mapping[str, str]
 

@@ -8,11 +8,10 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from retouchlab_inputs.errors import InputError, listed
-
-from .features import EDIT_OF, as_matrix, unedited
-from .model import Model
-from .rated import Settings
-from .svr import FittedSVR, scale
+from retouchlab_metric.regression.features import EDIT_OF, as_matrix, unedited
+from retouchlab_metric.regression.model import Model
+from retouchlab_metric.regression.rated import Settings
+from retouchlab_metric.regression.svr import FittedSVR, scale
 
 RANGE_MARGIN = 0.25  # Of a statistic's half-range in training.
 EDIT_ORDERS = 16

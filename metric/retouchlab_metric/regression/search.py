@@ -4,10 +4,10 @@ from itertools import product
 
 import numpy as np
 
-from .folds import FEWEST_GROUPS, MOST_FOR_LEAVE_ONE_OUT, deal_groups
-from .leave_out import predict_without
-from .parallel import Progress, run_jobs
-from .svr import Grid, Setting, rating_unit, scale_to_own_range
+from retouchlab_metric.regression.folds import FEWEST_GROUPS, MOST_FOR_LEAVE_ONE_OUT, deal_groups
+from retouchlab_metric.regression.leave_out import predict_without
+from retouchlab_metric.regression.parallel import Progress, run_jobs
+from retouchlab_metric.regression.svr import Grid, Setting, rating_unit, scale_to_own_range
 
 INNER_FOLDS = 5
 SEARCH_SAMPLE = 600

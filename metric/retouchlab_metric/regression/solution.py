@@ -9,8 +9,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from .path import follow_paths
-from .svr import NU
+from retouchlab_metric.regression.path import follow_paths
+from retouchlab_metric.regression.svr import NU
 
 RIDGE = 1e-7  # Keeps duplicate rows solvable; about the rounding of libsvm's single-precision kernel.
 SOFTNESS = 1e-8  # Lets the equalities give a little, so that a side with no free vector needs no special case.

@@ -8,9 +8,8 @@ import pandas as pd
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.pairs import AFTER_NAMES, BEFORE_NAMES, ITEM_NAMES, PAIR_COLUMNS, read_pairs
 from retouchlab_inputs.tables import Table, read_table
-
-from .features import BASELINES, EDIT_OF
-from .rated import Settings
+from retouchlab_metric.regression.features import BASELINES, EDIT_OF
+from retouchlab_metric.regression.rated import Settings
 
 RATING_NAMES = ("mean", "mean rating", "rating", "score", "mos")
 MEASUREMENT_COLUMNS = ("method_version", "regions", "extended_version")

@@ -7,19 +7,18 @@ import numpy as np
 import pandas as pd
 
 from retouchlab_inputs.errors import InputError, counted, listed
-
-from .accuracy import Accuracy, Result, judge
-from .evaluation import Evaluation, evaluate, unseen_pairs
-from .features import BASELINES, FEATURE_SETS, PAPER_STATISTICS, as_matrix, is_extended
-from .folds import FEWEST_GROUPS, Folds
-from .learning_curve import LearningCurve, learning_curve
-from .model import Model, Regression, TrainingData, Validity
-from .parallel import Progress, in_stages
-from .rated import RatedPairs, short_hash
-from .scoring import usual_distance
-from .subsets import search_subsets
-from .svr import GAUSSIAN_GRID, LINEAR_GRID, FittedSVR, Grid
-from .validation import Validation, validate
+from retouchlab_metric.regression.accuracy import Accuracy, Result, judge
+from retouchlab_metric.regression.evaluation import Evaluation, evaluate, unseen_pairs
+from retouchlab_metric.regression.features import BASELINES, FEATURE_SETS, PAPER_STATISTICS, as_matrix, is_extended
+from retouchlab_metric.regression.folds import FEWEST_GROUPS, Folds
+from retouchlab_metric.regression.learning_curve import LearningCurve, learning_curve
+from retouchlab_metric.regression.model import Model, Regression, TrainingData, Validity
+from retouchlab_metric.regression.parallel import Progress, in_stages
+from retouchlab_metric.regression.rated import RatedPairs, short_hash
+from retouchlab_metric.regression.scoring import usual_distance
+from retouchlab_metric.regression.subsets import search_subsets
+from retouchlab_metric.regression.svr import GAUSSIAN_GRID, LINEAR_GRID, FittedSVR, Grid
+from retouchlab_metric.regression.validation import Validation, validate
 
 FEWEST_PAIRS = 10
 MOST_PAIRS = 20_000

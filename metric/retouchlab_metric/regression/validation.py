@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .folds import MOST_FOR_LEAVE_ONE_OUT, Folds
-from .leave_out import LARGEST_UPDATE, predict_without
-from .parallel import Progress, run_jobs
-from .search import choose_settings
-from .svr import GAUSSIAN_GRID, FittedSVR, Grid, Setting, rating_unit, scale_to_own_range
+from retouchlab_metric.regression.folds import MOST_FOR_LEAVE_ONE_OUT, Folds
+from retouchlab_metric.regression.leave_out import LARGEST_UPDATE, predict_without
+from retouchlab_metric.regression.parallel import Progress, run_jobs
+from retouchlab_metric.regression.search import choose_settings
+from retouchlab_metric.regression.svr import GAUSSIAN_GRID, FittedSVR, Grid, Setting, rating_unit, scale_to_own_range
 
 CHECKED_FOLDS = 5
 AGREEMENT = 0.005  # In rating units. Should a checked fold differ by more, every fold is refitted.
