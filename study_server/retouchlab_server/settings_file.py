@@ -25,7 +25,8 @@ SYNTAX_HELP = (
 
 def read_settings(path: Path) -> Settings:
     """The settings in a file. Keys may be in any letter case, and those left out take their defaults."""
-    text = read_text(path)
+    # Lines copied from a web page bring no-break spaces, which TOML allows only inside quotes.
+    text = re.sub(r"""(?m)^[^"'\n]+""", lambda unquoted: unquoted[0].replace("\xa0", " "), read_text(path))
     try:
         values = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -35,6 +35,7 @@ def test_written_settings_read_back_the_same(tmp_path, text):
         (CLEAN, "utf-8-sig"),
         (CLEAN, "utf-16"),
         (CLEAN, "cp1252"),
+        (CLEAN.replace(" ", "\xa0"), "utf-8"),
         (CLEAN.replace("\n", "\r\n"), "utf-8"),
         ('Title=" Étude "\n\n  [ Protocol ]\nTRIALS = "40"\nfirst-image = "After "  # mine\n', "utf-8"),
     ],
