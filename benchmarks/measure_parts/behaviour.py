@@ -6,6 +6,7 @@ from harness import Targets
 from measure_parts.photos import IMAGES, PORTRAITS, portrait
 from scipy.stats import spearmanr
 
+from retouchlab_metric.regions import Regions, find_regions
 from tests.measure import edits
 from tests.measure.effects import BODY, FACE, FILTER, SSIM, effect, yardstick
 
@@ -26,14 +27,23 @@ def invariance(targets: Targets) -> None:
 
 
 def resolution(targets: Targets) -> None:
-    changes = []
+    changes = {"regions found anew": [], "the same regions": []}
     for name in PORTRAITS:
         before, regions = portrait(name, 1280)
-        after = edits.slim_body(edits.narrow_face(edits.smooth_face(before, regions), regions), regions)
-        half = effect(edits.resize(before, 0.5), edits.resize(after, 0.5))
-        changes.append((effect(before, after) / half - 1).abs())
-    worst = pd.DataFrame(changes).max()
-    targets.at_most(f"640 to 1280 px, largest change ({worst.idxmax()})", 100 * worst.max(), 10, "%")
+        after = _retouch(before, regions)
+        halves = edits.resize(before, 0.5), edits.resize(after, 0.5)
+        found = find_regions(halves[1])
+        half = effect(*halves, regions=found)
+        for rows, choice in zip(changes.values(), ("auto", found), strict=True):
+            rows.append((effect(before, after, regions=choice) / half - 1).abs())
+    for name, rows in changes.items():
+        targets.note(f"{name}, largest change for each photo: {[f'{row.max():.1%}' for row in rows]}")
+        worst = pd.DataFrame(rows).max()
+        targets.at_most(f"640 to 1280 px, {name}, largest change ({worst.idxmax()})", 100 * worst.max(), 10, "%")
+
+
+def _retouch(image: np.ndarray, regions: Regions) -> np.ndarray:
+    return edits.slim_body(edits.narrow_face(edits.smooth_face(image, regions), regions), regions)
 
 
 def monotonicity(targets: Targets) -> None:
@@ -65,8 +75,7 @@ def fairness(targets: Targets) -> None:
     rows = []
     for file in sitters.file:
         before, regions = portrait(f"portraits_london/{file}", 640)
-        after = edits.slim_body(edits.narrow_face(edits.smooth_face(before, regions), regions), regions)
-        rows.append(effect(before, edits.jpeg(after, 90)))
+        rows.append(effect(before, edits.jpeg(_retouch(before, regions), 90)))
     table = pd.DataFrame(rows)
     ethnicity = sitters.ethnicity.where(sitters.ethnicity.isin(["black", "white"]), "asian or mixed")
     targets.note(f"spread between sitters (SD over mean): {(table.std() / table.mean()).round(2).to_dict()}")

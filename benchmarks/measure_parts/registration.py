@@ -19,12 +19,13 @@ from tests.measure import edits
 
 def known_warps(targets: Targets) -> None:
     cases, labels = [], []
-    for seed, (side, peak, name) in enumerate(itertools.product((512, 1024), (3, 10, 25), PORTRAITS), 1000):
+    for seed, (side, peak, name) in enumerate(itertools.product((512, 1024), (3, 10, 25), PORTRAITS), 2000):
         before, regions = portrait(name, side)
         rng = np.random.default_rng(seed)
         truth = edits.liquify(regions.person, peak, rng)
-        after = edits.retouch_tone(edits.warp(before, truth), regions.person, rng)
-        cases.append((before, after, truth, edits.textured(after, regions.person)))
+        warped = edits.warp(before, truth)
+        after = edits.retouch_tone(warped, regions.person, rng)
+        cases.append((before, after, truth, edits.textured(warped, regions.person)))
         labels.append({"side": side, "peak": peak})
     results = pd.concat([pd.DataFrame(labels), _compare(cases, "auto")], axis=1)
     for (side, peak), row in results.groupby(["side", "peak"]).mean().iterrows():

@@ -3,12 +3,11 @@
 import cv2
 import numpy as np
 
-from retouchlab_metric.alignment.matching import correlation
 from retouchlab_metric.frames import luminance
-from retouchlab_metric.tone import fit_tone_curves, toned_luminance
 
 _THUMBNAIL_SIDE = 96
-_MIN_CORRELATION = 0.5
+_FAINT_PATTERN = 0.01
+_MAX_UNLIKE_SHARE = 0.25
 _MAX_TONE_CHANGE = 0.1
 
 
@@ -16,17 +15,20 @@ def backgrounds_differ(before: np.ndarray, after: np.ndarray, person: np.ndarray
     """Whether the backgrounds of an aligned RGB pair differ in coarse pattern, or in tone as the person does not."""
     zoom = min(1.0, _THUMBNAIL_SIDE / np.sqrt(person.size))
     size = max(1, round(person.shape[1] * zoom)), max(1, round(person.shape[0] * zoom))
-    before, after, cover = (
-        cv2.resize(image, size, interpolation=cv2.INTER_AREA) for image in (before, after, person.astype(np.float32))
+    old, new, cover = (
+        cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+        for image in (luminance(before), luminance(after), person.astype(np.float32))
     )
     background, subject = cv2.dilate(cover, np.ones((9, 9))) == 0, cover > 0.99
     if background.mean() < 0.01 or not subject.any():
         return False
-    new = luminance(after)
-    patterns = ((image - cv2.blur(image, (7, 7)))[background] for image in (luminance(before), new))
-    expected = toned_luminance(before, fit_tone_curves(before, after, subject, blur=0.5)).clip(0, 1)
-    tone_change = float(np.median(abs(new - expected)[background]))
-    return correlation(*patterns, noise=0.005) < _MIN_CORRELATION or tone_change > _MAX_TONE_CHANGE
+    # Shares and medians, because a slimmed figure leaves a strong but narrow trace on a kept background.
+    old_pattern, new_pattern = ((image - cv2.blur(image, (7, 7)))[background] for image in (old, new))
+    unlike = abs(new_pattern - old_pattern) > _FAINT_PATTERN + 0.5 * abs(new_pattern + old_pattern)
+    gain = (new[subject].std() + 1e-3) / (old[subject].std() + 1e-3)
+    toned = np.clip(new[subject].mean() + gain * (old - old[subject].mean()), 0, 1)
+    tone_change = min(np.median(abs(new - expected)[background]) for expected in (old, toned))
+    return bool(unlike.mean() > _MAX_UNLIKE_SHARE or tone_change > _MAX_TONE_CHANGE)
 
 
 def blank_background(grey: np.ndarray, person: np.ndarray) -> np.ndarray:

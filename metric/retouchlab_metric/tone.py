@@ -8,17 +8,18 @@ from retouchlab_metric.frames import luminance
 _KNOTS = np.linspace(0, 255, 9)
 _HATS = np.stack([np.interp(np.arange(256), _KNOTS, row) for row in np.eye(len(_KNOTS))], axis=1)
 _SHADING_DEGREE = 5
+_BLUR = 6.0
 _SAMPLES = 4000
 
 
-def fit_tone_curves(before: np.ndarray, after: np.ndarray, region: np.ndarray, *, blur: float = 6.0) -> np.ndarray:
+def fit_tone_curves(before: np.ndarray, after: np.ndarray, region: np.ndarray) -> np.ndarray:
     """(256, 3) amounts to add to luminance, by the value of each channel, so that `before` takes the tone of `after`.
 
     The curves are fitted to blurred copies and robustly, so that neither smoothing nor local edits bend them.
     """
     places = np.flatnonzero(region)
     places = places[:: max(1, len(places) // _SAMPLES)]
-    before, after = (cv2.GaussianBlur(image, (0, 0), blur).reshape(-1, 1, 3)[places] for image in (before, after))
+    before, after = (cv2.GaussianBlur(image, (0, 0), _BLUR).reshape(-1, 1, 3)[places] for image in (before, after))
     change = (luminance(after) - luminance(before)).ravel()
     hats = _HATS.take(before[:, 0], axis=0).reshape(len(places), -1)
     design = np.hstack([hats, _shading(*np.divmod(places, region.shape[1]))])

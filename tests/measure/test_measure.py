@@ -85,6 +85,15 @@ def test_a_replaced_background_does_not_count(photo, regions, reference, new):
     assert (effect(photo, after, regions=regions).abs() < reference / 5).all()
 
 
+def test_a_plain_backdrop_still_places_the_outline_of_a_featureless_figure(photo, regions):
+    before = edits.blend(np.full_like(photo, (200, 60, 0)), photo * regions.face[..., None], regions.person, 1)
+    truth = edits.narrowing(regions.person, 0.1, 60)
+    moved = replace(regions, labels=edits.warp(regions.person.astype(np.uint8), truth).clip(0, 1) * regions.labels)
+    measurement = measure(before, edits.warp(before, truth), regions=moved)
+    assert measurement.notes == ()
+    assert measurement.statistics["body_warp_mean"] > 5
+
+
 def test_another_person_at_the_same_backdrop_is_refused(photo, regions):
     with pytest.raises(InputError, match=r"the person does not.*--regions whole"):
         measure(photo, edits.blend(photo, backdrop(photo), regions.person), regions=regions)

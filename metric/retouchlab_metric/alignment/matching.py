@@ -55,13 +55,9 @@ def track_corners(before: np.ndarray, after: np.ndarray) -> Matches:
 def outlines_agree(before: np.ndarray, after: np.ndarray) -> bool:
     """Whether two grey images of one view have the same coarse shapes in the same places."""
     small = (cv2.resize(image, (64, 64), interpolation=cv2.INTER_AREA).astype(np.float32) for image in (before, after))
-    return correlation(*((image - cv2.blur(image, (5, 5))).ravel() for image in small), noise=0.5) > _MIN_CORRELATION
-
-
-def correlation(one: np.ndarray, other: np.ndarray, *, noise: float) -> float:
-    """The correlation of two zero-mean signals, which tends to 1 where both are fainter than `noise`."""
-    floor = noise**2 * len(one)
-    return float((one @ other + floor) / np.sqrt((one @ one + floor) * (other @ other + floor)))
+    one, other = ((image - cv2.blur(image, (5, 5))).ravel() for image in small)
+    floor = 0.25 * len(one)  # So that two blank images agree.
+    return bool((one @ other + floor) / np.sqrt((one @ one + floor) * (other @ other + floor)) > _MIN_CORRELATION)
 
 
 def match_features(before: np.ndarray, after: np.ndarray) -> np.ndarray | None:
