@@ -2,7 +2,7 @@
 
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_args
 
 import typer
 
@@ -28,7 +28,7 @@ def simulate(
 
     They go through the real HTTP interface. Their opinion of each pair is made up, and owes nothing to the photos.
     """
-    from retouchlab.simulation.sessions import Crowd, check_simulated, random_opinions, send_crowd
+    from retouchlab.simulation.sessions import Crowd, Ending, check_simulated, random_opinions, send_crowd
     from retouchlab_server.progress import study_progress
     from retouchlab_server.serving import running_server
     from retouchlab_server.study import Study
@@ -42,7 +42,7 @@ def simulate(
     if endings["turned_away"]:
         warn(f"The study is full, and turned {counted(endings['turned_away'], 'observer')} away.")
     if as_json:
-        print_json({"simulated": True, "completed": 0, "dropped_out": 0, "turned_away": 0, **endings})
+        print_json({"simulated": True, **{ending: endings[ending] for ending in get_args(Ending)}})
         return
     left = f", and {endings['dropped_out']:,} left half way" if endings["dropped_out"] else ""
     say(f"{counted(endings['completed'], 'simulated observer')} completed the study{left}.")

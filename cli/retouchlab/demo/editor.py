@@ -54,7 +54,7 @@ class _Face:
         self.eyes, self.mouth = portrait.features[:2], portrait.features[2]
         self.unit = float(np.linalg.norm(self.eyes[1] - self.eyes[0]))
         self.centre = (self.eyes.mean(axis=0) + self.mouth) / 2
-        self._grid = np.dstack(np.indices(portrait.pixels.shape[:2], np.float32)[::-1])
+        self._grid = np.dstack(list(np.indices(portrait.pixels.shape[:2], np.float32)[::-1]))
 
     def offsets(self, centre: np.ndarray) -> np.ndarray:
         return self._grid - centre.astype(np.float32)

@@ -27,7 +27,7 @@ class Rows:
     """Headings and cells. The first `text_columns` hold words, and the rest numbers."""
 
     headings: tuple[str, ...]
-    rows: list[tuple[str, ...]]
+    rows: Sequence[tuple[str, ...]]
     text_columns: int = 1
 
 
