@@ -166,3 +166,28 @@ def test_the_watching_command_keeps_going_through_a_platform_fault(prolific_lab,
     monkeypatch.setattr("retouchlab.commands.recruit.sync.time.sleep", sleep)
     outcome = lab.recruit("sync", "--watch", "--approve", "--yes")
     assert outcome.exit_code == 130 and "answered 400" in outcome.stderr and "1 approved" in outcome.stdout
+
+
+def test_a_place_still_on_offer_goes_to_replace_an_excluded_observer(prolific_lab):
+    lab = prolific_lab(ratings_per_pair=2, budget="100").publish(2)
+    lab.take_part(submit=False)[0]["status"] = "TIMED-OUT"  # They finished, and Prolific offers their place again.
+    lab.take_part(careless=True)
+    watch(lab, top_up=True)[0].round()
+    lab.take_part()
+    assert (lab.places(), lab.sync()["needed"]) == (2, 0)
+
+
+def test_watching_lets_nobody_be_sent_to_a_full_study(prolific_lab):
+    lab = prolific_lab(ratings_per_pair=1).publish(1)
+    lab.take_part(submit=False)[0]["status"] = "TIMED-OUT"
+    watcher, told = watch(lab)
+    watcher.round()
+    assert lab.platform.study["status"] == "PAUSED" and "every place" in told[0]
+
+
+def test_a_closed_study_is_not_told_to_add_places(prolific_lab):
+    lab = prolific_lab().publish(1)
+    lab.take_part()
+    assert "(full, 1 place)" in lab.recruit("sync").stdout
+    lab.recruit("stop")
+    assert "top-up" not in lab.recruit("sync").stdout

@@ -15,6 +15,11 @@ class Demand:
     to_replace: list[str]
 
     @property
+    def unfilled(self) -> int:
+        """Places that a newcomer could take now, before any excluded observer's is reopened."""
+        return self.needed - len(self.to_replace)
+
+    @property
     def to_buy(self) -> int:
         """Places that are needed and not yet bought."""
         return max(0, self.needed - self.on_offer)

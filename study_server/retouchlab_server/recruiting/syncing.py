@@ -10,7 +10,7 @@ from retouchlab_server.recruiting.books import Books
 from retouchlab_server.recruiting.buying import budget_left
 from retouchlab_server.recruiting.demand import Demand, find_demand
 from retouchlab_server.recruiting.mismatches import Mismatch, find_mismatches
-from retouchlab_server.recruiting.platforms.base import Listing, Status
+from retouchlab_server.recruiting.platforms.base import Listing, ListingState, Status
 from retouchlab_server.recruiting.tables import IN_DOUBT, Entry
 
 
@@ -20,6 +20,7 @@ class SyncReport:
 
     state: str
     listings: list[Listing]
+    full_listings: set[str]
     submissions: dict[str, int]
     completed: int
     places_freed: int
@@ -40,6 +41,9 @@ def sync(books: Books, screen: str = "default") -> SyncReport:
     return SyncReport(
         state=books.study.state(),
         listings=books.listings,
+        full_listings={
+            each.id for each in books.listings if each.state is ListingState.ENDED and not books.was_stopped(each)
+        },
         submissions=dict(Counter(str(submission.status) for submission in books.submissions)),
         completed=len(books.completed),
         places_freed=places_freed,

@@ -1,6 +1,7 @@
 """What a sync may spend without asking each time."""
 
 from retouchlab_inputs.errors import InputError, counted
+from retouchlab_server.administration import reopen_places
 from retouchlab_server.models import State
 from retouchlab_server.recruiting import dues
 from retouchlab_server.recruiting.books import Books
@@ -39,6 +40,8 @@ def approve_submitted(books: Books) -> list[str]:
 def top_up(books: Books, screen: str) -> list[str]:
     """Buy the places that are needed: no more than the first wave until it has completed, and none after a halt."""
     settings, demand = books.platform.settings, find_demand(books, screen)
+    if demand.on_offer > demand.unfilled:  # The platform offers a timed-out finisher's place again: put it to use.
+        reopen_places(books.study, demand.to_replace)
     missing = settings.first_wave - sum(bool(account.submission) for account in books.completed)
     wanted = min(demand.to_buy, missing - demand.on_offer) if missing > 0 else demand.to_buy
     if wanted <= 0 or not books.published or books.study.state() != State.OPEN:

@@ -13,7 +13,7 @@ from retouchlab_server.recruiting import unattended
 from retouchlab_server.recruiting.accounts import GAVE_UP, Account
 from retouchlab_server.recruiting.books import Books, open_platform
 from retouchlab_server.recruiting.checks import public_url, served_state
-from retouchlab_server.recruiting.platforms.base import ListingState
+from retouchlab_server.recruiting.platforms.base import ListingState, Status
 from retouchlab_server.recruiting.settling import settled_books
 from retouchlab_server.recruiting.steering import steer
 from retouchlab_server.recruiting.syncing import SyncReport, sync
@@ -64,7 +64,9 @@ class Watcher:
             self._listings |= {listing.id for listing in books.published}
             self._guard_dropouts(books)
             self._attempt(lambda: self._follow_study(books))
-            return self._spend_and_report(books)
+            report = self._spend_and_report(books)
+            self._attempt(lambda: self._guard_room(report))
+            return report
         except PASSING_FAULTS as error:
             self._tell(_describe(error))
             return None
@@ -118,6 +120,13 @@ class Watcher:
             with self._study.database.write() as db:
                 db.add(Incident(is_outage=False, started_at=since, ended_at=time.time()))
             self._pause(f"{lost} of the latest {len(recent)} people dropped out")
+
+    def _guard_room(self, report: SyncReport) -> list[str]:
+        untaken = report.demand.on_offer - report.submissions.get(Status.ACTIVE, 0)
+        if report.state != State.OPEN or report.demand.unfilled or untaken <= 0:
+            return []
+        self._pause(f"every place is filled, and {self._platform.name} would go on sending people")
+        return steer(self._platform, self._listings, State.PAUSED)
 
     def _pause(self, cause: str) -> None:
         if self._study.state() == State.OPEN:

@@ -93,16 +93,19 @@ def _show(report: "SyncReport", settings: "RecruitingSettings") -> None:
 
     demand = report.demand
     left = "" if report.budget_left is None else f", {format_money(report.budget_left, settings.currency)} left"
+    listings = (
+        f"{each.id} ({'full' if each.id in report.full_listings else each.state}, {counted(each.places, 'place')})"
+        for each in report.listings
+    )
+    replacing = f", {len(demand.to_replace)} in place of excluded ones" if demand.to_replace else ""
     facts = {
         "Study": report.state,
-        "Listings": listed(
-            (f"{each.id} ({each.state}, {counted(each.places, 'place')})" for each in report.listings), 3
-        ),
+        "Listings": listed(listings, 3),
         "Submissions": ", ".join(f"{count} {status}" for status, count in report.submissions.items()),
         "Completed": f"{report.completed}"
         + (f", in a median of {report.median_minutes:.1f} minutes" if report.median_minutes else ""),
         "Places freed": report.places_freed or "",
-        "Still needed": f"{counted(demand.needed, 'observer')}, {len(demand.to_replace)} in place of excluded ones",
+        "Still needed": counted(demand.needed, "observer") + replacing,
         "On offer": f"{counted(demand.on_offer, 'place')}, so {demand.to_buy} to buy" if report.listings else "",
         "Committed": f"{format_money(report.committed, settings.currency)} with fees{left}",
     }
@@ -124,7 +127,9 @@ def _next_steps(report: "SyncReport", folder: Path) -> dict[str, str]:
         (report.unknown, "Look into unknown payments", "ledger"),
         (any(not due.obstacle for due in report.unpaid), "Pay", "approve"),
         (report.below_floor, "Raise the pay to the floor", "raise-pay"),
-        (report.listings and report.demand.to_buy, "Add places", "top-up"),
+        (report.state == "paused" and report.demand.needed, "Admit people again", "resume"),
+        (report.state != "closed" and report.listings and report.demand.to_buy, "Add places", "top-up"),
         (not report.demand.needed and report.state != "closed", "End recruiting", "stop"),
     ]
-    return {purpose: command("recruit", name, folder) for applies, purpose, name in steps if applies}
+    advice = {purpose: command("recruit", name, folder) for applies, purpose, name in steps if applies}
+    return advice or ({"Analyse": command("analyze", folder)} if report.state == "closed" else {})
