@@ -34,7 +34,8 @@ def ledger(folder: Folder, as_json: JsonFlag = False) -> None:
             "amount_minor": entry.amount,
             "cost_minor": entry.cost,
             "state": entry.state,
-            "note": entry.note or entry.label,
+            "reason": entry.label,
+            "note": entry.note,
         }
         for entry in entries
     ]
@@ -42,8 +43,11 @@ def ledger(folder: Folder, as_json: JsonFlag = False) -> None:
         print_json({"currency": currency, "entries": rows})
         return
     for row, entry in zip(rows, entries, strict=True):
+        reason = row.pop("reason")
         row.update(
             key=entry.key[:8],
+            time=f"{datetime.fromtimestamp(entry.updated_at):%Y-%m-%d %H:%M}",
+            kind=f"bonus: {reason}" if entry.kind == "bonus" else entry.kind,
             amount_minor=format_money(entry.amount, currency),
             cost_minor=format_money(entry.cost, currency),
         )
