@@ -1,5 +1,6 @@
 """An analysis as rows of formatted cells, the same in the terminal and in the report."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 import pandas as pd
