@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -25,3 +27,4 @@ def test_the_learning_curve_tells_an_easy_task_from_a_hard_one(waves, verdict):
     curve = learning_curve(statistics, ratings, np.arange(120), Setting(4, 0.1 if waves < 1 else 4))
     assert curve.sizes == (12, 24, 48, 96)
     assert verdict in curve.verdict
+    assert "would probably help" not in replace(curve, has_skill=False).verdict

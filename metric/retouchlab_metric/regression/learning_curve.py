@@ -18,11 +18,15 @@ WORTHWHILE_GAIN = 0.02
 
 @dataclass(frozen=True)
 class LearningCurve:
-    """Held-out R at each mean number of training pairs, and what the last doubling added to it."""
+    """Held-out R at each mean number of training pairs, and what the last doubling added to it.
+
+    The curve's setting was chosen on all pairs, so it can rise on pure noise. `has_skill` is nested validation's word.
+    """
 
     sizes: tuple[int, ...]
     pearson: tuple[Estimate, ...]
     last_gain: Estimate
+    has_skill: bool = True
 
     @property
     def verdict(self) -> str:
@@ -30,7 +34,7 @@ class LearningCurve:
         gain, low, high = self.last_gain
         if high < WORTHWHILE_GAIN:
             advice = "More pairs of the same kind would add little"
-        elif low > 0 and self.pearson[-1].low > 0:
+        elif low > 0 and self.has_skill:
             advice = "More pairs would probably help"
         else:
             advice = "These data cannot tell whether more pairs would help"

@@ -1,7 +1,7 @@
 """Train the metric and judge it: the paper's Results section, and what it leaves out."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -92,6 +92,7 @@ def train(
     result, validation = baselines.pop(NEW_MODEL), validations[NEW_MODEL]
 
     curve = learning_curve(statistics, pairs.ratings, folds.groups, validation.setting, next(stages))
+    curve = replace(curve, has_skill=result.accuracy["pearson"].low > 0)
     searched = None
     if subsets:
         few = PAPER_STATISTICS if "paper" in rivals else names
