@@ -2,29 +2,17 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from retouchlab_analysis.thresholds import Thresholds
 from retouchlab_server.recruiting.settings import RecruitingSettings
+from retouchlab_server.settings_table import SettingsTable, plain_word
 
 Label = Annotated[str, Field(max_length=200)]
-FirstImage = Annotated[Literal["before", "after", "random"], BeforeValidator(lambda word: str(word).strip().lower())]
+FirstImage = Annotated[Literal["before", "after", "random"], BeforeValidator(plain_word)]
 
 
-class _Table(BaseModel):
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", str_strip_whitespace=True, coerce_numbers_to_str=True, allow_inf_nan=False
-    )
-
-    @field_validator("*", mode="before")
-    @classmethod
-    def _true_is_not_one(cls, value: object, info: ValidationInfo) -> object:
-        if isinstance(value, bool) and cls.model_fields[str(info.field_name)].annotation in (int, float):
-            raise ValueError("it should be a number")
-        return value
-
-
-class Protocol(_Table):
+class Protocol(SettingsTable):
     """What a participant sees and does. This table is fixed once the first rating is stored."""
 
     calibration_pairs: int = Field(
@@ -91,7 +79,7 @@ class Protocol(_Table):
         return self
 
 
-class Enrolment(_Table):
+class Enrolment(SettingsTable):
     """How many people take part, and how long a place is kept for each."""
 
     ratings_per_pair: int = Field(default=50, ge=1, le=5000, description="Observers who rate each pair.")
@@ -113,7 +101,7 @@ class Enrolment(_Table):
     )
 
 
-class Device(_Table):
+class Device(SettingsTable):
     """Who is asked to come back on a larger screen. Phones hide skin smoothing."""
 
     min_width: int = Field(default=900, ge=0, description="Least width of the browser window, in CSS pixels.")
@@ -121,7 +109,7 @@ class Device(_Table):
     allow_touch_only: bool = Field(default=False, description="Admit phones and tablets that are large enough.")
 
 
-class Question(_Table):
+class Question(SettingsTable):
     """One multiple-choice question."""
 
     name: str = Field(pattern=r"^[A-Za-z]\w{0,39}$")
@@ -129,7 +117,7 @@ class Question(_Table):
     options: tuple[Label, ...] = Field(min_length=2, max_length=50)
 
 
-class Questionnaire(_Table):
+class Questionnaire(SettingsTable):
     """Asked after the last trial. Every answer is optional."""
 
     comments: bool = Field(default=True, description="Offer a box for comments.")
@@ -154,7 +142,7 @@ class Questionnaire(_Table):
         return self
 
 
-class Settings(_Table):
+class Settings(SettingsTable):
     """Settings of this study. Restart the server after a change."""
 
     title: str = Field(default="Photo comparison study", min_length=1, max_length=120, description="Heads every page.")

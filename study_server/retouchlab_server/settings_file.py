@@ -21,6 +21,7 @@ SYNTAX_HELP = (
     'Write one `key = value` on a line: text in straight quotes ("like this"), numbers with a decimal point (4.50), '
     "true or false in lower case, and notes after a #."
 )
+REPEAT_HELP = "That key or [table] is already there, higher up. Make your change there, and delete this one."
 
 
 def read_settings(path: Path) -> Settings:
@@ -30,7 +31,8 @@ def read_settings(path: Path) -> Settings:
     try:
         values = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path} cannot be read: {error}. {SYNTAX_HELP}") from error
+        cure = REPEAT_HELP if str(error).startswith(("Cannot declare", "Cannot overwrite")) else SYNTAX_HELP
+        raise InputError(f"{path} cannot be read: {error}. {cure}") from error
     if not values:
         raise InputError(f"{path} holds no settings. Restore it from a copy of the study.")
     return _validate(_with_plain_keys(values, path), str(path), text)

@@ -61,6 +61,14 @@ def test_a_file_as_people_save_it_gives_the_clean_files_settings(tmp_path, text,
         ("[screening]\nconstant_share = 95", ["line 1", "constant_share", "from 0.5 to 1"]),
         ("[screening]\nmin_response = 95", ["line 2", "screening.min_response_ms"]),
         ('[recruiting]\npublic_url = "example.org"', ["line 2", "https://"]),
+        ('[recruiting]\npublic_url = "https://example.org:8o/"', ["line 2", "Port"]),
+        ("[recruiting]\nminutes = true", ["line 2", "number"]),
+        ('[recruiting]\nreward = "£3"', ["line 2", "such as 4.50"]),
+        ('[recruiting]\nbudget = "1,800"', ["line 2", "such as 4.50"]),
+        ('[recruiting]\ncurrency = "£"', ["line 2", "such as GBP"]),
+        ('[recruiting.prolific]\nproject = "https://prolific.example/projects/ab12"', ["line 2", "id alone"]),
+        ("[recruiting]\n[device]\n[recruiting]", ["line 3", "already there"]),
+        ("[recruiting]\nreward = 0\nreward = 3\n", ["line 3", "already there"]),
         ("# nothing", ["no settings"]),
     ],
 )
@@ -68,6 +76,12 @@ def test_a_mistake_is_named_with_its_place_and_cure(tmp_path, text, words):
     with pytest.raises(InputError) as caught:
         read(tmp_path, text)
     assert [word for word in ["study.toml", *words] if word not in str(caught.value)] == []
+
+
+def test_recruiting_terms_are_read_as_people_type_them(tmp_path):
+    text = '[recruiting]\nreward = "4,50"\nlink.completion_code = 123456\nmturk.countries = ["us"]'
+    terms = read(tmp_path, text).recruiting
+    assert (str(terms.reward), terms.link.completion_code, terms.mturk.countries) == ("4.50", "123456", ("US",))
 
 
 def test_a_wrong_database_url_is_not_echoed(tmp_path):

@@ -10,6 +10,7 @@ from itertools import accumulate, pairwise
 from retouchlab_inputs.errors import InputError
 
 MAXIMUM_AMOUNT = 10_000_000
+TYPED_AMOUNT = r"[0-9]{1,7}(?:[.,][0-9]{1,2})?|[.,][0-9]{1,2}"
 
 
 def to_minor(amount: Decimal | str) -> int:
@@ -19,7 +20,7 @@ def to_minor(amount: Decimal | str) -> int:
 
 def parse_amount(text: str) -> int:
     """Read a typed amount. `1,500` could mean two things, so it is refused along with any third decimal."""
-    match = re.fullmatch(r"[$£€]? ?([0-9]{1,7}(?:[.,][0-9]{1,2})?|[.,][0-9]{1,2})", text.strip())
+    match = re.fullmatch(f"[$£€]? ?({TYPED_AMOUNT})", text.strip())
     if not match or not (minor := to_minor(match[1].replace(",", "."))):
         raise InputError(f"{text!r} is not an amount. Write it above zero with at most two decimals, such as 1.50.")
     return minor

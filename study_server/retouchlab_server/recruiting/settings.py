@@ -1,12 +1,15 @@
 """The `[recruiting]` table of study.toml. Credentials are never settings: they come from the environment."""
 
+import re
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from retouchlab_server.recruiting.money import MAXIMUM_AMOUNT
+from retouchlab_server.recruiting.money import MAXIMUM_AMOUNT, TYPED_AMOUNT
+from retouchlab_server.settings_table import SettingsTable, plain_word
 
 LOOPBACK_HOSTS = ("127.0.0.1", "::1", "localhost")
 
@@ -14,7 +17,7 @@ LOOPBACK_HOSTS = ("127.0.0.1", "::1", "localhost")
 def _check_address(address: str) -> str:
     parts = urlsplit(address)
     is_safe = parts.scheme == "https" or (parts.scheme == "http" and parts.hostname in LOOPBACK_HOSTS)
-    if address and not (is_safe and parts.hostname):
+    if address and not (is_safe and parts.hostname and parts.port != 0):  # Reading the port checks it.
         raise ValueError("must be a whole address that starts with https://")
     return address
 
@@ -25,31 +28,43 @@ def _check_base_address(address: str) -> str:
     return _check_address(address).rstrip("/")
 
 
-def _lower(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
+def _matching(pattern: str, cure: str) -> Callable[[str], str]:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(cure)
+        return text
+
+    return check
+
+
+_check_amount = _matching(TYPED_AMOUNT, "write it as a plain number, such as 4.50 or 1800")
+
+
+def _typed_amount(amount: object) -> object:
+    return _check_amount(amount.strip()).replace(",", ".") if isinstance(amount, str) else amount
 
 
 Address = Annotated[str, AfterValidator(_check_address)]
 BaseAddress = Annotated[str, AfterValidator(_check_base_address)]
-Amount = Annotated[Decimal, Field(ge=0, le=MAXIMUM_AMOUNT, decimal_places=2)]
-PlatformName = Annotated[Literal["link", "prolific", "mturk", "connect", "sona"], BeforeValidator(_lower)]
+Amount = Annotated[Decimal, Field(ge=0, lt=MAXIMUM_AMOUNT, decimal_places=2), BeforeValidator(_typed_amount)]
+Capitals = Annotated[str, AfterValidator(str.upper)]
+Currency = Annotated[Capitals, AfterValidator(_matching("[A-Z]{3}", "must be three letters, such as GBP"))]
+Country = Annotated[Capitals, AfterValidator(_matching("[A-Z]{2}", "must be two letters, such as GB"))]
+ProlificId = Annotated[str, AfterValidator(_matching(r"[\w-]*", "must be the id alone, without the address around it"))]
+PlatformName = Annotated[Literal["link", "prolific", "mturk", "connect", "sona"], BeforeValidator(plain_word)]
 
 
-class _Table(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
-
-
-class ProlificSettings(_Table):
+class ProlificSettings(SettingsTable):
     """Prolific. The API token is read from PROLIFIC_API_TOKEN."""
 
-    project: str = Field(
+    project: ProlificId = Field(
         default="", description="Id of the Prolific project. With it, the currency and funds are checked."
     )
     signed_links: bool = Field(default=False, description="Have Prolific sign each entry link (some workspaces only).")
-    filter_set: str = Field(
+    filter_set: ProlificId = Field(
         default="", description="Id of a filter set saved on Prolific, to choose who may take part."
     )
-    exclude_studies: tuple[str, ...] = Field(
+    exclude_studies: tuple[ProlificId, ...] = Field(
         default=(), description="Prolific studies whose participants are kept out."
     )
     api_url: BaseAddress = Field(default="https://api.prolific.com", description="Address of Prolific's API.")
@@ -58,7 +73,7 @@ class ProlificSettings(_Table):
     )
 
 
-class MTurkSettings(_Table):
+class MTurkSettings(SettingsTable):
     """Mechanical Turk, which Amazon closed in 2026, or a compatible service. Keys are read from AWS_* variables."""
 
     sandbox: bool = Field(default=False, description="Use Amazon's sandbox.")
@@ -70,7 +85,7 @@ class MTurkSettings(_Table):
     )
     min_approval_percent: int = Field(default=95, ge=0, le=100, description="Least share of a worker's HITs approved.")
     min_approved_hits: int = Field(default=100, ge=0, description="Least number of approved HITs.")
-    countries: tuple[Annotated[str, Field(pattern="^[A-Z]{2}$")], ...] = Field(
+    countries: tuple[Country, ...] = Field(
         default=(), max_length=30, description='Countries allowed, such as ["US", "GB"]. Empty allows all.'
     )
     masters: bool = Field(default=False, description="Masters only, for 5 points more in fees.")
@@ -84,10 +99,10 @@ class MTurkSettings(_Table):
         return self
 
 
-class LinkSettings(_Table):
+class LinkSettings(SettingsTable):
     """Entry by link, for a lab, CloudResearch Connect or any other pool."""
 
-    access: Annotated[Literal["id", "personal", "open"], BeforeValidator(_lower)] = Field(
+    access: Annotated[Literal["id", "personal", "open"], BeforeValidator(plain_word)] = Field(
         default="id",
         description='"id": any id in the link. "personal": only links that you made. "open": no id needed.',
     )
@@ -101,14 +116,14 @@ class LinkSettings(_Table):
     )
 
 
-class SonaSettings(_Table):
+class SonaSettings(SettingsTable):
     """Sona Systems. The credit token is read from SONA_CREDIT_TOKEN."""
 
     site: BaseAddress = Field(default="", description="Such as https://school.sona-systems.com.")
     experiment_id: int = Field(default=0, ge=0, description="The number in the completion address that Sona shows.")
 
 
-class RecruitingSettings(_Table):
+class RecruitingSettings(SettingsTable):
     """Where participants come from and what they are paid."""
 
     platform: PlatformName = Field(default="link", description='"link", "prolific", "connect", "sona" or "mturk".')
@@ -124,9 +139,7 @@ class RecruitingSettings(_Table):
         description="Description on the platform.",
     )
     reward: Amount = Field(default=Decimal(0), description="Pay for one completed session, such as 4.50.")
-    currency: Annotated[str, Field(pattern="^[A-Za-z]{3}$"), AfterValidator(str.upper)] = Field(
-        default="USD", description="Currency of your platform account: USD or GBP on Prolific."
-    )
+    currency: Currency = Field(default="USD", description="Currency of your platform account: USD or GBP on Prolific.")
     minutes: int = Field(default=20, ge=1, le=600, description="How long a session takes. Time a pilot to find out.")
     budget: Amount = Field(default=Decimal(0), description="Most to spend in all, fees included. 0 sets no limit.")
     first_wave: int = Field(default=9, ge=1, description="Places offered at launch, so that a mistake stays cheap.")
