@@ -43,6 +43,13 @@ def has_vacancy(db: Session, limits: Enrolment) -> bool:
     return db.scalar(NEXT_FREE) is not None or db.scalar(_longest_expired(limits)) is not None
 
 
+def quietest_holders(db: Session, count: int) -> dict[str, str]:
+    """The observers, by platform attempt, who hold an unfinished place and have been silent longest."""
+    holds = (Participation.status == Status.ACTIVE, Participation.held_place_id.is_not(None), Participation.verified)
+    query = select(Participation.attempt, Participation.observer).where(*holds).order_by(Participation.last_seen_at)
+    return {attempt: observer for attempt, observer in db.execute(query.limit(count)) if attempt}
+
+
 def vacate_place(db: Session, limits: Enrolment) -> Place | None:
     """A place that nobody holds: an unused one, or else that of the longest-gone dropout."""
     if place := db.scalar(NEXT_FREE):

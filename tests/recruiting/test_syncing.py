@@ -22,10 +22,21 @@ def test_the_place_of_someone_who_gave_up_is_freed(prolific_lab, status):
     lab = prolific_lab(ratings_per_pair=2).publish(2)
     leaver, _ = lab.take_part(2, trials=1, submit=False)
     leaver["status"] = status
-    newcomer = lab.follow(lab.platform.link(lab.platform.accept()))
-    assert newcomer.enter().json()["error"] == "full"
     assert [lab.sync()["places_freed"] for _ in range(2)] == [1, 0]
-    lab.rate(newcomer)
+    lab.take_part()
+
+
+def test_a_replacement_who_comes_before_any_sync_gets_the_leavers_place(prolific_lab):
+    lab = prolific_lab(ratings_per_pair=3).publish(3)
+    slow, *leavers = lab.take_part(3, trials=1, submit=False)
+    leavers[0]["status"], leavers[1]["status"] = "RETURNED", "TIMED-OUT"
+    records = [lab.platform.accept() for _ in leavers]
+    newcomers = [lab.follow(lab.platform.link(record)) for record in records]
+    entered = [each.enter().raise_for_status().json() for each in newcomers]  # Both see the same vacancy.
+    assert [each.consent(ticket).status_code for each, ticket in zip(newcomers, entered, strict=True)] == [200, 200]
+    assert [each.person for each in lab.study.sessions() if each.holds_place] == lab.ids([slow, *records])
+    lab.platform.study["total_available_places"] += 1
+    assert lab.follow(lab.platform.link(lab.platform.accept())).enter().json()["error"] == "full"
 
 
 def test_a_returned_attempt_does_not_free_the_place_of_the_next(prolific_lab):

@@ -12,10 +12,11 @@ from sqlalchemy import bindparam, exists, insert, select
 from sqlalchemy.orm import Session
 
 from retouchlab_server import places
+from retouchlab_server.administration import release_lease
 from retouchlab_server.keys import same_secret
 from retouchlab_server.models import Barred, Pair, Participation, Place, ShownText, State, Status, Step, StudyRecord
 from retouchlab_server.participants.messages import Consenting, Refusal
-from retouchlab_server.recruiting.entry import Entrant
+from retouchlab_server.recruiting.entry import Entrant, Gate
 from retouchlab_server.schedule import schedule
 from retouchlab_server.study import Study
 from retouchlab_server.texts import Texts
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 SESSION_OF_PERSON = select(Participation).where(Participation.person_key == bindparam("key"))
 TERMS = select(StudyRecord.state, StudyRecord.launch_settings, exists().where(Barred.person_key == bindparam("key")))
 CALIBRATION_PAIRS = select(Pair.id).where(places.IS_CALIBRATION)
+MOST_HOLDERS_TO_ASK_ABOUT = 10
 
 
 class RecentStarts:
@@ -46,8 +48,8 @@ class RecentStarts:
 class Reception:
     """Decides who comes in. An entrant of None is the researcher's preview, which takes no place."""
 
-    def __init__(self, study: Study, texts: Texts, *, preview_only: bool = False) -> None:
-        self._study, self._texts = study, texts
+    def __init__(self, study: Study, texts: Texts, gate: Gate, *, preview_only: bool = False) -> None:
+        self._study, self._texts, self._gate = study, texts, gate
         self._limits = study.settings.enrolment
         # Simulated observers all come from one address, and cost nothing.
         self._is_limited = not study.simulated
@@ -61,6 +63,7 @@ class Reception:
 
     def recognise(self, entrant: Entrant, browser_key: str) -> str | None:
         """The observer whose session this entrant may resume, or None for a newcomer for whom there is room."""
+        self._make_room(entrant)
         with self._study.database.read() as db:
             if self._session_of(db, entrant) is None:
                 self._check_welcome(db, entrant)
@@ -74,6 +77,8 @@ class Reception:
     def enrol(self, entrant: Entrant | None, consenting: Consenting, address: str) -> str:
         """Begin a session and return its observer. Asking again returns the same one."""
         self._check_consent_and_device(consenting)
+        if entrant:
+            self._make_room(entrant)
         with self._study.database.write() as db:
             if entrant is None:
                 return self._begin(db, Participation(preview=True, verified=True), None, consenting)
@@ -91,6 +96,17 @@ class Reception:
             person_key = self._study.keys.person_key(entrant.person)
             session = Participation(**dataclasses.asdict(entrant), person_key=person_key, preview=False)
             return self._begin(db, session, place, consenting)
+
+    def _make_room(self, entrant: Entrant) -> None:
+        """A platform sends a replacement the moment that someone gives up there, before a sync can free the place."""
+        if not (entrant.verified and entrant.attempt):
+            return
+        with self._study.database.read() as db:
+            if places.has_vacancy(db, self._limits) or self._session_of(db, entrant):
+                return
+            holders = places.quietest_holders(db, MOST_HOLDERS_TO_ASK_ABOUT)
+        if attempt := self._gate.first_given_up(list(holders)):
+            release_lease(self._study, holders[attempt])
 
     def _session_of(self, db: Session, entrant: Entrant) -> Participation | None:
         return db.scalar(SESSION_OF_PERSON, {"key": self._study.keys.person_key(entrant.person)})

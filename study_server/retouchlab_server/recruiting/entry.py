@@ -4,7 +4,7 @@ import base64
 import hmac
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -70,6 +70,10 @@ class Gate(ABC):
     @abstractmethod
     def entry_url(self) -> str:
         """The address to give to the platform, with its placeholders."""
+
+    def first_given_up(self, attempts: Sequence[str]) -> str | None:
+        """The first of these attempts that the platform says is over, if it can be asked."""
+        return None
 
     def code(self, purpose: str, length: int = 8) -> str:
         """A code that only this study can make, the same on every call."""

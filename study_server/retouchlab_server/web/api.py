@@ -30,7 +30,7 @@ class ParticipantApi:
 
     def __init__(self, study: Study, texts: Texts, gate: Gate, *, preview_only: bool) -> None:
         self._study, self._texts, self._gate = study, texts, gate
-        self._reception = Reception(study, texts, preview_only=preview_only)
+        self._reception = Reception(study, texts, gate, preview_only=preview_only)
         self._recorder = Recorder(study.database, study.settings.protocol)
         self._tickets = URLSafeTimedSerializer(study.keys.derive("ticket"))
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -38,6 +38,9 @@ class ProlificGate(Gate):
 
     def entry_url(self) -> str:
         return f"{self.settings.public_url}/?" + "&".join(f"{name}={{{{%{name}%}}}}" for name in PARAMETERS)
+
+    def first_given_up(self, attempts: Sequence[str]) -> str | None:
+        return self._check.first_given_up(attempts) if os.environ.get(TOKEN_VARIABLE) else None
 
     @cached_property
     def _check(self) -> "EntryCheck":

@@ -1,8 +1,10 @@
-"""Proof that an entry link came from Prolific."""
+"""What the server asks Prolific at the door: whether a link came from it, and who has left."""
 
 import logging
 import os
+from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 from urllib.parse import urlsplit
 
 import jwt
@@ -50,6 +52,19 @@ class EntryCheck:
             log.warning("An entry link could not be checked. %s", error)
             raise EntryRefused(TRY_AGAIN, retry=True) from None
 
+    def first_given_up(self, attempts: Sequence[str]) -> str | None:
+        """The first submission that was returned, timed out or was rejected. A fault leaves that to the next sync."""
+        try:
+            for attempt in attempts:
+                if self._submission(attempt)["status"] in ("RETURNED", "TIMED-OUT", "REJECTED"):
+                    return attempt
+        except InputError as error:
+            log.warning("Prolific could not be asked who has left. %s", error)
+        return None
+
+    def _submission(self, attempt: str | None) -> dict[str, Any]:
+        return self._api.read_once("GET", f"/submissions/{attempt}/")
+
     def _is_signed(self, entrant: Entrant, token: str) -> bool:
         try:
             claims = jwt.decode(
@@ -68,7 +83,7 @@ class EntryCheck:
         return signed == [entrant.person, entrant.attempt, entrant.batch] and self._is_our_address(str(claims["aud"]))
 
     def _ask_api(self, entrant: Entrant) -> None:
-        submission = self._api.read_once("GET", f"/submissions/{entrant.attempt}/")
+        submission = self._submission(entrant.attempt)
         study = submission["study_id"]
         if submission.get("participant") != entrant.person or study != entrant.batch:
             raise EntryRefused(NOT_FROM_PROLIFIC)
