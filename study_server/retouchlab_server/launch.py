@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_server.images import check_images
-from retouchlab_server.models import Action, Event, Pair, Participation, Status, StudyRecord
+from retouchlab_server.models import Action, Event, Pair, Participation, Place, Status, StudyRecord
 from retouchlab_server.places import plan_places
 from retouchlab_server.schedule import across_range
 from retouchlab_server.settings import Protocol, Settings
@@ -25,17 +25,23 @@ def prepare(study: Study, *, preview_only: bool = False) -> None:
     with study.database.read() as db:
         check_images(db, study.folder)
     with study.database.write() as db:
-        record = db.get_one(StudyRecord, 1)
-        launched = Settings.model_validate(record.launch_settings).protocol
-        if has_ratings(db):
-            _refuse_changes(study, launched)
-        else:
-            if launched != study.settings.protocol:
-                _start_afresh(db, study.settings)
-            record.launch_settings = recordable(study.settings)
-        if record.planned_quota != study.settings.enrolment.ratings_per_pair:
-            db.add(Event(action=Action.SET_QUOTA, detail=str(study.settings.enrolment.ratings_per_pair)))
-            plan_places(db, study.settings)
+        _take_up_settings(db, study)
+
+
+def awaits_restart(study: Study) -> bool:
+    """Whether study.toml asks for other places than those that are planned."""
+    quota_differs = study.record().planned_quota != study.settings.enrolment.ratings_per_pair
+    return quota_differs or study.launch_settings.protocol != study.settings.protocol
+
+
+def places_wanted(study: Study) -> int:
+    """The places still to complete once study.toml is served. This changes nothing."""
+    completed = select(Participation.held_place_id).filter_by(status=Status.COMPLETED)
+    with study.database.write() as db:
+        _take_up_settings(db, study)
+        wanted = len(set(db.scalars(select(Place.id))).difference(db.scalars(completed)))
+        db.rollback()
+    return wanted
 
 
 def recordable(settings: Settings) -> dict:
@@ -57,6 +63,20 @@ def choose_calibration(db: Session, protocol: Protocol) -> None:
     chosen = {pair.id for pair in own or across_range(in_use, protocol.calibration_pairs)}
     for pair in pairs:
         pair.calibrates = pair.id in chosen
+
+
+def _take_up_settings(db: Session, study: Study) -> None:
+    record = db.get_one(StudyRecord, 1)
+    launched = Settings.model_validate(record.launch_settings).protocol
+    if has_ratings(db):
+        _refuse_changes(study, launched)
+    else:
+        if launched != study.settings.protocol:
+            _start_afresh(db, study.settings)
+        record.launch_settings = recordable(study.settings)
+    if record.planned_quota != study.settings.enrolment.ratings_per_pair:
+        db.add(Event(action=Action.SET_QUOTA, detail=str(study.settings.enrolment.ratings_per_pair)))
+        plan_places(db, study.settings)
 
 
 def _start_afresh(db: Session, settings: Settings) -> None:

@@ -28,6 +28,15 @@ def test_excluded_observers_are_replaced_until_each_pair_has_its_quota(any_lab):
     assert set(lab.study.ratings().groupby("item").size()) == {5}
 
 
+def test_an_edited_quota_is_quoted_at_once_and_bought_only_once_it_is_served(prolific_lab):
+    lab = prolific_lab().publish(2)
+    lab.edit(ratings_per_pair=5)
+    assert lab.recruit("quote", "--json").json["places"] == 5
+    assert "Restart the server" in lab.recruit("top-up", "--yes").stderr
+    lab.serve()
+    assert lab.do("top-up")["places"] == 3
+
+
 def test_top_ups_stop_at_the_budget(prolific_lab):
     lab = prolific_lab(budget="23.99").publish(2)
     assert lab.do("top-up") == {"places": 3, "cost_minor": 1200, "listings": [lab.platform.study["id"]]}

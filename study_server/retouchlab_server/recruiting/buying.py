@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from retouchlab_inputs.errors import InputError, counted
 from retouchlab_server.administration import reopen_places
+from retouchlab_server.launch import awaits_restart
 from retouchlab_server.recruiting.books import Books
 from retouchlab_server.recruiting.checks import check_pay, check_ready
 from retouchlab_server.recruiting.demand import Demand
@@ -61,6 +62,11 @@ def affordable(books: Books, places: int) -> int:
 def plan_purchase(books: Books, demand: Demand, places: int) -> Purchase:
     """Check everything that can be checked, and price the places."""
     platform = books.platform
+    if awaits_restart(books.study):
+        raise InputError(
+            "The protocol or enrolment.ratings_per_pair in study.toml is not the one being served, so the wrong number "
+            "of places would be bought. Restart the server, and any watching sync."
+        )
     if not places:
         return Purchase([], demand.to_replace)
     if places > demand.to_buy:

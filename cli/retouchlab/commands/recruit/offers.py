@@ -22,14 +22,14 @@ Places = Annotated[int | None, typer.Option(min=1, max=1_000_000, help="[default
 @app.command()
 def quote(folder: Folder, places: Places = None, as_json: JsonFlag = False) -> None:
     """Show what the remaining places cost, fees included. Spends nothing."""
-    from retouchlab_server.progress import study_progress
+    from retouchlab_server.launch import places_wanted
     from retouchlab_server.recruiting.books import open_platform
     from retouchlab_server.recruiting.checks import pay_problem
     from retouchlab_server.recruiting.money import format_money
     from retouchlab_server.study import Study
 
     with Study.open(folder) as study:
-        platform, places = open_platform(study), places or study_progress(study).places_remaining
+        platform, places = open_platform(study), places or places_wanted(study)
     settings, cost = platform.settings, platform.cost(platform.reward, places)
     amounts = {
         "reward": ("Reward for each", platform.reward),
@@ -39,6 +39,8 @@ def quote(folder: Folder, places: Places = None, as_json: JsonFlag = False) -> N
     }
     for problem in filter(None, (platform.notice, pay_problem(platform, settings.minutes))):
         warn(problem)
+    if not (platform.reward or platform.hourly_floor):
+        warn("Nobody is paid, as recruiting.reward is 0 in study.toml.")
     if as_json:
         sums = {f"{key}_minor": amount for key, (_, amount) in amounts.items()}
         print_json({"platform": settings.platform, "places": places, "currency": settings.currency, **sums})
