@@ -96,6 +96,8 @@ def claim_port(host: str, port: int) -> tuple[str, int]:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         with socket.create_server(address, family=family) as probe:
             return probe.getsockname()[:2]
+    except (socket.gaierror, UnicodeError) as error:
+        raise InputError(f"{host} is not an address of this machine. Check --host.") from error
     except OSError as error:
         raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port.") from error
 

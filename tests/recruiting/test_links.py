@@ -17,7 +17,9 @@ def test_a_missing_or_unfilled_id_is_refused(link_lab, person):
 
 def test_the_redirect_carries_the_id_as_text(link_lab):
     lab = link_lab(link__parameter="pid", link__completion_url="https://pool.example/done?id={participant}&c={code}")
-    assert lab.recruit("link", "--json").json == {"link": f"{lab.host.url}/?pid=ID"}
+    link = lab.recruit("link", "--json").json["link"]
+    assert link == f"{lab.host.url}/?pid={{ID}}"
+    assert lab.follow(link).enter().status_code == 403  # Posted as it is, it would give everyone one id.
     first, second = (lab.rate(lab.follow(f"?pid={person}")).exit for person in ("a%2Bb@c", "007"))
     assert first["redirect"] == f"https://pool.example/done?id=a%2Bb%40c&c={first['code']}"
     assert first["code"] != second["code"]

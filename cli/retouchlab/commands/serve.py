@@ -52,7 +52,9 @@ def links(
     participant: Annotated[
         str | None, typer.Option(metavar="ID", help="Give the link that continues this person's session anywhere.")
     ] = None,
-    port: Annotated[int | None, typer.Option(help="Give local links on this port, not the public ones.")] = None,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="Give local links on this port, not the public ones.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Show a study's entry, preview and dashboard links."""
@@ -72,4 +74,5 @@ def links(
 
 def _show(links: dict[str, str]) -> None:
     for name, link in links.items():
-        say(f"{name.capitalize()}: {link}")
+        hint = " (put each person's own id in place of {ID})" if "{ID}" in link else ""
+        say(f"{name.capitalize()}: {link}{hint}")

@@ -37,7 +37,7 @@ class LinkGate(Gate):
 
     def entry_url(self) -> str:
         link = self.settings.link
-        return f"{self.settings.public_url}/" + ("" if link.access == "open" else f"?{link.parameter}=ID")
+        return f"{self.settings.public_url}/" + ("" if link.access == "open" else f"?{link.parameter}={{ID}}")
 
     def personal_url(self, person: str) -> str:
         """The link that admits this one person."""
