@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import select, union
 
-from retouchlab_inputs.errors import InputError, counted
+from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_server.images import ImageStore, NewPair, check_images
 from retouchlab_server.models import Barred, Pair, Participation
 from retouchlab_server.schedule import across_range
@@ -14,6 +14,11 @@ from retouchlab_server.settings_file import override_settings
 from retouchlab_server.study import Study
 
 DEFAULT_ANCHORS = 10
+# These name the earlier study's listing, where the new study's participants could not submit or be credited.
+OF_ONE_LISTING = {
+    "link": ("completion_code", "completion_url", "no_consent_url", "wrong_device_url"),
+    "sona": ("experiment_id",),
+}
 
 
 @dataclass(frozen=True)
@@ -23,8 +28,8 @@ class Inheritance:
     study: Study
 
     def settings(self) -> Settings:
-        """Its settings, without its database, and with a session that it had to shorten at full length again."""
-        overrides: dict[str, object] = {"database_url": "", "calibration_items": []}
+        """Its settings, less its database and listing, and with a session that it shortened at full length again."""
+        overrides: dict[str, object] = {"database_url": "", "calibration_items": []} | self._listing_blanks()
         protocol = self.study.settings.protocol
         requested = protocol.model_validate(self.study.record().requested_protocol)
         shortened = requested.fitted_to(protocol.distinct_pairs)
@@ -65,7 +70,20 @@ class Inheritance:
             names = [heirs[pair.before, pair.after].item for pair in calibration]
             settings = override_settings(settings, {"calibration_items": names})
         inherited = f"{counted(len(calibration), 'calibration pair')}, and {counted(len(anchors), 'anchor pair')}"
-        return settings, [f"From {self.study.folder.name} it inherits settings, texts, {inherited} to rate again."]
+        notes = [f"From {self.study.folder.name} it inherits settings, texts, {inherited} to rate again."]
+        if blanks := self._listing_blanks():
+            notes.append(f"Not inherited, as each listing has its own: {listed(blanks)}.")
+        return settings, notes
+
+    def _listing_blanks(self) -> dict[str, object]:
+        """The default for each setting that ties the earlier study to its listing."""
+        theirs, defaults = self.study.settings.recruiting.model_dump(), Settings().recruiting.model_dump()
+        return {
+            f"recruiting.{table}.{key}": defaults[table][key]
+            for table, keys in OF_ONE_LISTING.items()
+            for key in keys
+            if theirs[table][key]
+        }
 
     def _copy(self, pair: Pair, store: ImageStore) -> Pair:
         folder = self.study.folder

@@ -100,6 +100,15 @@ def test_with_no_new_pairs_it_takes_them_all_but_no_ratings(create, start, tmp_p
     assert (main.folder / "texts" / "consent.md").read_text() == "Consent for pilot."
 
 
+def test_a_follow_up_sends_nobody_to_the_earlier_studys_listing(create):
+    listing = {"completion_url": "https://pool.example/pilot/done", "completion_code": "PILOT", "experiment_id": 7}
+    pilot, _ = create("pilot", 4, settings=listing | {"reward": "3"})
+    main, notes = create("main", 4, start=10, inherit_from=pilot.folder)
+    terms = main.settings.recruiting
+    assert (terms.link.completion_url, terms.link.completion_code, terms.sona.experiment_id) == ("", "", 0)
+    assert terms.reward == 3 and "recruiting.link.completion_url" in notes
+
+
 def test_follow_ups_keep_earlier_participants_out(create, start):
     first, _ = create("first", 4)
     Participant(start(first), "Ann").complete()
