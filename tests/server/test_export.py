@@ -116,3 +116,9 @@ def test_pain_15_a_large_export_is_streamed(tmp_path, start, monkeypatch):
         tracemalloc.stop()
     assert size > 1_800_000
     assert peak < size / 2
+
+
+def test_an_export_puts_no_ids_into_an_archive(sqlite_study, run, tmp_path):
+    run("archive", sqlite_study.folder, "--out", tmp_path / "public")
+    assert run("export", sqlite_study.folder, "--out", tmp_path / "public", "--ids").exit_code == 2
+    assert not (tmp_path / "public" / "ids.csv").exists()

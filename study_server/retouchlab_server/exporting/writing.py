@@ -91,5 +91,7 @@ def _copy_photos(study: Study, folder: Path) -> None:
 
 
 def _is_export_of(folder: Path, study: Study) -> bool:
+    """An archive, which has no comments, must not pass for one: it may be about to be published."""
     description = folder / DESCRIPTION_FILE
-    return description.is_file() and study.fingerprint.encode() in description.read_bytes()
+    is_export = description.is_file() and (folder / "comments.csv").is_file()
+    return is_export and study.fingerprint.encode() in description.read_bytes()
