@@ -53,7 +53,8 @@ def destroy_ids(study: Study) -> list[Path]:
         if at_work := count_in_progress(db, study.settings.enrolment):
             raise InputError(
                 f"The ids are still needed for {counted(at_work, 'session')} under way. "
-                "Run `retouchlab close`, and wait until they have ended."
+                "Close the study, and wait: a session ends when it is finished, or after "
+                f"{study.settings.enrolment.idle_minutes:g} minutes without an answer."
             )
     hooks.before_destroying_ids(study)
     with study.database.write() as db:

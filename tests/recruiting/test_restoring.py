@@ -104,4 +104,5 @@ def test_ids_are_destroyed_only_when_everyone_is_paid(mturk_lab, run):
     assert run("destroy-ids", lab.folder, "--yes").exit_code == 0
     report = lab.sync()
     assert report["unpaid"] == report["mismatches"] == []
+    assert report["listings"][0]["state"] != "open"
     assert not any(person.encode() in stored(lab) for person in (submitted, silent))

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from retouchlab.commands.serve import StudyFolder
-from retouchlab.terminal import JsonFlag, command, confirm, finish, print_json, say
+from retouchlab.terminal import JsonFlag, command, confirm, finish, print_json, say, warn
 
 app = typer.Typer()
 
@@ -46,15 +46,19 @@ def erase(
 def destroy_ids(folder: StudyFolder, yes: YesFlag = False, as_json: JsonFlag = False) -> None:
     """Close a study and destroy all platform ids, once everyone is paid."""
     from retouchlab_server import privacy
+    from retouchlab_server.recruiting.hooks import follow_state
     from retouchlab_server.study import Study
 
     with Study.open(folder) as study:
         confirm(
-            "Close the study, destroy all platform ids, and replace its backups with one that has none? Afterwards "
-            "nobody can be paid, found by id, or kept out of a follow-up.",
+            "Close the study, destroy all platform ids and payout files, and replace its backups with one that has "
+            "no ids? Afterwards nobody can be paid, found by id, or kept out of a follow-up.",
             yes=yes,
         )
+        was_closed = study.state() == "closed"
         elsewhere = privacy.destroy_ids(study)
+        for line in [] if was_closed else follow_state(study, "closed"):
+            warn(line)
     if as_json:
         print_json({"still_held_in": elsewhere})
         return
