@@ -18,6 +18,7 @@ def status(folder: StudyFolder, as_json: JsonFlag = False) -> None:
 
     with Study.open(folder) as study:
         report = describe_status(study)
+    is_bought = study.settings.recruiting.keeps_records and not report["simulated"]
     if as_json:
         print_json(report)
         return
@@ -25,10 +26,13 @@ def status(folder: StudyFolder, as_json: JsonFlag = False) -> None:
     steps = {}
     if report["places"]["remaining"] and report["state"] == "open":
         steps["Collect ratings"] = command("simulate" if report["simulated"] else "serve", folder)
+    if is_bought:
+        steps["See what is on offer and who is unpaid"] = command("recruit", "sync", folder)
     if report["state"] == "paused":
         steps["Admit people again"] = command("resume", folder)
     if report["not_replaced"]:
-        steps["Replace the excluded observers"] = command("reopen", folder)
+        words = ("recruit", "top-up") if is_bought else ("reopen",)
+        steps["Replace the excluded observers"] = command(*words, folder)
     if report["sessions"]["completed"]:
         steps["Analyse"] = command("analyze", folder)
     finish({}, steps)

@@ -15,8 +15,6 @@ from retouchlab_server.recruiting.steering import steer
 from retouchlab_server.recruiting.tables import Completion
 from retouchlab_server.study import Study
 
-PLATFORMS_WITH_RECORDS = ("prolific", "mturk")
-
 
 def steer_platform(study: Study, state: State | str) -> list[str]:
     """Pause, resume or stop the study on its platform, and return lines for the researcher."""
@@ -42,7 +40,7 @@ def before_erasing(study: Study, person: str) -> list[str]:
         return []
     lines = []
     if account.completed:
-        needs_id = _is_owed(study, account) and study.settings.recruiting.platform not in PLATFORMS_WITH_RECORDS
+        needs_id = _is_owed(study, account) and not study.settings.recruiting.keeps_records
         with study.database.write() as db:
             db.merge(Completion(payee=account.payee, person=account.person if needs_id else None))
         if _is_owed(study, account):

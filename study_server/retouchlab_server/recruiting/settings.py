@@ -159,3 +159,8 @@ class RecruitingSettings(SettingsTable):
     mturk: MTurkSettings = MTurkSettings()
     link: LinkSettings = LinkSettings()
     sona: SonaSettings = SonaSettings()
+
+    @property
+    def keeps_records(self) -> bool:
+        """Whether the platform sells us places, and shows us its submissions."""
+        return self.platform in ("prolific", "mturk")

@@ -91,13 +91,13 @@ class Platform(ABC):
     name: str
     service = ""  # The API's address, which tells a sandbox from the live service.
     notice = ""  # What a researcher should know before counting on this platform.
-    keeps_records = False
     uses_up_place: tuple[Status, ...] = (Status.SUBMITTED, Status.APPROVED, Status.OTHER)
     hourly_floor = 0
 
     def __init__(self, gate: Gate) -> None:
         self.gate = gate
         self.settings = gate.settings
+        self.keeps_records = self.settings.keeps_records
         self.reward = to_minor(self.settings.reward)
         self.tag = f"retouchlab-{gate.code('listing', length=12)}"
 

@@ -45,7 +45,6 @@ class MTurk(Platform):
     """Amazon's closed service, its sandbox, or any service that speaks the same protocol."""
 
     name = "Mechanical Turk"
-    keeps_records = True
     uses_up_place = (Status.SUBMITTED, Status.APPROVED, Status.REJECTED)
     hourly_floor = 725  # It set no floor of its own. This is the US federal minimum wage.
 

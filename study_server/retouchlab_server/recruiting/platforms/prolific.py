@@ -47,7 +47,6 @@ class Prolific(Platform):
     """The live integration."""
 
     name = "Prolific"
-    keeps_records = True
 
     def __init__(self, gate: Gate) -> None:
         super().__init__(gate)
