@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from retouchlab_inputs.errors import InputError
+from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.text import read_text
 
 TEXTS = "texts"
@@ -32,6 +32,9 @@ class Text:
     def sha256(self) -> str:
         return hashlib.sha256(self.markdown.encode()).hexdigest()
 
+    def placeholder_lines(self) -> list[int]:
+        return [number for number, line in enumerate(self.markdown.splitlines(), start=1) if PLACEHOLDER.search(line)]
+
 
 @dataclass(frozen=True)
 class Texts:
@@ -46,10 +49,9 @@ class Texts:
         return cls(*(Text.read(folder / TEXTS / f"{name}.md") for name in ("consent", "instructions", "debrief")))
 
     def placeholders(self) -> list[str]:
-        """Each place that the researcher has yet to fill in."""
+        """Each text that the researcher has yet to fill in, with its lines."""
         return [
-            f"{text.path}, line {number}"
+            f"{text.path}, line {listed(lines)}"
             for text in (self.consent, self.instructions, self.debrief)
-            for number, line in enumerate(text.markdown.splitlines(), start=1)
-            if PLACEHOLDER.search(line)
+            if (lines := text.placeholder_lines())
         ]
