@@ -14,6 +14,7 @@ from measure_parts.photos import IMAGES, PORTRAITS, portrait
 
 from retouchlab_inputs.images import read_image
 from retouchlab_metric import measure
+from retouchlab_metric.regions import NoPersonFound
 from tests.measure import edits
 
 
@@ -33,6 +34,7 @@ def known_warps(targets: Targets) -> None:
         targets.note(f"{name}: error {row.ours:.3f} px, elastix {row.elastix:.3f}, DIS {row.dis:.3f}")
         targets.at_most(f"{name}, error over elastix's", row.ours / row.elastix, 0.5)
         targets.at_most(f"{name}, error over DIS's", row.ours / row.dis, 0.5)
+    targets.note(f"pairs measured whole because no person was found: {results.person_missed.sum()}")
     targets.note(f"worst single pair: {(results.ours / results.elastix).max():.2f} of elastix's error")
     for side, row in results.groupby("side").median().iterrows():
         targets.note(f"{side} px: {row.our_seconds:.2f} s of CPU, elastix {row.elastix_seconds:.2f} s")
@@ -59,11 +61,14 @@ def _compare(cases: list[tuple[np.ndarray, ...]], regions: str) -> pd.DataFrame:
     rows = []
     for (before, after, truth, scored), grey, (elastix, seconds) in zip(cases, greys, _elastix(greys), strict=True):
         start = time.process_time()
-        ours = measure(before, after, regions=regions).total_flow()
-        times = {"our_seconds": time.process_time() - start, "elastix_seconds": seconds}
+        try:
+            ours, person_missed = measure(before, after, regions=regions).total_flow(), False
+        except NoPersonFound:  # Take the way out that the refusal names.
+            ours, person_missed = measure(before, after, regions="whole").total_flow(), True
+        facts = {"person_missed": person_missed, "our_seconds": time.process_time() - start, "elastix_seconds": seconds}
         dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM).calc(grey[1], grey[0], None)
         flows = {"ours": ours, "elastix": elastix, "dis": dis}
-        rows.append(times | {name: edits.endpoint_error(flow, truth, scored) for name, flow in flows.items()})
+        rows.append(facts | {name: edits.endpoint_error(flow, truth, scored) for name, flow in flows.items()})
     return pd.DataFrame(rows)
 
 

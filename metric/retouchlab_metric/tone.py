@@ -21,7 +21,7 @@ def fit_tone_curves(before: np.ndarray, after: np.ndarray, region: np.ndarray) -
     places = places[:: max(1, len(places) // _SAMPLES)]
     before, after = (cv2.GaussianBlur(image, (0, 0), _BLUR).reshape(-1, 1, 3)[places] for image in (before, after))
     change = (luminance(after) - luminance(before)).ravel()
-    hats = _HATS.take(before[:, 0], axis=0).reshape(len(places), -1)
+    hats = _HATS[before[:, 0].astype(np.intp)].reshape(len(places), -1)
     design = np.hstack([hats, _shading(*np.divmod(places, region.shape[1]))])
     bends = np.kron(np.eye(3), np.diff(np.eye(len(_KNOTS)), 2, axis=0))
     bends = np.pad(bends, ((0, 0), (0, design.shape[1] - hats.shape[1])))
