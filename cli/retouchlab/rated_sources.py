@@ -89,7 +89,7 @@ def _table(path: Path, reading: Reading, measuring: Measuring, check: bool) -> R
         notes,
         reliability=reading.reliability,
         scale=reading.scale,
-        simulated=tables.is_simulated(table),
+        simulated=table.simulated,
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "–", "—", "."})
+MISSING = frozenset({"", "na", "n/a", "#n/a", "#null!", "<na>", "nan", "null", "none", "-", "–", "—", "."})
 
 _COMMA_GROUPS = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?"
 _POINT_GROUPS = r"[-+]?[1-9]\d{0,2}(?:\.\d{3})+"

@@ -39,6 +39,13 @@ class Table:
     notes: tuple[str, ...]
     decimal_comma: bool = False
 
+    @property
+    def simulated(self) -> bool:
+        """Whether a ``simulated`` column marks any row as such."""
+        column = self.find("simulated")
+        marks = self.cells[column][~is_missing(self.cells[column])] if column else pd.Series(dtype="str")
+        return not marks.str.casefold().isin(["0", "0.0", "false", "no", "f", "n"]).all()
+
     def find(self, *names: str) -> str | None:
         """The column called by the first of `names` that is present, whatever its case, spaces and punctuation."""
         for name in names:
@@ -90,11 +97,12 @@ def read_table(
     rows = source.rows[start:]
     has_header = source.starts_with_names or (_is_header(rows) if header is None else header)
     titles = rows.pop(0)[1] if has_header else []
-    body = [row for row in rows if not _is_filler(row[1], titles)]
-    while len(body) > 1 and name_key(next(filter(None, body[-1][1]))) in SUMMARY_NAMES:
-        body.pop()
+    body = _without_totals([row for row in rows if not _is_filler(row[1], titles)])
     if not body:
         raise InputError(f"{path} has no rows of data. Check that it is the right file, and complete.")
+
+    if titles and source.separator == "\t" and all(_width(cells) == len(titles) + 1 for _, cells in body):
+        titles = ["", *titles]  # R's write.table gives the column of row names no heading.
 
     notes = [f"Read as {source.description}" + ("." if has_header else ", with no header row.")]
     if passed := sorted({line for line, _ in source.rows[:start] + rows} - {line for line, _ in body}):
@@ -159,6 +167,18 @@ def _is_filler(cells: list[str], titles: list[str]) -> bool:
     if cells[0].startswith(("---", "===", "```")):
         return _filled(cells) == 1 or not "".join(cells).strip("-=")
     return cells == titles and not _numbers_in(titles)
+
+
+def _without_totals(body: list[Row]) -> list[Row]:
+    """The rows above any ``Total`` or ``Mean`` at the foot, and above the footnotes that follow those."""
+    end = len(body)
+    for place in range(len(body) - 1, 0, -1):
+        cells = body[place][1]
+        if name_key(next(filter(None, cells))) in SUMMARY_NAMES:
+            end = place
+        elif _filled(cells) > 1:
+            break
+    return body[:end]
 
 
 def _frame(path: Path, titles: list[str], body: list[Row]) -> pd.DataFrame:

@@ -51,6 +51,8 @@ SAVED_AS = {
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "joined files": CLEAN.replace("c,", "item,observer,rating\nc,"),
     "summary rows": CLEAN + "Total,,9.5\nMean:,,3.17\n",
+    "summary row and footnote": CLEAN + "Mean,,3.17\nRated in May\n",
+    "R's row names": "item\tobserver\trating\n1\t007\tNA\t3.5\n2\tZoë\tb\t4\n3\tc\t1e3\t2\n",
     "ruled line": CLEAN.replace("007", "---,---,---\n007"),
 }
 
@@ -178,3 +180,8 @@ def test_written_text_is_no_formula_and_reads_back_unchanged(tmp_path):
     write_csv(pd.DataFrame({"item": items, "z": -1.5}).set_index("item"), tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text().splitlines()[1] == "'=1+1,-1.5"
     assert list(read_table(tmp_path / "out.csv").cells["item"]) == items
+
+
+@pytest.mark.parametrize(("mark", "simulated"), [("TRUE", True), ("yes", True), ("False", False), ("NA", False)])
+def test_the_mark_of_simulated_rows(tmp_path, mark, simulated):
+    assert read(tmp_path, f"item,simulated\na,{mark}\nb,\n").simulated is simulated

@@ -97,9 +97,3 @@ def read_measurement(table: Table) -> Settings | None:
         if any(values):
             settings[name] = values[0]
     return settings if "method_version" in settings else None
-
-
-def is_simulated(table: Table) -> bool:
-    """Whether a `simulated` column marks any rating as such."""
-    column = table.find("simulated")
-    return bool(column and (~table.cells[column].str.casefold().isin(["", "0", "false", "no"])).any())
