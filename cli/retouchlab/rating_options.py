@@ -27,11 +27,14 @@ Ignore = Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="A colu
 Where = Annotated[list[str] | None, typer.Option(metavar="COLUMN=VALUE", help="Keep only such rows.")]
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")]
 Header = Annotated[bool | None, typer.Option("--header/--no-header", help="Whether the first row names the columns.")]
+MatchCase = Annotated[
+    bool | None, typer.Option("--match-case/--ignore-case", help="Whether ids such as Anna and anna are different.")
+]
 Threshold = Annotated[
     list[str] | None, typer.Option(metavar="NAME=VALUE", help="A screening threshold, for a file of ratings.")
 ]
 
-_AS_TYPED = ("screen", "item", "observer", "rating", "rows", "scale", "sheet", "header")
+_AS_TYPED = ("screen", "item", "observer", "rating", "rows", "scale", "sheet", "header", "match_case")
 
 
 def source_options(typed: dict[str, Any]) -> dict[str, Any]:

@@ -39,7 +39,7 @@ def analyze_source(
     reading = {name: value for name, value in reading.items() if value is not None}
     if not source.is_dir():
         return analyze(read_ratings(source, **reading), screen=screen, thresholds=thresholds, seed=seed)
-    if given := [f"--{name}" for name in reading] + (["--threshold"] if thresholds else []):
+    if given := [f"--{name.replace('_', '-')}" for name in reading] + (["--threshold"] if thresholds else []):
         raise InputError(
             f"{source} is a folder, and {listed(given)} applies only to a file of ratings. "
             "A study's scale and thresholds are in its study.toml."

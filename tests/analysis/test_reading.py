@@ -221,3 +221,60 @@ def test_a_notebooks_frames_are_analysed_as_they_are():
     assert analyze(long).scores["mean"].to_dict() == {"x": 1.5, "y": 4}
     with pytest.raises(InputError, match="must hold numbers"):
         analyze(long.assign(rating="good"))
+
+
+MATRIX = np.clip(np.rint(np.linspace(1, 5, 12)[:, None] + np.random.default_rng(0).normal(0, 1, (12, 5))), 1, 5)
+SHEET = pd.DataFrame(MATRIX.astype(int), pd.Index([*"CDEFGHIJKLMN"], name="image"), ["Ann", "SD", "Max", "MS", "N"])
+NUMBERED = SHEET.set_axis([f"rater{number}" for number in range(5)], axis=1)
+
+
+def with_rows(sheet, **rows):
+    return pd.concat([sheet, pd.DataFrame(rows, sheet.columns).T]).rename_axis("image")
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        SHEET,
+        SHEET.assign(Min=SHEET.min(axis=1)).rename(columns={"Max": "Bo"}),
+        NUMBERED.assign(SD=NUMBERED.std(axis=1), n=5, Range=1, Mdn=3, rater0_rt=2),
+        with_rows(NUMBERED, Mean=NUMBERED.mean(), Min=1, Max=5, **{"Note: 1 is unchanged": None}),
+    ],
+)
+def test_initials_are_kept_and_summaries_left_out(read, sheet):
+    assert read(sheet.to_csv()).table["rating"].tolist() == MATRIX.ravel().tolist()
+
+
+@pytest.mark.parametrize(
+    ("sheet", "options", "cure"),
+    [
+        (SHEET.assign(Mittel=SHEET.mean(axis=1)), {"scale": (1, 5)}, '--ignore "Mittel"'),
+        ((SHEET * 19).assign(M=(SHEET * 19).mean(axis=1).round()), {}, '--ignore "M"'),
+        (NUMBERED.assign(level=[1, 2, 3] * 4), {}, '--ignore "level"'),
+        (with_rows(NUMBERED, Summe=NUMBERED.sum()), {}, "line 14: the numbers are unlike"),
+        (with_rows(SHEET, sex=[1, 2, 1, 1, 2])[::-1], {}, "line 2: the numbers are unlike"),
+    ],
+)
+def test_numbers_that_are_no_ratings_are_refused(read, sheet, options, cure):
+    with pytest.raises(InputError, match=cure):
+        read(sheet.to_csv(), **options)
+
+
+def test_a_qualtrics_export(read):
+    lines = [
+        "Status,Duration (in seconds),RecordedDate,ResponseId,DistributionChannel,x,y,Q1_Click Count",
+        "Response Type,Duration (in seconds),Recorded Date,Response ID,Distribution Channel,Rate x,Rate y,Timing",
+        ",".join(['"{""ImportId"":""field""}"'] * 8),
+        "1,9,2024-05-03,me,preview,3,3,1",
+        "0,90,2024-05-04,a,anonymous,1,4,2",
+        "0,80,2024-05-04,b,anonymous,2,5,1",
+    ]
+    assert cells(read(" ~ ".join(lines)).table) == FOUR
+
+
+def test_ids_in_two_spellings_need_a_choice(read):
+    text = "rater,item,rating ~ a,x,1 ~ A,y,4 ~ b,X,2 ~ b,y,5"
+    with pytest.raises(InputError, match=r"'a' and 'A'.*--ignore-case"):
+        read(text)
+    assert cells(read(text, match_case=False).table) == FOUR
+    assert read(text, match_case=True).table["item"].nunique() == 3

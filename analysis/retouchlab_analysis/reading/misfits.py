@@ -4,37 +4,88 @@ import numpy as np
 import pandas as pd
 
 from retouchlab_analysis.reading import names
-from retouchlab_inputs.errors import InputError
+from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.numbers import parse_numbers
 from retouchlab_inputs.tables import Table
 
+_MOST_SUMMARIES = 6
+_CHANCE = 1e-5
 
-def refuse_misfits(table: Table, numbers: pd.DataFrame, rows: str) -> None:
-    """Raise an `InputError` for the first column or row of `numbers` that is unlike the rest."""
-    numbers = numbers.dropna(axis=1, how="all")
+
+def refuse_misfits(table: Table, numbers: pd.DataFrame, ids: pd.Series | None, rows: str, *, on_scale: bool) -> None:
+    """Raise an `InputError` for columns or rows of `numbers` that are unlike the rest.
+
+    `on_scale` is the user's word that they are all ratings. It settles every doubt but an exact mean of the others.
+    """
+    numbers = numbers.dropna(axis=1, how="all").dropna(how="all").copy()  # One block, which transposes quickly.
     if numbers.shape[1] < 3:
         return
-    lows, highs = np.sort(numbers.min()), np.sort(numbers.max())
-    state_scale = f"If they are ratings, state the scale: --scale {lows[0]:g} {highs[-1]:g}."
+    if on_scale:
+        state_scale = ""
+        columns, lines = (_worked_out(each) & _fractional(each) for each in (numbers, numbers.T))
+    else:
+        state_scale = (
+            f" If they are ratings, state the scale: --scale {numbers.min(axis=None):g} {numbers.max(axis=None):g}."
+        )
+        _refuse_counts_and_zeros(table, numbers, rows, state_scale)
+        columns, lines = (_trailing_few(_fractional(each)) | _worked_out(each) for each in (numbers, numbers.T))
+        columns |= _far(numbers)
+        if len(numbers) >= 8:  # Of a few items, one may well lie far from the others.
+            lines |= _far(numbers.T)
+        columns |= numbers.columns.isin(names.odd_ones_out(list(numbers.columns)))
+        if ids is not None:  # Such as the raters' ages, right below their names.
+            top = ids[numbers.index[0]]
+            lines.iloc[0] |= len(top) > 2 and (names.is_background(top) or names.is_summary(top))
+    if odd := list(numbers.columns[columns]):
+        ignore = " ".join(f'--ignore "{column}"' for column in odd[:20])
+        raise InputError(
+            f"{table.path}: the column{'s' * (len(odd) > 1)} {listed(map(repr, odd))} may not hold ratings, being "
+            f"unlike the others or worked out from them. If so, add {ignore}.{state_scale}"
+        )
+    if lines.any():
+        problem = "the numbers are unlike the others, or worked out from them. If they are no ratings, delete the row."
+        raise table.error(lines.idxmax(), problem + state_scale)
+
+
+def _refuse_counts_and_zeros(table: Table, numbers: pd.DataFrame, rows: str, state_scale: str) -> None:
     if rows == "items" and _are_tallies(table, numbers):
         raise InputError(
             f"{table.path}: the numbers seem to count how often each answer was given. Reliability needs each "
-            f"observer's own ratings. {state_scale}"
+            f"observer's own ratings.{state_scale}"
         )
-    if lows[0] == 0 and highs[-1] > 2 and _zeros_are_gaps(numbers):
-        raise InputError(f"{table.path}: many cells are 0. If that means no rating, add --missing 0. {state_scale}")
-    low, high = lows[1], highs[-2]  # The range of the other columns, whichever one is odd.
-    far = (numbers.median() - (low + high) / 2).abs() > max(high - low, 4)
-    fractional = (numbers * 2 % 1).gt(0)
-    if len(columns := numbers.columns[far | _trailing_few(fractional.mean() > 0.2)]):
-        raise InputError(
-            f"{table.path}: the numbers in column '{columns[0]}' are unlike the others. If they are not ratings, add "
-            f'--ignore "{columns[0]}". {state_scale}'
-        )
-    if len(lines := numbers.index[_trailing_few(fractional.mean(axis=1) > 0.2)]):
-        raise table.error(
-            lines[0], f"the numbers are unlike the others. If they are means, delete the row. {state_scale}"
-        )
+    if numbers.min(axis=None) == 0 and numbers.max(axis=None) > 2 and _zeros_are_gaps(numbers):
+        raise InputError(f"{table.path}: many cells are 0. If that means no rating, add --missing 0.{state_scale}")
+
+
+def _far(numbers: pd.DataFrame) -> pd.Series:
+    low, high = np.sort(numbers.min())[1], np.sort(numbers.max())[-2]  # The others' range, whichever column is odd.
+    return (numbers.median() - (low + high) / 2).abs() > max(high - low, 4)
+
+
+def _fractional(numbers: pd.DataFrame) -> pd.Series:
+    return (numbers * 2 % 1).gt(0).mean() > 0.2
+
+
+def _worked_out(numbers: pd.DataFrame) -> pd.Series:
+    """Which of the first and last columns are the mean, median or sum of those beside them, whatever their names."""
+    found, width = pd.Series(False, numbers.columns), numbers.shape[1]
+    for place in [0, *range(max(width - _MOST_SUMMARIES, 3), width)] if width > 3 else []:
+        own, others = numbers.iloc[:, place], numbers.iloc[:, :place] if place else numbers.iloc[:, 1:]
+        both = own.notna() & others.notna().any(axis=1)
+        found.iloc[place] = both.any() and _is_summary(own[both].to_numpy(), others[both].to_numpy())
+    return found
+
+
+def _is_summary(own: np.ndarray, others: np.ndarray) -> bool:
+    rounding = next((0.501 / 10**digits for digits in range(3) if np.allclose(own, own.round(digits))), 0.001)
+    for summarise, tolerance in ((np.nanmean, rounding), (np.nanmedian, 0.001), (np.nansum, 0.001)):
+        summary = summarise(others, axis=1)
+        if (np.abs(own - summary) <= tolerance).all():
+            # Where observers agree well, one may match by chance. The best of the others shows how likely that is.
+            hits = (np.abs(others - summary[:, None]) <= tolerance).sum(axis=0)
+            if ((hits + 1) / ((~np.isnan(others)).sum(axis=0) + 2)).max() ** len(own) < _CHANCE:
+                return True
+    return False
 
 
 def _are_tallies(table: Table, numbers: pd.DataFrame) -> bool:

@@ -1,7 +1,8 @@
 """What people call their columns."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from retouchlab_inputs.tables import name_key
 
@@ -34,14 +35,20 @@ _ID = _set("id ids name code key no nr number num path url uuid")
 _ABOUT = _set(
     "time timestamp date ms sec seconds rt duration order index idx position type count age sex gender group category "
     "condition session state status country language width height size set list block batch source src content "
-    "progress finished latitude longitude year education"
+    "progress finished latitude longitude year education consent attention"
 )
-_BESIDE_ABOUT = _set("start end recorded in of years minutes location response")
+_BESIDE_ABOUT = _set("start end recorded in of years minutes location response what is your check")
+_TIMING = re.compile(r"rt .+|.+ (rt|click count|(first|last) click|page submit)|.+ \d+ time")  # img1_rt, Q3_Last Click
 _SUMMARIES = _set(
     "mos dmos ci mean average avg sd std stdev stddev deviation se sem sos var variance median mode n count total sum "
-    "confidence consensus majority gold truth"
+    "confidence consensus majority gold truth mdn iqr range"
 )
-_BESIDE_SUMMARY = _set("90 95 99 low high lower upper lo hi dev standard interval of ground overall min max") | RATINGS
+_BESIDE_SUMMARY = (
+    _set(
+        "90 95 99 low high lower upper lo hi dev standard interval of ground overall min max all rounded raters ratings"
+    )
+    | RATINGS
+)
 _MEDIA = re.compile(r"\.(jpe?g|png|bmp|gif|tiff?|webp|mp4|mov|mkv|avi|yuv|y4m|wav|mp3|flac|ogg)\b", re.IGNORECASE)
 
 
@@ -83,9 +90,18 @@ def is_summary(name: str) -> bool:
 def is_background(name: str) -> bool:
     """Whether a column describes its row, such as ``age``, instead of rating it."""
     parts, key = set(words(name)), name_key(name)
-    if key in RATINGS or key == "unnamed0" or words(name)[-1:] == ["id"]:
+    if key in RATINGS or key == "unnamed0" or words(name)[-1:] == ["id"] or _TIMING.fullmatch(" ".join(words(name))):
         return True
     return bool(parts & (_ABOUT | _ID)) and parts <= _ABOUT | _ID | _BESIDE_ABOUT | OBSERVERS | PEOPLE | ITEMS
+
+
+def odd_ones_out(labels: Sequence[str]) -> list[str]:
+    """The few labels that break a numbered series, as ``level`` does among ``rater1``, ``rater2`` and so on."""
+    series = [re.sub(r"\d+", "0", label.casefold()).replace(" ", "") for label in labels]
+    sizes = Counter(series)
+    if max(sizes.values()) < max(4, 0.75 * len(labels)):
+        return []
+    return [label for label, own in zip(labels, series, strict=True) if sizes[own] == 1 and not _MEDIA.search(label)]
 
 
 def kind_of(labels: Iterable[str]) -> str | None:

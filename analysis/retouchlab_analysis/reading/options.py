@@ -27,6 +27,8 @@ class ReadOptions:
     """Keep only the rows that have these values in these columns."""
     sheet: str | None = None
     header: bool | None = None
+    match_case: bool | None = None
+    """Whether ids that differ only in letter case or spacing are different. Needed only if there are such ids."""
 
 
 @dataclass(frozen=True)

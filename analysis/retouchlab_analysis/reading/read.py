@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from retouchlab_analysis.checks import check_scale
-from retouchlab_analysis.reading import mturk, names
+from retouchlab_analysis.reading import mturk, names, qualtrics
 from retouchlab_analysis.reading.long import candidate_columns, is_long, read_long
 from retouchlab_analysis.reading.options import Ratings, ReadOptions
 from retouchlab_analysis.reading.wide import read_wide
@@ -18,23 +18,26 @@ from retouchlab_inputs.tables import Table, read_table
 
 
 def read_ratings(source: str | Path | pd.DataFrame, **options: Any) -> Ratings:
-    """Read long or wide ratings, or a Mechanical Turk batch. The keywords are the fields of `ReadOptions`.
+    """Read long or wide ratings, a Mechanical Turk batch or a Qualtrics export. Keywords are those of `ReadOptions`.
 
     Where the table could be read in more than one way, an `InputError` names the options that settle it.
     """
     chosen = _checked(ReadOptions(**options))
     table = _from_frame(source) if isinstance(source, pd.DataFrame) else _from_file(Path(source), chosen)
     table = _narrowed(table, chosen)
-    simulated = bool(column := table.find("simulated")) and table.cells[column].str.lower().isin(["true", "1"]).any()
+    simulated = table.simulated
     if mturk.is_batch(table) and not chosen.rows:
         table, chosen = mturk.as_long(table, chosen)
+    elif qualtrics.is_export(table):
+        table, chosen = qualtrics.as_wide(table, chosen)
     table = _with_observers(_joined(_joined(table, chosen.item), chosen.observer), chosen)
     candidates = candidate_columns(table, chosen)
     ratings = read_long(table, candidates, chosen) if is_long(table, candidates, chosen) else read_wide(table, chosen)
     if ratings.table.empty:
         raise InputError(f"{table.path} holds no ratings: every cell for one is empty.")
-    notes = (*table.notes, *ratings.notes, *_lookalikes(ratings.table))
-    return replace(ratings, notes=notes, simulated=bool(simulated))
+    if not chosen.match_case:
+        ratings = _one_spelling(table, ratings, asked=chosen.match_case is False)
+    return replace(ratings, notes=(*table.notes, *ratings.notes), simulated=simulated)
 
 
 def _checked(options: ReadOptions) -> ReadOptions:
@@ -121,11 +124,20 @@ def _with_observers(table: Table, options: ReadOptions) -> Table:
     return replace(table, cells=table.cells.assign(observer=table.cells.index.astype(str)), notes=(*table.notes, note))
 
 
-def _lookalikes(ratings: pd.DataFrame) -> list[str]:
-    notes = []
+def _one_spelling(table: Table, ratings: Ratings, *, asked: bool) -> Ratings:
+    """``Anna`` and ``anna`` are probably one observer, but ``A`` and ``a`` may be two items, so the user must say."""
+    frame, notes = ratings.table, ratings.notes
     for role in ("observer", "item"):
-        ids = pd.Series(ratings[role].unique())
-        if len(alike := ids[ids.str.casefold().duplicated(keep=False)]):
-            shown = listed(sorted(alike, key=str.casefold))
-            notes.append(f"These differ only in letter case, and count as different {role}s: {shown}.")
-    return notes
+        ids = pd.Series(frame[role].unique())
+        first = ids.groupby(ids.str.casefold().str.replace(r"\s+", " ", regex=True)).transform("first")
+        if not (others := ids != first).any():
+            continue
+        shown = listed((f"'{one}' and '{other}'" for one, other in zip(first[others], ids[others], strict=True)), 3)
+        if not asked:
+            raise InputError(
+                f"{table.path}: some {role}s differ only in letter case or spacing: {shown}. If they are the same, add "
+                "--ignore-case. If they are different, add --match-case."
+            )
+        frame = frame.assign(**{role: frame[role].map(first.set_axis(ids))})
+        notes = (*notes, f"Counted as one {role}, as asked: {shown}.")
+    return replace(ratings, table=frame, notes=notes)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from retouchlab_analysis.reading import names
+from retouchlab_analysis.reading.asides import aside_columns, summary_rows
 from retouchlab_analysis.reading.long import label_notes, label_scale
 from retouchlab_analysis.reading.misfits import refuse_misfits
 from retouchlab_analysis.reading.options import Ratings, ReadOptions
@@ -22,19 +23,16 @@ def read_wide(table: Table, options: ReadOptions) -> Ratings:
     """Melt a matrix, leaving out its column of ids and the rows and columns that summarise or describe."""
     cells, notes = table.cells, []
     id_column = _id_column(table, options)
-    if id_column:
-        summaries = cells[id_column][::-1].map(names.is_summary).cummin()[::-1]
-        if summaries.any() and not summaries.all():
-            notes.append(f"Rows left out as summaries: {listed(cells.loc[summaries, id_column])}.")
-            cells = cells[~summaries]
-    ids = cells[id_column] if id_column else None
     others = cells.iloc[:, int(_is_row_number(table)) :].drop(columns=id_column or [], errors="ignore")
-    columns = _rating_columns(others, table, options)
+    if id_column and (summaries := summary_rows(others, cells[id_column])).any():
+        notes.append(f"Rows left out as summaries: {listed(cells.loc[summaries, id_column])}.")
+        cells, others = cells[~summaries], others[~summaries]
+    ids = cells[id_column] if id_column else None
+    columns = _rating_columns(others.loc[:, ~aside_columns(others)], table, options)
     if left_out := [column for column in cells if column != id_column and column not in columns]:
         notes.append(f"Columns left out as summaries or descriptions: {listed(left_out, 20)}.")
     rows = _orientation(table, options, ids, list(columns))
-    if not options.scale:
-        refuse_misfits(table, pd.DataFrame(columns, index=cells.index), rows)
+    refuse_misfits(table, pd.DataFrame(columns, index=cells.index), ids, rows, on_scale=bool(options.scale))
     values, order = read_answers(cells[list(columns)], table, options)
     down = _row_names(table, ids, values, rows, options) if ids is not None else _row_numbers(table, rows)
     across = np.array(list(columns)) if table.has_header else _numbered(_OTHER[rows], np.arange(len(columns)))
@@ -43,9 +41,8 @@ def read_wide(table: Table, options: ReadOptions) -> Ratings:
     frame = pd.DataFrame({rows[:-1]: pd.Index(down)[row], _OTHER[rows][:-1]: pd.Index(across)[column]})
     frame["rating"] = values[row, column]
     named = f"named in '{id_column}'" if id_column else "numbered from the top"
-    notes.insert(
-        0, f"A wide table: {len(set(down)):,} {rows} in rows, {named}; {len(across):,} {_OTHER[rows]} in columns."
-    )
+    in_columns = f"{len(across):,} {_OTHER[rows]} in columns, from '{across[0]}' to '{across[-1]}'"
+    notes.insert(0, f"A wide table: {len(set(down)):,} {rows} in rows, {named}; {in_columns}.")
     if empty := values.size - len(frame):
         notes.append(f"No rating in {counted(empty, 'cell')}.")
     if unrated := [*down[np.isnan(values).all(axis=1)], *across[np.isnan(values).all(axis=0)]]:
@@ -80,15 +77,16 @@ def _is_row_number(table: Table) -> bool:
 
 def _rating_columns(cells: pd.DataFrame, table: Table, options: ReadOptions) -> dict[str, np.ndarray]:
     """The columns that hold ratings, each with the numbers that it has."""
-    extremes = {"min", "max"} if {"min", "max"} <= set(map(name_key, cells)) else set()  # Alone, Max is a person.
-    cells = cells[[c for c in cells if not (names.is_summary(c) or names.is_background(c) or name_key(c) in extremes)]]
     text = cells.to_numpy(object)
     answers = Answers(text, table, options)
     is_text = answers.unreadable.sum(axis=0) > (~answers.blank).sum(axis=0) / 2
     if is_text.size and is_text.mean() > 0.75 and not options.labels and len(set(text[:, is_text].ravel())) <= 20:
         raise labels_needed(table, text[:, is_text][~answers.blank[:, is_text]])
     if is_text.all():
-        raise InputError(f"{table.path}: no ratings were found in {listed(table.cells.columns, 20)}. {_IF_LONG}")
+        raise InputError(
+            f"{table.path}: no column of {listed(table.cells.columns, 20)} holds ratings as plain numbers, without "
+            f"units or signs such as %. {_IF_LONG}"
+        )
     return {column: answers.values[:, place] for place, column in enumerate(cells) if not is_text[place]}
 
 
@@ -107,6 +105,11 @@ def _orientation(table: Table, options: ReadOptions, ids: pd.Series | None, colu
         votes.add("items")
     if len(votes) == 1:
         return votes.pop()
+    if len(columns) == 1:
+        raise InputError(
+            f"{table.path}: its columns are not recognisable: {listed(table.cells.columns, 20)}. {_IF_LONG} "
+            'If the first row is no header, add --no-header, and call them "column 1" and so on.'
+        )
     raise InputError(
         f"{table.path} seems to be a wide table, but nothing in it says which way round. If its "
         f"{len(table.cells):,} rows are items and its {len(columns):,} columns observers, add --rows items. "

@@ -31,6 +31,7 @@ def analyze(
     where: options.Where = None,
     sheet: options.Sheet = None,
     header: options.Header = None,
+    match_case: options.MatchCase = None,
     seed: Annotated[int, typer.Option(min=0, help="For the random splits of split-half reliability.")] = 0,
     as_json: JsonFlag = False,
 ) -> None:

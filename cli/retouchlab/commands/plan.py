@@ -49,6 +49,7 @@ def plan(
     where: options.Where = None,
     sheet: options.Sheet = None,
     header: options.Header = None,
+    match_case: options.MatchCase = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Work out the observers, hours and cost for a wanted reliability."""
