@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import pandas as pd
-from PIL.Image import registered_extensions
 
+from retouchlab.measuring.sources import pairs_of
 from retouchlab_inputs.errors import InputError
-from retouchlab_inputs.images import read_image
-from retouchlab_inputs.pairs import read_pairs
+from retouchlab_inputs.images import IMAGE_SUFFIXES, read_image
 from retouchlab_inputs.tables import Table
 from retouchlab_metric.regression import tables
 from retouchlab_metric.regression.features import is_extended
@@ -20,13 +19,17 @@ from retouchlab_metric.regression.rated import Settings, differing_settings
 
 
 class Measured(NamedTuple):
-    """`items` (photos and groups) and `statistics` are by item. Items that failed have no statistics."""
+    """`items` (photos and groups) and `statistics` are by item. Items that failed have no statistics.
+
+    `remarks` name the photos or lines of the source that were passed over.
+    """
 
     items: pd.DataFrame
     statistics: pd.DataFrame
     settings: Settings | None
     failures: Mapping[str, str]
     notes: Mapping[str, tuple[str, ...]]
+    remarks: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -78,15 +81,14 @@ def statistics_of_table(table: Table, measuring: Measuring, lines: pd.Index) -> 
 def statistics_to_score(
     source: Path, after: Path | None, measuring: Measuring, *, person: int | None, sheet: str | None
 ) -> Measured:
-    """The statistics of two photos or, without `after`, of a folder or table of pairs."""
+    """The statistics of two photos or, without `after`, of a study, or a folder or table of pairs."""
     if after:
         pair = {"item": after.stem, "before": source, "after": after, "person": person}
         return measuring.measure(pd.DataFrame([pair]))
     if person:
         raise InputError("--person is for one pair. For many, give the table a 'mask' column.")
-    if source.is_dir():
-        return measuring.measure(read_pairs(source).frame)
-    if source.suffix.lower() in registered_extensions():
-        raise InputError(f"{source} is one photo. Give the retouched photo after it, or a table of pairs instead.")
+    if source.is_dir() or source.suffix.lower() in IMAGE_SUFFIXES:
+        pairs = pairs_of(source)
+        return measuring.measure(pairs.frame)._replace(remarks=pairs.unpaired)
     table = tables.open_table(source, sheet=sheet, expect=measuring.names)
-    return statistics_of_table(table, measuring, table.cells.index)
+    return statistics_of_table(table, measuring, table.cells.index)._replace(remarks=table.remarks)

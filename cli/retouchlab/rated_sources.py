@@ -40,6 +40,8 @@ def load_rated(
     """The pairs of all sources, on the first one's scale. Ratings unfit `to_train` on are refused before measuring."""
     if len({source.resolve() for source in sources}) < len(sources):
         raise InputError(f"One of {listed(sources)} is named twice. Name each source once.")
+    if all(source.is_dir() for source in sources) and (reading.sheet or reading.scale or reading.reliability):
+        raise InputError("--scale, --reliability and --sheet are for tables. A study knows its own; leave them out.")
     check = to_train and len(sources) == 1
     loaded = [(_study if source.is_dir() else _table)(source, reading, measuring, check) for source in sources]
     return combine(loaded, link=link)

@@ -10,12 +10,27 @@ from retouchlab.reports import training_tables as tables
 from retouchlab.reports.page import write_report
 from retouchlab.reports.training import evaluation_section, training_section
 from retouchlab.terminal import say, show_table
-from retouchlab_inputs.files import file_digest
+from retouchlab_inputs.files import check_replaceable, file_digest
 from retouchlab_inputs.spreadsheets import write_csv
 from retouchlab_metric.regression.accuracy import Accuracy, Result
 from retouchlab_metric.regression.evaluation import Evaluation
 from retouchlab_metric.regression.rated import Link
 from retouchlab_metric.regression.training import Training
+
+_TRAINING_MARKS = {"report.html": "<title>Training report", "held_out.csv": "item,group,rating,prediction,"}
+_EVALUATION_MARKS = {"evaluation.html": "<title>Evaluation report", "evaluation.csv": ",simulated\n"}
+
+
+def check_training_folder(folder: Path, *, subsets: bool) -> None:
+    """Refuse, before the work, a folder in which `save_training` would replace the user's own files."""
+    for name, mark in (_TRAINING_MARKS | ({"subsets.csv": "size,statistics,"} if subsets else {})).items():
+        check_replaceable(folder / name, mark)
+
+
+def check_evaluation_folder(folder: Path) -> None:
+    """The same for `save_evaluation`."""
+    for name, mark in _EVALUATION_MARKS.items():
+        check_replaceable(folder / name, mark)
 
 
 def save_training(training: Training, folder: Path) -> dict[str, Path]:

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from retouchlab_inputs.errors import InputError
 
+_MARK_WITHIN = 100_000
+
 
 def check_file(path: Path, max_bytes: int) -> None:
     """Refuse a path that is missing, a folder, empty or larger than `max_bytes`."""
@@ -38,6 +40,19 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def check_replaceable(path: Path, mark: str) -> None:
+    """Refuse to write a result over anything but an earlier one, which is known by a `mark` among its first bytes."""
+    if path.is_file():
+        with path.open("rb") as file:
+            is_ours = mark.encode() in file.read(_MARK_WITHIN)
+    else:
+        is_ours = not path.exists()
+    if not is_ours:
+        raise InputError(f"{path} exists, and is no earlier result of this command. Move it, or choose another --out.")
+    if (above := next(folder for folder in path.absolute().parents if folder.exists())).is_file():
+        raise InputError(f"{above} is a file, but the results need a folder there. Choose another --out.")
 
 
 def check_unused(folder: Path) -> None:

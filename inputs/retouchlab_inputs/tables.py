@@ -40,6 +40,11 @@ class Table:
     decimal_comma: bool = False
 
     @property
+    def remarks(self) -> tuple[str, ...]:
+        """The notes on lines that were passed over, with the file's name: what any reader must tell the user."""
+        return tuple(f"{self.path}: {note}" for note in self.notes[1:])
+
+    @property
     def simulated(self) -> bool:
         """Whether a ``simulated`` column marks any row as such."""
         column = self.find("simulated")

@@ -57,8 +57,9 @@ def test_degenerate_ratings_still_get_a_report(run, tmp_path):
     assert "no reliability figure" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
 
 
-def test_a_users_own_file_is_not_overwritten(run, ratings_file, tmp_path):
-    (tmp_path / "scores.csv").write_text("mine")
+@pytest.mark.parametrize("name", ["scores.csv", "methods.txt"])
+def test_a_users_own_file_is_not_overwritten(run, ratings_file, tmp_path, name):
+    (tmp_path / name).write_text("mine")
     assert run("analyze", ratings_file, "--out", tmp_path).exit_code == 2
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 

@@ -85,11 +85,13 @@ def test_items_get_safe_file_names_of_their_own(items):
     [
         ("before.png after0.png", "after0.png. No person was found"),
         ("before.png gone.png", "gone.png does not exist"),
-        ("before.png", "Give its retouched version too"),
+        ("before.png", "Give the retouched photo after it"),
         ("before.png after0.png --regions hole", "no file hole"),
         ("before.png after0.png --regions whole --person 2", "--person"),
         ("before.png after0.png --flow before.png", "must end in .flo"),
         ("before.png after0.png --out before.png", "is a file"),
+        ("picture.png after0.png --out .", "picture.png exists"),
+        ("pairs.csv --out .", "would lose its own columns: my rating"),
         ("pairs.csv --flow a.flo", "for one pair"),
         ("pairs.csv --pictures", "needs --out"),
         ("pairs.csv", "No pair of pairs.csv could be measured"),
@@ -98,6 +100,8 @@ def test_items_get_safe_file_names_of_their_own(items):
 def test_bad_input_exits_2_and_names_the_cause(models, run, pairs, tmp_path, monkeypatch, arguments, cause):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "pairs.csv").write_text("before,after\nbefore.png,gone.png\n")
+    (tmp_path / "statistics.csv").write_text("item,method_version,my rating\na,1,3\n")
+    (tmp_path / "picture.png").write_bytes(pairs.before[0].read_bytes())
     outcome = run("measure", *arguments.split())
     assert (outcome.exit_code, outcome.stdout) == (2, "")
     assert cause in outcome.stderr

@@ -55,6 +55,18 @@ def test_simulated_ratings_are_called_so_everywhere(run, trained):
     assert "ratings are simulated" in (folder / "report.html").read_text()
 
 
+@pytest.mark.parametrize("name", ["report.html", "held_out.csv", "evaluation.csv", "ratings.csv"])
+def test_a_users_own_file_is_not_overwritten(run, trained, tmp_path, name):
+    source, model = trained[0] / "ready.csv", ("--model", trained[0])
+    commands = {"evaluation.csv": ("evaluate", source, *model), "ratings.csv": ("score", source, *model)}
+    (tmp_path / name).write_text("mine")
+    outcome = run(
+        *commands.get(name, ("train", source)), "--out", tmp_path / name if name == "ratings.csv" else tmp_path
+    )
+    assert f"{name} exists" in outcome.stderr
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
 def test_a_table_as_a_spreadsheet_saves_it_scores_alike(run, trained, table, tmp_path):
     folder, _ = trained
     text = table.rename(columns=lambda name: name.replace("_", " ").title()).to_csv(sep=";", decimal=",", index=False)
@@ -147,6 +159,10 @@ def test_photos_are_measured_trained_on_and_scored(run, photos, tmp_path):
         return run("score", photos / "1.png", photos / after, "--model", tmp_path, "--json").json["rating"]
 
     assert rating("1-1.png") + 0.5 < rating("1-3.png")
+
+    for name, photo in {"a_before": "1", "a_after": "1-1", "b_before": "2"}.items():
+        (tmp_path / f"{name}.png").write_bytes((photos / f"{photo}.png").read_bytes())
+    assert "b_before.png: no 'after' photo" in run("score", tmp_path, "--model", tmp_path).stderr
 
     stored = json.loads((tmp_path / "model.json").read_text())
     stored["measurement"]["method_version"] = "0"

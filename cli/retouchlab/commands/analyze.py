@@ -47,6 +47,7 @@ def analyze(
         print_json(analysis.to_dict() | {"files": made})
         return
     show_analysis(analysis)
+    made = {name.capitalize(): path for name, path in made.items()}
     if source.is_dir():
         finish(made, {"Train the metric on these ratings": command("train", source)})
     else:

@@ -40,6 +40,7 @@ def measure(
         str | None, typer.Option(metavar="ADDRESS", help="Many pairs: measure on this Dask scheduler's workers.")
     ] = None,
     cache: Annotated[bool, typer.Option(help="Many pairs: reuse earlier results, and keep these.")] = True,
+    sheet: Annotated[str | None, typer.Option(help="Many pairs: the sheet of a workbook.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Measure how a photo was reshaped, smoothed and sharpened.
@@ -51,8 +52,6 @@ def measure(
         raise InputError(f"--regions takes auto, whole or a mask, and there is no file {regions}.")
     if person and regions != "auto":
         raise InputError("--person chooses among people found automatically. Leave out --person or --regions.")
-    if out and out.exists() and not out.is_dir():
-        raise InputError(f"--out needs a folder, but {out} is a file.")
     if after:
         if cluster:
             raise InputError("--cluster is for a table or folder of pairs. Leave it out to measure one pair.")
@@ -69,4 +68,4 @@ def measure(
     from retouchlab.measuring.many_pairs import measure_many
 
     options = {"regions": regions, "features": features.value, "cache": cache, "workers": workers, "cluster": cluster}
-    measure_many(source, person=person, out=out, pictures=pictures, as_json=as_json, **options)
+    measure_many(source, sheet=sheet, person=person, out=out, pictures=pictures, as_json=as_json, **options)

@@ -17,7 +17,7 @@ MOST_ROWS_SHOWN = 50
 
 @app.command()
 def score(
-    before: Annotated[Path, typer.Argument(help="The original; or a table or folder of pairs, or ready statistics.")],
+    before: Annotated[Path, typer.Argument(help="The original; or a study, table or folder of pairs, or statistics.")],
     model: Annotated[Path, typer.Option(help="The model.json that train wrote.")],
     after: Annotated[Path | None, typer.Argument(help="The retouched photo.")] = None,
     regions: Annotated[
@@ -32,12 +32,15 @@ def score(
     """Predict the mean rating of a pair of photos, or of many, with an interval."""
     from retouchlab.measured_sources import Measuring, statistics_to_score
     from retouchlab_inputs.errors import InputError
+    from retouchlab_inputs.files import check_replaceable
     from retouchlab_inputs.spreadsheets import write_csv
     from retouchlab_metric.regression import scoring
     from retouchlab_metric.regression.model import Model
 
-    if out and out.resolve() in [path.resolve() for path in (before, after, model) if path]:
-        raise InputError(f"--out would overwrite {out}, which is an input. Choose another name.")
+    if out:
+        if out.suffix.lower() != ".csv":
+            raise InputError(f"--out writes one table, so its name must end in .csv, unlike {out}.")
+        check_replaceable(out, "item,rating,low,high,unlike_training,")
     metric = Model.load(model)
     with progress("Measuring pairs") as on_progress:
         measuring = Measuring.for_models([metric], regions, None if after else on_progress)
@@ -46,7 +49,11 @@ def score(
     if out:
         table = scores.table.join(scores.drivers.add_prefix("due to ")).assign(simulated=metric.simulated)
         write_csv(table.reindex(measured.items.index).assign(failure=measured.failures).rename_axis("item"), out)
-    notes = [*scores.notes, *(f"{item} has no rating: {why}" for item, why in measured.failures.items())]
+    notes = [
+        *measured.remarks,
+        *scores.notes,
+        *(f"{item} has no rating: {why}" for item, why in measured.failures.items()),
+    ]
     notes += [note if after else f"{item}: {note}" for item, its_notes in measured.notes.items() for note in its_notes]
     for note in notes:
         warn(note)

@@ -46,7 +46,7 @@ def train(
     """Fit the metric to mean ratings, validate it, and write model.json and a report."""
     from retouchlab.measured_sources import Measuring
     from retouchlab.rated_sources import Reading, load_rated
-    from retouchlab.training_output import save_training, show_training, training_json
+    from retouchlab.training_output import check_training_folder, save_training, show_training, training_json
     from retouchlab_metric.regression.features import FEATURE_SETS
     from retouchlab_metric.regression.model import Model
     from retouchlab_metric.regression.training import train as fit
@@ -56,7 +56,8 @@ def train(
     chosen = tuple(dict.fromkeys(filter(None, map(str.strip, (columns or "").split(",")))))
     older = {str(compare): Model.load(compare)} if compare else {}
     needed = (*(chosen or FEATURE_SETS[features]), *(name for model in older.values() for name in model.statistics))
-    out = _output_folder(out or (sources[-1] if sources[-1].is_dir() else Path()) / "model")
+    out = out or (sources[-1] if sources[-1].is_dir() else Path()) / "model"
+    check_training_folder(out, subsets=subsets)
     with progress("Measuring pairs") as on_progress:
         reading = Reading(target, screen, sheet, scale, reliability)
         pairs = load_rated(sources, reading, Measuring(tuple(dict.fromkeys(needed)), regions, on_progress), link=link)
@@ -88,12 +89,13 @@ def evaluate(
     """Judge existing models on fresh ratings, counting only pairs that none has seen."""
     from retouchlab.measured_sources import Measuring
     from retouchlab.rated_sources import Reading, load_rated
-    from retouchlab.training_output import evaluation_json, save_evaluation, show_evaluation
+    from retouchlab.training_output import check_evaluation_folder, evaluation_json, save_evaluation, show_evaluation
     from retouchlab_metric.regression.evaluation import evaluate as judge
     from retouchlab_metric.regression.model import Model
 
     models = {str(path): Model.load(path) for path in model}
-    out = out and _output_folder(out)
+    if out:
+        check_evaluation_folder(out)
     with progress("Measuring pairs") as on_progress:
         measuring = Measuring.for_models(list(models.values()), regions, on_progress)
         pairs = load_rated(sources, Reading(target, screen, sheet, scale), measuring, link=link, to_train=False)
@@ -106,13 +108,6 @@ def evaluate(
     show_evaluation(evaluation)
     next_step = command("train", *sources, *(["--target", target] if target else []), "--compare", model[0])
     return finish(_labelled(made), {"Train on these ratings, and compare": next_step})
-
-
-def _output_folder(folder: Path) -> Path:
-    """Refuse an unusable folder before the work, not after it."""
-    if not next(place for place in (folder, *folder.absolute().parents) if place.exists()).is_dir():
-        raise InputError(f"{folder} cannot be a folder, since a file is in its way. Choose another with --out.")
-    return folder
 
 
 def _labelled(files: dict[str, Path]) -> dict[str, Path]:

@@ -7,25 +7,29 @@ from typing import Any
 import pandas as pd
 
 from retouchlab.commands.fetch_models import fetch_for
-from retouchlab.measuring.saving import save_item
+from retouchlab.measuring.saving import PICTURE_MARK, item_picture, save_item
+from retouchlab.measuring.sources import pairs_of
 from retouchlab.terminal import command, finish, print_json, progress, say, show_table, warn
-from retouchlab_inputs.errors import InputError, counted
-from retouchlab_inputs.images import IMAGE_SUFFIXES
-from retouchlab_inputs.pairs import PAIR_COLUMNS, PairList, read_pairs
+from retouchlab_inputs.errors import InputError, counted, listed
+from retouchlab_inputs.files import check_replaceable
+from retouchlab_inputs.pairs import PAIR_COLUMNS, PairList
 from retouchlab_inputs.spreadsheets import write_csv
-from retouchlab_inputs.tables import name_key
+from retouchlab_inputs.tables import name_key, read_table
 from retouchlab_metric import STATISTICS
 from retouchlab_metric.batch import MeasuredPairs, measure_pairs
+from retouchlab_metric.regression.tables import KNOWN_STATISTICS, MEASUREMENT_COLUMNS
 
 _MOST_SHOWN = 25
 
 
-def measure_many(source: Path, *, out: Path | None, pictures: bool, as_json: bool, **options: Any) -> None:
+def measure_many(
+    source: Path, *, sheet: str | None, out: Path | None, pictures: bool, as_json: bool, **options: Any
+) -> None:
     """Measure every pair of a source, save the tables, and report. `options` are those of `measure_pairs`."""
-    pairs = _read(source)
+    pairs = pairs_of(source, sheet)
     frame = pairs.frame
     if out:
-        out.mkdir(parents=True, exist_ok=True)  # If it cannot be made, say so before the work.
+        _check_folder(out, pairs, pictures)
     if not options["cluster"]:
         all_masked = options["regions"] == "auto" and "mask" in frame and frame["mask"].notna().all()
         fetch_for("mask" if all_masked else options["regions"])
@@ -43,7 +47,8 @@ def measure_many(source: Path, *, out: Path | None, pictures: bool, as_json: boo
     made = _save(pairs, measured, out) if out else {}
     if out and pictures:
         made |= {name.title(): out / name for name in ("pictures", "regions") if (out / name).exists()}
-    for line in [*pairs.unpaired, *_lines({item: " ".join(notes) for item, notes in measured.notes.items()})]:
+    passed_over = pairs.table.remarks if pairs.table else pairs.unpaired
+    for line in [*passed_over, *_lines({item: " ".join(notes) for item, notes in measured.notes.items()})]:
         warn(line)
     if measured.failures:
         warn(
@@ -56,15 +61,18 @@ def measure_many(source: Path, *, out: Path | None, pictures: bool, as_json: boo
         _show(measured, made)
 
 
-def _read(source: Path) -> PairList:
-    if source.suffix.lower() in IMAGE_SUFFIXES:
-        raise InputError(f"{source} is one photo. Give its retouched version too: retouchlab measure BEFORE AFTER")
-    if source.is_dir():
-        from retouchlab_server.study import Study, is_study  # Slow to import, and no table needs it.
-
-        if is_study(source):
-            return PairList(Study.open(source).pairs())
-    return read_pairs(source, must_exist=False)
+def _check_folder(out: Path, pairs: PairList, pictures: bool) -> None:
+    """Refuse, before the work, to replace the user's own files, or ratings that they added to an earlier table."""
+    check_replaceable(earlier := out / "statistics.csv", "method_version")
+    check_replaceable(out / "failures.csv", "item,reason\n")
+    for item in pairs.frame["item"] if pictures else ():
+        check_replaceable(item_picture(out, item), PICTURE_MARK)
+    if earlier.exists():
+        ours = [*pairs.frame, *KNOWN_STATISTICS, *MEASUREMENT_COLUMNS, "measurement_notes"]
+        kept = {name_key(name) for name in [*ours, *(pairs.table.cells if pairs.table else ())]}
+        if lost := [name for name in read_table(earlier, expect=ours).cells if name_key(name) not in kept]:
+            raise InputError(f"{earlier} would lose its own columns: {listed(lost)}. Move it, or choose another --out.")
+    out.mkdir(parents=True, exist_ok=True)
 
 
 def _lines(messages: dict[str, str]) -> list[str]:

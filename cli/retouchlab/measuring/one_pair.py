@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from retouchlab.commands.fetch_models import fetch_for
-from retouchlab.measuring.saving import save_flow, save_mask, save_picture
+from retouchlab.measuring.saving import PICTURE_MARK, save_flow, save_mask, save_picture
 from retouchlab.terminal import command, finish, print_json, say, show_table, warn
 from retouchlab_inputs.errors import InputError
-from retouchlab_inputs.files import write_atomically
+from retouchlab_inputs.files import check_replaceable, write_atomically
 from retouchlab_metric import METHOD_VERSION, Measurement
 from retouchlab_metric.extended import extended_statistics
 from retouchlab_metric.pair_files import measure_files
@@ -40,6 +40,9 @@ def measure_one(
     """Measure a pair, save what was asked for, and report."""
     if flow and flow.suffix.lower() != ".flo":
         raise InputError(f"--flow writes Middlebury's format, so its file must end in .flo, unlike {flow}.")
+    if out:
+        check_replaceable(out / "measurement.json", '"face_warp_mean"')
+        check_replaceable(out / "picture.png", PICTURE_MARK)
     fetch_for(regions)
     measurement = measure_files(before, after, regions=regions, person=person)
     texture = texture_change(measurement)

@@ -13,6 +13,7 @@ from retouchlab_metric import Measurement
 from retouchlab_metric.regions import save_regions
 from retouchlab_metric.regions.masks import was_edited
 
+PICTURE_MARK = "retouchlab measure"
 _FLO_MAGIC = b"PIEH"
 
 
@@ -21,7 +22,8 @@ def save_picture(measurement: Measurement, path: Path, title: str) -> Path:
     from retouchlab.reports.measurement import measurement_figure  # Matplotlib is slow to import.
 
     file = io.BytesIO()
-    measurement_figure(measurement, title).savefig(file, format="png", pil_kwargs={"compress_level": 2})
+    figure = measurement_figure(measurement, title)
+    figure.savefig(file, format="png", metadata={"Software": PICTURE_MARK}, pil_kwargs={"compress_level": 2})
     write_atomically(path, file.getvalue())
     return path
 
@@ -41,9 +43,13 @@ def save_mask(measurement: Measurement, path: Path) -> Path | None:
 
 def save_item(folder: Path, item: str, measurement: Measurement) -> None:
     """Write one pair's picture and mask among those of a table."""
-    name = f"{file_stem(item)}.png"
-    save_picture(measurement, folder / "pictures" / name, item)
-    save_mask(measurement, folder / "regions" / name)
+    picture = save_picture(measurement, item_picture(folder, item), item)
+    save_mask(measurement, folder / "regions" / picture.name)
+
+
+def item_picture(folder: Path, item: str) -> Path:
+    """Where `save_item` puts a pair's picture."""
+    return folder / "pictures" / f"{file_stem(item)}.png"
 
 
 def file_stem(item: str) -> str:

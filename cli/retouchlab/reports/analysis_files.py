@@ -5,11 +5,10 @@ from pathlib import Path
 import pandas as pd
 
 from retouchlab_analysis.result import Analysis
-from retouchlab_inputs.errors import InputError
-from retouchlab_inputs.files import write_atomically
+from retouchlab_inputs.files import check_replaceable, write_atomically
 from retouchlab_inputs.spreadsheets import write_csv
 
-_RECORD = "methods.txt"
+_TITLE = "Ratings in"
 
 
 def write_analysis(analysis: Analysis, folder: Path, source: Path) -> dict[str, Path]:
@@ -23,14 +22,14 @@ def write_analysis(analysis: Analysis, folder: Path, source: Path) -> dict[str, 
         "reliability": analysis.reliability,
         "sensitivity": analysis.sensitivity,
     }
-    made = {"report": folder / "report.html", **{name: folder / f"{name}.csv" for name in tables}}
-    for path in made.values():
-        # An export has an observers.csv of its own, and ratings are often called scores.csv.
-        if path.exists() and (not (folder / _RECORD).exists() or path.samefile(source)):
-            raise InputError(f"{path} exists, and is not from an earlier analysis. Give --out another folder.")
+    made = {"report": folder / "report.html", "methods": folder / "methods.txt"}
+    made |= {name: folder / f"{name}.csv" for name in tables}
+    marks = {name: ",".join(table.columns[:5]) for name, table in tables.items()}
+    for name, mark in (marks | {"report": f"<title>{_TITLE}", "methods": "Analyses used retouchlab"}).items():
+        check_replaceable(made[name], mark)
     section = analysis_section(analysis)
-    write_atomically(folder / _RECORD, analysis.methods + "\n")
+    write_atomically(made["methods"], analysis.methods + "\n")
     for name, table in tables.items():
         write_csv(table.assign(simulated=True) if analysis.simulated else table, made[name])
-    write_report(made["report"], f"Ratings in {source.resolve().name}", [section], simulated=analysis.simulated)
-    return made | {"methods": folder / _RECORD}
+    write_report(made["report"], f"{_TITLE} {source.resolve().name}", [section], simulated=analysis.simulated)
+    return made

@@ -13,7 +13,7 @@ from PIL import Image
 
 from retouchlab.reports.patterns import partition_figure
 from retouchlab_inputs.errors import InputError
-from retouchlab_inputs.files import write_atomically
+from retouchlab_inputs.files import check_replaceable, write_atomically
 from retouchlab_metric.patterns import Band, Partition
 
 PICTURE = "patterns.png"
@@ -23,6 +23,7 @@ _OWN_NAME = re.compile(r"(pattern-\d+(-appearance)?|strongest)\.(png|tif|npy)|pa
 
 def earlier_results(folder: Path, source: Path) -> list[Path]:
     """The files that a run into `folder` replaces. Refuses if they may be the user's own."""
+    check_replaceable(folder / RECORD, '"active_bands"')
     files = [path for path in folder.iterdir() if _OWN_NAME.fullmatch(path.name)] if folder.exists() else []
     for path in files:
         if folder / RECORD not in files or path.samefile(source):

@@ -108,8 +108,9 @@ class Model(_Stored):
 
     @classmethod
     def load(cls, path: Path | str) -> Self:
-        """Read a model file, or a folder's `model.json`."""
-        path = Path(path, "model.json") if Path(path).is_dir() else Path(path)
+        """Read a model file, or the `model.json` of a folder or a study."""
+        path = Path(path, "model") if Path(path, "model").is_dir() else Path(path)
+        path = path / "model.json" if path.is_dir() else path
         cure = "Restore it from a copy, or make it again with retouchlab train."
         text = read_text(path, MAX_BYTES)
         try:

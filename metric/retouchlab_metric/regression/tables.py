@@ -63,7 +63,7 @@ def read_ratings(
         raise table.error(off[0], f"the rating {ratings[off[0]]:g} is off the scale from {scale[0]:g} to {scale[1]:g}.")
     if ratings.isna().all():
         raise InputError(f"{table.path}: column '{column}' is empty. Name the column of ratings with --target.")
-    notes = []
+    notes = list(table.remarks)
     if not target and len(present) > 1:
         notes.append(f"{table.path}: the ratings are column '{column}'. Choose another with --target.")
     if len(blank := ratings.index[ratings.isna()]):
