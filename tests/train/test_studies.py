@@ -69,7 +69,7 @@ def test_a_photo_stays_in_one_group_across_studies_under_any_name(tmp_path):
 
 def test_equal_statistics_join_a_pair_with_its_copy_but_not_one_person_with_another():
     table = simulated_table(3).iloc[[0, 0, 1, 1, 2]].reset_index(drop=True)
-    people = pd.DataFrame({"group": [None, None, "ann", "bo", "bo"]})
+    people = pd.DataFrame({"group": [None, None, "ann", "bo", "Bo"]})
     assert RatedPairs.of(table, table.pop("score"), people).groups.tolist() == [0, 0, 1, 2, 2]
 
 

@@ -134,7 +134,8 @@ def _identities(table: pd.DataFrame, statistics: pd.DataFrame) -> tuple[list[str
     content = cache(lambda path: file_digest(Path(path)) if path and Path(path).is_file() else None)
     links = []
     for pair in table.itertuples():
-        named = [("photo", content(path) or path) for path in (pair.before, pair.after)] + [("group", pair.group)]
+        group = None if pair.group is None else " ".join(str(pair.group).casefold().split())
+        named = [("photo", content(path) or path) for path in (pair.before, pair.after)] + [("group", group)]
         links.append(tuple(short_hash(kind, name) for kind, name in named if name is not None))
     ids = [
         short_hash(content(before), content(after)) if content(before) and content(after) else by_statistics
