@@ -1,5 +1,6 @@
 """A very large pair, and many pairs, through the command."""
 
+import json
 import tempfile
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from PIL import Image
 
 from tests.measure import edits
 
-_SAMPLE, _STUDY = 39, 468
+_EDITS, _QUALITIES = 39, range(85, 97)  # 468 pairs, no two alike.
 
 
 def large_pair(targets: Targets) -> None:
@@ -27,13 +28,16 @@ def large_pair(targets: Targets) -> None:
 def many_pairs(targets: Targets) -> None:
     with tempfile.TemporaryDirectory() as folder:
         rows = ["before,after"]
-        for index in range(_SAMPLE):
+        for index in range(_EDITS):
             before, regions = portrait(PORTRAITS[index % len(PORTRAITS)], 1024)
             after = edits.narrow_face(before, regions, 0.01 + 0.002 * index)
-            for image, side in [(before, "before"), (after, "after")]:
-                Image.fromarray(image).save(Path(folder, f"{index}_{side}.jpg"), quality=92)
-            rows.append(f"{index}_before.jpg,{index}_after.jpg")
+            for quality in _QUALITIES:
+                names = [f"{index}_{quality}_{side}.jpg" for side in ("before", "after")]
+                for image, name in zip((before, after), names, strict=True):
+                    Image.fromarray(image).save(Path(folder, name), quality=quality)
+                rows.append(",".join(names))
         Path(folder, "pairs.csv").write_text("\n".join(rows))
         usage = run_measured([*RETOUCHLAB, "measure", Path(folder, "pairs.csv"), "--no-cache", "--json"])
-    targets.note(f"{_SAMPLE} pairs of 1024 px: {usage.seconds:.1f} s, start-up included")
-    targets.at_most(f"{_STUDY} pairs, scaled up from {_SAMPLE}", usage.seconds * _STUDY / _SAMPLE, 240, " s")
+    measured = len(json.loads(usage.stdout)["statistics"])
+    targets.check("every pair is measured", measured == len(rows) - 1, f"{measured}, in {usage.peak_mb:,.0f} MB")
+    targets.at_most(f"{len(rows) - 1} pairs of 1024 px, start-up included", usage.seconds, 240, " s")
