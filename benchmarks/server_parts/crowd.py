@@ -1,6 +1,8 @@
 """1,000 participants arrive and work at once, each as the page does: prefetching photos, and saving every answer."""
 
 import asyncio
+import gc
+import os
 import random
 import time
 from contextlib import closing
@@ -20,6 +22,9 @@ def crowd(targets):
     allow_many_connections()
     port = free_port()
     with scratch() as folder, make_study(folder, size=(750, 1000), ratings_per_pair=130) as study, serving(study, port):
+        # Neither writing out the new study's photos nor the load generator's own pauses are the server's time.
+        os.sync()
+        gc.freeze()
         seconds, outcomes = asyncio.run(attend(port))
     failures = [outcome for outcome in outcomes if outcome is not None]
     for name, times in seconds.items():
