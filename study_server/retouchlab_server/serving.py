@@ -1,10 +1,12 @@
 """Running a study on Granian, in the foreground or beside the caller."""
 
 import atexit
+import gc
 import ipaddress
 import logging
 import multiprocessing
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -55,7 +57,13 @@ def serve(folder: Path, host: str, port: int, *, workers: int = 1, preview_only:
 def prepare_apart(folder: Path, local: str, *, preview_only: bool = False) -> dict[str, str]:
     """Prepare a study and return its links, in a passing process: the supervisor need not hold SQLAlchemy for weeks."""
     with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as process:
-        return process.submit(_prepare, folder, local, preview_only).result()
+        # It starts with Ctrl-C ignored, which would otherwise print a traceback from its imports.
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            links = process.submit(_prepare, folder, local, preview_only)
+        finally:
+            signal.signal(signal.SIGINT, handler)
+        return links.result()
 
 
 def allow_many_connections() -> None:
@@ -151,7 +159,9 @@ def _load_app(folder: Path, preview_only: bool) -> Callable:
     # Last in, first run. Granian's threads abort the process if Python is torn down while they wait for requests.
     atexit.register(os._exit, 0)
     atexit.register(study.database.close)
-    return create_app(study, preview_only=preview_only)
+    app = create_app(study, preview_only=preview_only)
+    gc.freeze()  # Or each full collection would walk every imported module, while all requests wait.
+    return app
 
 
 class _Occasionally(logging.Filter):
