@@ -164,4 +164,4 @@ def _show(books: "Books", plan: "PaymentPlan", result: "PaymentResult") -> None:
                 [heading, "Amount", "Why"], [(due.name, money(books, due.entry.amount), due.why) for due in dues]
             )
     made = {"Pay them from": listed(result.files)} if result.files else {}
-    finish(made, {"Check the platform's records": command("recruit", "sync", books.study.folder)})
+    finish(made, {"See where things stand": command("recruit", "sync", books.study.folder)})
