@@ -98,8 +98,18 @@ def _show(result: "Plan") -> None:
         for target, each in result.alternatives.items()
     ]
     show_table(("Reliability", "Ratings an item", "Observers", "Hours", "Cost"), rows)
-    # A study's quota counts everyone who completes, so it must cover those who are excluded afterwards.
-    quota = f"ratings_per_pair={ceil(result.ratings_per_item / (1 - study.excluded_share))}"
     finish(
-        {}, {"Make the study, with room for exclusions": command("init", "DIR", "--pairs", "PHOTOS", "--set", quota)}
+        {}, {"Make the study, with room for exclusions": command("init", "DIR", "--pairs", "PHOTOS", *_sets(result))}
     )
+
+
+def _sets(result: "Plan") -> list[str]:
+    """The options of `init` that make a study as it was planned."""
+    from retouchlab_server.settings import Protocol
+
+    study, usual = result.assumptions, Protocol()
+    # A study's quota counts everyone who completes, so it must cover those who are excluded afterwards.
+    options = ["--set", f"ratings_per_pair={ceil(result.ratings_per_item / (1 - study.excluded_share))}"]
+    if study.per_observer != min(usual.distinct_pairs, study.items):
+        options += ["--set", f"trials={usual.trials + study.per_observer - usual.distinct_pairs}"]
+    return options
