@@ -92,6 +92,7 @@ def test_items_get_safe_file_names_of_their_own(items):
         ("before.png after0.png --out before.png", "is a file"),
         ("picture.png after0.png --out .", "picture.png exists"),
         ("pairs.csv --out .", "would lose its own columns: my rating"),
+        (". .", "the one folder that holds before/ and after/"),
         ("pairs.csv --flow a.flo", "for one pair"),
         ("pairs.csv --pictures", "needs --out"),
         ("pairs.csv", "No pair of pairs.csv could be measured"),

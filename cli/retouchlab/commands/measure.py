@@ -53,6 +53,8 @@ def measure(
     if person and regions != "auto":
         raise InputError("--person chooses among people found automatically. Leave out --person or --regions.")
     if after:
+        if source.is_dir():
+            raise InputError(f"{source} is a folder. Give two photos, or the one folder that holds before/ and after/.")
         if cluster:
             raise InputError("--cluster is for a table or folder of pairs. Leave it out to measure one pair.")
         from retouchlab.measuring.one_pair import measure_one
