@@ -237,7 +237,7 @@ def with_rows(sheet, **rows):
     [
         SHEET,
         SHEET.assign(Min=SHEET.min(axis=1)).rename(columns={"Max": "Bo"}),
-        NUMBERED.assign(SD=NUMBERED.std(axis=1), n=5, Range=1, Mdn=3, rater0_rt=2),
+        NUMBERED.assign(SD=NUMBERED.std(axis=1), n=5, topic="hair", Range=1, Mdn=3, rater0_rt=2),
         with_rows(NUMBERED, Mean=NUMBERED.mean(), Min=1, Max=5, **{"Note: 1 is unchanged": None}),
     ],
 )

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from retouchlab_analysis.reading import names
-from retouchlab_inputs.numbers import MISSING, parse_numbers
+from retouchlab_inputs.numbers import parse_numbers
 from retouchlab_inputs.tables import name_key
 
 _MOST_SUMMARY_ROWS = 30
@@ -42,7 +42,8 @@ def _confirmed(cells: pd.DataFrame, named: np.ndarray) -> np.ndarray:
     rest, confirmed = ~(named | extremes), named.copy()
     for place in doubtful:
         if len(np.unique(numbers.loc[:, rest])) <= _MOST_LEVELS + 1:  # One more for NaN.
-            confirmed[place] = not _are_answers(text[:, place], text[:, rest])
+            are_counts = _are_counts(numbers[place], numbers.loc[:, rest])
+            confirmed[place] = are_counts or not _are_answers(text[:, place], text[:, rest])
         else:
             confirmed[place] = not _follow_the_mean(numbers[place], numbers.loc[:, rest])
     rest = ~(confirmed | extremes)
@@ -53,12 +54,13 @@ def _confirmed(cells: pd.DataFrame, named: np.ndarray) -> np.ndarray:
 
 
 def _are_answers(own: np.ndarray, rest: np.ndarray) -> bool:
-    """Whether cells hold the same few answers as the rest, and do not just count them."""
     given = own[own != ""]
-    counts = (~pd.DataFrame(rest).map(str.lower).isin(MISSING)).sum(axis=1)
-    excess = parse_numbers(pd.Series(own, dtype="str")) - counts
-    are_counts = excess.nunique() == 1 and excess.min() >= 0
-    return len(set(given)) < len(given) and set(given) <= set(rest.ravel()) and not are_counts
+    return len(set(given)) < len(given) and set(given) <= set(rest.ravel())
+
+
+def _are_counts(own: pd.Series, rest: pd.DataFrame) -> bool:
+    excess = own - rest.count(axis=1)  # It may also count raters whose initials are still in doubt.
+    return excess.nunique() == 1 and excess.min() >= 0
 
 
 def _follow_the_mean(own: pd.Series, rest: pd.DataFrame) -> bool:
