@@ -132,3 +132,10 @@ def test_hair_below_the_shoulders_is_hair(models, shared):
     regions, hair = find_regions(read_image(photo)), np.array(Image.open(photo.with_suffix(".png"))) == 19
     hair[: int(regions.landmarks[mesh.CHIN, 1])] = False
     assert regions.hair[hair].mean() > 0.85
+
+
+def test_a_shirt_below_long_hair_is_not_hair_in_a_close_up(shared):
+    photo = read_image(shared / "images" / "portraits_london" / "129_03.jpg")
+    shirt = photo.min(axis=-1) > 215
+    shirt[: len(photo) * 5 // 6] = False
+    assert find_regions(photo).hair[shirt].mean() < 0.05

@@ -11,6 +11,7 @@ _BANDWIDTHS = np.array([10, 3, 3.5, 0.5], np.float32)  # Differences in L*, a*, 
 _N_EXAMPLES = 300
 _MAX_EVIDENCE = 3.5  # The most that colour can move the log odds.
 _SURE = 2.0  # The log odds from which a pixel serves as an example.
+_RARE = 3e-4  # A colour that a smaller share of the examples has is foreign to their kind.
 _SMOOTHING = 12.0
 _ROUNDS = 2
 
@@ -41,12 +42,23 @@ class ColourCut:
             return result
         odds = prior = guess[self._domain]
         for _ in range(_ROUNDS):
-            sureness = expit(3 * (np.outer(odds[self._examples], [1, -1]) - _SURE))
-            weights = (sureness / (sureness.sum(axis=0) + 1e-3)).astype(np.float32)
-            inside, outside = (self._likeness @ weights + 2e-3).T
+            inside, outside = self._shares_alike(odds) + 2e-3
             odds = self._smooth(prior + np.clip(np.log(inside / outside), -_MAX_EVIDENCE, _MAX_EVIDENCE))
         result[self._domain] = odds
         return result
+
+    def resemblance(self, odds: np.ndarray) -> np.ndarray:
+        """From 0 to 1: how common each pixel's colour is among those that `odds` is sure are of the kind."""
+        result = np.zeros_like(odds)
+        if self._domain.any():
+            inside, _ = self._shares_alike(odds[self._domain])
+            result[self._domain] = inside / (inside + _RARE)
+        return result
+
+    def _shares_alike(self, odds: np.ndarray) -> np.ndarray:
+        """For each pixel, the share of the sure examples that look like it, of one kind and of the other."""
+        sureness = expit(3 * (np.outer(odds[self._examples], [1, -1]) - _SURE))
+        return (self._likeness @ (sureness / (sureness.sum(axis=0) + 1e-3)).astype(np.float32)).T
 
 
 def _features(pixels: np.ndarray) -> np.ndarray:

@@ -47,8 +47,10 @@ def find_hair(photo: Photo, person: Person, skeleton: Skeleton, silhouette: Patc
         domain &= distance_to([move(person.face.landmarks, view.from_photo(_HAIR_SIDE))], domain.shape) > 1
     cut = ColourCut(photo.cut(view, _HAIR_SIDE), domain)
     guess, against = _short_hair(head, skeleton), _odds_against(head, skeleton, from_front=person.face is not None)
-    first_cut = expit(cut.refine(guess - against)) * domain
-    guess = _lengthened(guess, first_cut, head, skeleton, photo.covers(view, _HAIR_SIDE))
+    first_cut = cut.refine(guess - against)
+    longer = _lengthened(guess, expit(first_cut) * domain, head, skeleton, photo.covers(view, _HAIR_SIDE))
+    # Only where the colour fits: in a close-up the longer guess covers all the clothes, leaving no example of them.
+    guess = guess + cut.resemblance(first_cut) * (longer - guess)
     odds = spread(cut.refine(guess - against), domain)  # The domain's edge is coarser than the silhouette's.
     return Patch(view, attached(odds, np.hypot(*head.offsets(_HAIR_SIDE)) < 0.8))
 
