@@ -1,4 +1,22 @@
-from retouchlab.app import main
+"""The console script."""
+
+import io
+import sys
+
+from retouchlab import INTERRUPTED
+
+
+def main() -> None:
+    """Run the program. It is imported here, so that an early Ctrl-C prints no traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot carry every character.
+    try:
+        from retouchlab.app import app
+
+        app(prog_name="retouchlab")
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+
 
 if __name__ == "__main__":
     main()

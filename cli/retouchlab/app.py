@@ -1,12 +1,12 @@
 """The `retouchlab` program: gathers the commands, and turns bad input into one message."""
 
-import io
 import sys
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
+from retouchlab import INTERRUPTED
 from retouchlab.commands import (
     administer,
     analyze,
@@ -25,10 +25,10 @@ from retouchlab.commands import (
     status,
     train,
 )
+from retouchlab.terminal import printable
 from retouchlab_inputs.errors import InputError
 
 BAD_INPUT = 2
-INTERRUPTED = 130
 
 
 class _Program(TyperGroup):
@@ -36,15 +36,16 @@ class _Program(TyperGroup):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            message, code = f"Error: {error}", BAD_INPUT
+            message = str(error)
         except KeyboardInterrupt:
-            message, code = "Interrupted.", INTERRUPTED
+            print("Interrupted.", file=sys.stderr)
+            raise typer.Exit(INTERRUPTED) from None
         except OSError as error:
             if error.filename is None:
                 raise
-            message, code = f"Error: cannot use {error.filename}: {error.strerror}.", BAD_INPUT
-        print(message, file=sys.stderr)
-        raise typer.Exit(code)
+            message = f"cannot use {error.filename}: {error.strerror}."
+        print(f"Error: {printable(message)}", file=sys.stderr)
+        raise typer.Exit(BAD_INPUT)
 
 
 app = typer.Typer(
@@ -73,10 +74,3 @@ def _options(
 
     The usual order is init, serve, recruit, analyze, train, score. To see it all at once: retouchlab demo
     """
-
-
-def main() -> None:
-    """The console script."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot carry every character.
-    app(prog_name="retouchlab")

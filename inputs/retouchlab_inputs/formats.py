@@ -59,6 +59,8 @@ def _read_delimited(path: Path) -> list[Sheet]:
     else:
         candidates = [*SEPARATORS] if path.suffix.lower() == ".csv" else [*SEPARATORS, " "]
         separator = max(candidates, key=lambda candidate: _fit(text[:500_000], candidate))
+    lines = text.count("\n") or 1
+    check_size(path, lines, text.count(separator) // lines + 1)  # Before the cells take any memory.
     reader = _split(text, separator)
     rows, last_line = [], 0
     try:
