@@ -8,6 +8,7 @@ from PIL import Image
 from skimage import data
 
 from retouchlab_metric.regression import training
+from retouchlab_metric.regression.tables import open_table, read_measurement
 from tests.train.synthetic import SMALL_GRID, simulated_table
 
 PHOTO_OPTIONS = "--target", "opinion", "--regions", "whole", "--features", "extended"
@@ -77,6 +78,11 @@ def test_a_table_as_a_spreadsheet_saves_it_scores_alike(run, trained, table, tmp
     )
     assert saved == clean
     assert clean["007"]["low"] < clean["007"]["rating"] < clean["007"]["high"]
+
+
+def test_settings_are_known_however_they_were_saved(tmp_path):
+    (tmp_path / "ready.csv").write_text("item,method_version,regions\na,1.0,Auto\nb,1,auto\n")
+    assert read_measurement(open_table(tmp_path / "ready.csv")) == {"method_version": "1", "regions": "auto"}
 
 
 def test_retraining_compares_with_the_earlier_model_and_keeps_it(run, trained, tmp_path):

@@ -91,7 +91,8 @@ def read_measurement(table: Table) -> Settings | None:
     """How the statistics were measured, if the table says."""
     settings = {}
     for name in MEASUREMENT_COLUMNS:
-        values = table.cells[column].unique() if (column := table.find(name)) else []
+        column = table.find(name)
+        values = table.cells[column].str.lower().str.removesuffix(".0").unique() if column else []
         if len(values) > 1:
             raise InputError(f"{table.path} mixes the values {listed(values)} of '{name}'. Measure all pairs alike.")
         if any(values):
