@@ -179,7 +179,9 @@ def _without_totals(body: list[Row]) -> list[Row]:
     end = len(body)
     for place in range(len(body) - 1, 0, -1):
         cells = body[place][1]
-        if name_key(next(filter(None, cells))) in SUMMARY_NAMES:
+        column, label = next((column, cell) for column, cell in enumerate(cells) if cell)
+        # A label that recurs in its column is an id, such as a rater's initials.
+        if name_key(label) in SUMMARY_NAMES and sum(row[column : column + 1] == [label] for _, row in body) == 1:
             end = place
         elif _filled(cells) > 1:
             break

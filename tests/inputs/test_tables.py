@@ -93,6 +93,11 @@ def test_a_named_row_that_repeats_a_number_is_no_header(tmp_path):
     assert list(read(tmp_path, "a,3,4,3\nb,1,2,2\n").cells["column 1"]) == ["a", "b"]
 
 
+def test_an_id_that_looks_like_a_summary_is_kept(tmp_path):
+    table = read(tmp_path, "rater,word,rating\nAB,mean,2\nAB,kind,5\nSTD,mean,1\nSTD,kind,4\n")
+    assert list(table.numbers("rating")) == [2, 5, 1, 4]
+
+
 def test_numbered_columns_beside_named_rows_are_a_header(tmp_path):
     assert list(read(tmp_path, ",1,2\na,4,5\nb,3,3\n").cells.columns) == ["column 1", "1", "2"]
 
