@@ -67,7 +67,8 @@ def frequency_drop(filters: np.ndarray, windows: np.ndarray) -> np.ndarray:
     return (original - filtered).astype(np.float32)
 
 
-@numba.njit(cache=True, fastmath=True, nogil=True)
+# No fastmath: it rounds differently when compiled and when cached, and conjugate gradients amplify that.
+@numba.njit(cache=True, nogil=True)
 def _solve_windows(moments: np.ndarray, counts: np.ndarray, ridge: float, symmetry: float) -> np.ndarray:
     """Each filter less the identity, from the moments of the squares in its window."""
     rows, columns = counts.shape[0] - 2, counts.shape[1] - 2
@@ -91,7 +92,7 @@ def _solve_windows(moments: np.ndarray, counts: np.ndarray, ridge: float, symmet
     return solutions
 
 
-@numba.njit(cache=True, fastmath=True, nogil=True)
+@numba.njit(cache=True, nogil=True)
 def _conjugate_gradients(system: np.ndarray, ridge: float, symmetry: float, solution: np.ndarray) -> None:
     """Minimise the squared error + ridge · |h|² + symmetry · |h − h turned by 180°|² / 2, into `solution`."""
     residual = system[_TAPS, :_TAPS].copy()
@@ -102,11 +103,13 @@ def _conjugate_gradients(system: np.ndarray, ridge: float, symmetry: float, solu
         if size <= tolerance:
             break
         curvature = 0.0
-        for i in range(_TAPS):
-            total = np.float32(0)
+        product[:] = 0
+        for i in range(_TAPS):  # The system is symmetric, and adding up its rows vectorises.
+            row, weight = system[i], direction[i]
             for j in range(_TAPS):
-                total += system[i, j] * direction[j]
-            product[i] = total + ridge * direction[i] + symmetry * (direction[i] - direction[_TAPS - 1 - i])
+                product[j] += row[j] * weight
+        for i in range(_TAPS):
+            product[i] += ridge * direction[i] + symmetry * (direction[i] - direction[_TAPS - 1 - i])
             curvature += direction[i] * product[i]
         step, previous, size = size / curvature, size, np.float32(0)
         for i in range(_TAPS):
