@@ -15,8 +15,8 @@ from harness import SHARED, Targets, best_time, main
 from PIL import Image
 
 from retouchlab_inputs.images import read_image
+from retouchlab_metric.frames import stretching
 from retouchlab_metric.regions import NoPersonFound, Regions, find_regions
-from retouchlab_metric.regions.parts import resizing
 
 STREET = sorted((SHARED / "images" / "body_masks").glob("*.jpg"))
 LONDON = SHARED / "images" / "portraits_london"
@@ -129,7 +129,7 @@ def _harmless_edits(image):
         yield name, np.clip(image * gains ** (1 / 2.2), 0, 255).astype(np.uint8), same
     yield "crop", image[top : height - top, left : width - left // 2], np.array([[1, 0, -left], [0, 1, -top]])
     small = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    yield "half size", small, resizing(image.shape, small.shape)
+    yield "half size", small, stretching(image.shape, small.shape)[:2]
 
 
 def steadiness(targets: Targets) -> None:

@@ -91,7 +91,7 @@ def resample(image: np.ndarray, to_image: np.ndarray, shape: tuple[int, int]) ->
     """Draw a uint8 image on a grid of `shape` by a Lanczos filter, without aliasing. A plain crop stays exact."""
     height, width = shape
     # Only what the grid covers is read, so that a photo and a crop of it come out the same up to their edges.
-    corners = apply(to_image, np.array([[0, 0], [width, 0], [0, height], [width, height]]) - 0.5).round(6) + 0.5
+    corners = move(np.array([[0, 0], [width, 0], [0, height], [width, height]]) - 0.5, to_image).round(6) + 0.5
     left, top = np.clip(np.floor(corners.min(axis=0)).astype(int), 0, np.array(image.shape[1::-1]) - 1)
     right, bottom = np.maximum(np.ceil(corners.max(axis=0)).astype(int), (left + 1, top + 1))
     image, to_image = image[top:bottom, left:right], translation(-left, -top) @ to_image
@@ -116,7 +116,7 @@ def _turn_upright(image: np.ndarray, to_image: np.ndarray, shape: tuple[int, int
 
 def _resize(image: np.ndarray, to_image: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     height, width = shape
-    box = np.round(apply(to_image, np.array([[-0.5, -0.5], [width - 0.5, height - 0.5]])) + 0.5, 6)
+    box = np.round(move(np.array([[-0.5, -0.5], [width - 0.5, height - 0.5]]), to_image) + 0.5, 6)
     overhang = math.ceil(max(0, -box.min(), *(box[1] - image.shape[1::-1])))
     if overhang:
         image = cv2.copyMakeBorder(image, overhang, overhang, overhang, overhang, cv2.BORDER_REPLICATE)
@@ -175,6 +175,6 @@ def zoom_of(matrix: np.ndarray) -> float:
     return math.sqrt(abs(np.linalg.det(matrix[:2, :2])))
 
 
-def apply(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
+def move(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     """Move (..., 2) points by a matrix."""
     return points @ matrix[:2, :2].T + matrix[:2, 2]

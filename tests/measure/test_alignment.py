@@ -9,7 +9,7 @@ from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.images import read_image
 from retouchlab_metric.alignment import CannotAlign, align
 from retouchlab_metric.alignment.fitting import fit_similarity
-from retouchlab_metric.frames import apply, resample, shared_frame
+from retouchlab_metric.frames import move, resample, shared_frame
 from tests.measure import edits
 
 
@@ -33,7 +33,7 @@ def test_a_known_similarity_is_found(photo, parameters):
     truth = similarity(*parameters)
     after = cv2.warpAffine(photo, truth[:2], (380, 400), flags=cv2.INTER_LANCZOS4 | cv2.WARP_INVERSE_MAP)
     found = to_before(photo, edits.jpeg(edits.expose(after, 1.3)))
-    assert abs(apply(found, corners(after.shape)) - apply(truth, corners(after.shape))).max() < 0.3
+    assert abs(move(corners(after.shape), found) - move(corners(after.shape), truth)).max() < 0.3
 
 
 def test_a_crop_is_found_exactly_either_way_round(photo):
@@ -94,7 +94,7 @@ def test_unusable_arrays_are_named(photo, image, cause):
 def test_the_shared_frame_lies_inside_both_photos(degrees, zoom, x, y):
     frame = shared_frame(similarity(degrees, zoom, x, y), (400, 380), (390, 420))
     for matrix, size in [(frame.to_before, (380, 400)), (frame.to_after, (420, 390))]:
-        points = apply(matrix, corners(frame.shape))
+        points = move(corners(frame.shape), matrix)
         assert (points > -1).all()
         assert (points < size).all()
     assert frame.area > 100**2
@@ -104,9 +104,9 @@ def test_the_shared_frame_lies_inside_both_photos(degrees, zoom, x, y):
 def test_the_fit_ignores_an_edited_half(degrees, zoom, seed):
     rng, truth = np.random.default_rng(seed), similarity(degrees, zoom, 7.3, -4.6)
     after = rng.uniform(0, 400, (200, 2))
-    before = apply(truth, after) + rng.normal(0, 0.03, after.shape)
+    before = move(after, truth) + rng.normal(0, 0.03, after.shape)
     before[:100] += rng.normal(2, 5, (100, 2))
-    assert abs(apply(fit_similarity(after, before, pixel=1, unmoved=None), after) - apply(truth, after)).max() < 0.15
+    assert abs(move(after, fit_similarity(after, before, pixel=1, unmoved=None)) - move(after, truth)).max() < 0.15
 
 
 @pytest.mark.parametrize("parameters", [(0, 1, 0.3, 0.6), (0, 4.7, 900, 900), (10, 4.7, 900, 900), (180, 1.5, 0, 0)])
@@ -116,5 +116,5 @@ def test_resampling_puts_a_pattern_where_the_matrix_says(parameters):
 
     matrix = similarity(*parameters) @ similarity(0, 1, 150, 150)
     image = edits.to_uint8(waves(edits.offsets((1501, 1503), (0, 0))))
-    expected = waves(apply(matrix, edits.offsets((90, 100), (0, 0))))
+    expected = waves(move(edits.offsets((90, 100), (0, 0)), matrix))
     assert abs(resample(image, matrix, (90, 100)) - expected)[4:-4, 4:-4].max() < 2

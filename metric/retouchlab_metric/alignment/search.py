@@ -11,7 +11,7 @@ from retouchlab_inputs.errors import InputError
 from retouchlab_metric.alignment.borders import inside_borders
 from retouchlab_metric.alignment.fitting import fit_similarity
 from retouchlab_metric.alignment.matching import Matches, match_features, outlines_agree, track_corners
-from retouchlab_metric.frames import Frame, apply, centring, resample, shared_frame, stretching, zoom_of
+from retouchlab_metric.frames import Frame, centring, move, resample, shared_frame, stretching, zoom_of
 
 MIN_SIDE = 32
 MAX_ELONGATION = 20
@@ -55,8 +55,8 @@ def align(before: np.ndarray, after: np.ndarray) -> Alignment:
     attempt = _best_attempt(before, after)
     if attempt and (attempt.matches.share > _CONVINCING_SHARE or attempt.matches.clustered() >= _MIN_CLUSTERED):
         frame, matches = attempt.frame, attempt.matches
-        points, matched = apply(frame.to_after, matches.after), matches.matched
-        partners = apply(frame.to_before, matches.before[matched])
+        points, matched = move(matches.after, frame.to_after), matches.matched
+        partners = move(matches.before[matched], frame.to_before)
         to_before = fit_similarity(points[matched], partners, pixel=zoom_of(frame.to_before), unmoved=resized)
         if shared := shared_frame(to_before, before.shape, after.shape):
             return Alignment(_without_borders(shared, before, after), points, matched)

@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
+from retouchlab_metric.frames import move
 from retouchlab_metric.regions import mesh
 from retouchlab_metric.regions.colour_cut import ColourCut
 from retouchlab_metric.regions.faces import Face
-from retouchlab_metric.regions.parts import move
 from retouchlab_metric.regions.people import Person
 from retouchlab_metric.regions.shapes import attached, distance_from, distance_to, fill, spread
 from retouchlab_metric.regions.skeleton import Skeleton

@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 from scipy.special import expit
 
+from retouchlab_metric.frames import move
 from retouchlab_metric.regions.models import fetch_models
-from retouchlab_metric.regions.parts import move
 from retouchlab_metric.regions.views import Photo, View
 
 _one_at_a_time = threading.Lock()  # An interpreter holds its input and output, so threads must take turns.

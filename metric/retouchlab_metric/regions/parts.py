@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 import cv2
 import numpy as np
 
+from retouchlab_metric.frames import move, stretching
+
 Source = Literal["auto", "mask", "whole"]
 
 FACE_MARGIN = 0.15  # In face widths. A reshaped jaw drags its surroundings along, and that is no body edit.
@@ -123,7 +125,7 @@ class Regions:
         """The same regions on the same picture at another size."""
         if self.shape == tuple(shape[:2]):
             return self
-        return self.transformed(resizing(self.shape, shape), shape)
+        return self.transformed(stretching(self.shape, shape), shape)
 
 
 def whole_regions(shape: tuple[int, ...]) -> Regions:
@@ -134,14 +136,3 @@ def whole_regions(shape: tuple[int, ...]) -> Regions:
 def undivided_regions(subject: np.ndarray, source: Source) -> Regions:
     """Regions in which a boolean map is both the face and the body."""
     return Regions(subject * np.uint8(Part.FACE), float(np.sqrt(subject.sum())) / 3, source, divided=False)
-
-
-def move(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    """Apply a 2 × 3 matrix to (..., 2) points."""
-    return points @ matrix[:, :2].T + matrix[:, 2]
-
-
-def resizing(old: tuple[int, ...], new: tuple[int, ...]) -> np.ndarray:
-    """The 2 × 3 matrix by which resizing from one shape to another moves pixel centres."""
-    across, down = new[1] / old[1], new[0] / old[0]
-    return np.array([[across, 0, (across - 1) / 2], [0, down, (down - 1) / 2]])

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from retouchlab_metric.frames import move
 from retouchlab_metric.regions import bodies
-from retouchlab_metric.regions.parts import move
 from retouchlab_metric.regions.people import Person
 from retouchlab_metric.regions.shapes import distance_to
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from retouchlab_metric.regions.parts import move
+from retouchlab_metric.frames import move
 
 QUARTER_TURN = np.pi / 2
 
