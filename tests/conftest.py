@@ -4,13 +4,16 @@ import json
 import os
 import shutil
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pytest
+import typer.testing
 from hypothesis import HealthCheck, settings
-from typer.testing import CliRunner
 
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Tests already run side by side.
+typer.testing._get_command = cache(typer.main.get_command)  # Or the program is built anew for each command.
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=30, suppress_health_check=list(HealthCheck)
@@ -52,7 +55,9 @@ def run():
     from retouchlab.app import app
 
     def run(*arguments):
-        result = CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
+        result = typer.testing.CliRunner().invoke(
+            app, [str(argument) for argument in arguments], catch_exceptions=False
+        )
         return Outcome(result.exit_code, result.stdout, result.stderr)
 
     return run

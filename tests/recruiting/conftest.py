@@ -3,18 +3,14 @@
 import os
 import shutil
 from contextlib import ExitStack
-from functools import cache
 
 import pytest
-from typer.main import get_command
 
 from retouchlab_server.recruiting.platforms import calls
 from tests.recruiting.labs import Lab, MTurkLab, ProlificLab, make_template
 from tests.recruiting.stand_ins import mturk, prolific, sona
 from tests.recruiting.stand_ins.contract import Contract
 from tests.server.conftest import postgres_url  # noqa: F401
-
-_get_command_once = cache(get_command)
 
 
 @pytest.fixture(autouse=True)
@@ -36,12 +32,6 @@ def sealed(monkeypatch, tmp_path):
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
     monkeypatch.setattr(calls, "RETRY_DELAYS", (0, 0, 0))
-
-
-@pytest.fixture(autouse=True)
-def commands_built_once(monkeypatch):
-    """Typer's runner would otherwise rebuild the whole program for each of these tests' many commands."""
-    monkeypatch.setattr("typer.testing._get_command", _get_command_once)
 
 
 @pytest.fixture(scope="session")
