@@ -20,6 +20,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 # With these, Chromium resolves no name and makes no request of its own: pages reach loopback addresses only.
 LOOPBACK_ONLY = [
     "--disable-background-networking",
@@ -76,10 +77,9 @@ def shared():
 def browser():
     from playwright.sync_api import sync_playwright
 
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if program is None:
+    if CHROMIUM is None:
         pytest.skip("Chromium is not on the PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=LOOPBACK_ONLY)
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=LOOPBACK_ONLY)
         yield browser
         browser.close()

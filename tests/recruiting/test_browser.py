@@ -2,12 +2,11 @@
 
 import json
 from pathlib import Path
-from shutil import which
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.conftest import LOOPBACK_ONLY
+from tests.conftest import CHROMIUM, LOOPBACK_ONLY
 from tests.recruiting.labs import REWARD
 
 BLOCK_THIRD_PARTY_COOKIES = {"profile": {"cookie_controls_mode": 1, "block_third_party_cookies": True}}
@@ -21,8 +20,7 @@ def page(browser, tmp_path):
     preferences = Path(tmp_path, "profile", "Default", "Preferences")
     preferences.parent.mkdir(parents=True)
     preferences.write_text(json.dumps(BLOCK_THIRD_PARTY_COOKIES))
-    program = which("chromium") or which("chromium-browser") or which("google-chrome")
-    options = {"executable_path": program, "args": LOOPBACK_ONLY, "viewport": WINDOW}
+    options = {"executable_path": CHROMIUM, "args": LOOPBACK_ONLY, "viewport": WINDOW}
     with browser.browser_type.launch_persistent_context(tmp_path / "profile", **options) as context:
         context.set_default_timeout(PATIENCE)
         yield context.pages[0]

@@ -6,12 +6,13 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from retouchlab.commands.fetch_models import fetch_with_progress
 from retouchlab.preparation.pairs import Preparation
 from retouchlab.reports.contact_sheet import write_contact_sheet
 from retouchlab.terminal import progress, warn
 from retouchlab_inputs.files import check_unused
 from retouchlab_inputs.pairs import read_pairs
-from retouchlab_metric.regions import ModelsUnavailable, fetch_models
+from retouchlab_metric.regions import ModelsUnavailable
 from retouchlab_server.creation import add_pairs, create_study
 from retouchlab_server.study import Study
 
@@ -61,8 +62,7 @@ def extend_study(folder: Path, source: Source) -> Made:
 def regions_can_be_found() -> bool:
     """Whether the region models are here, after fetching them if need be."""
     try:
-        with progress("Fetching region models") as bar:
-            fetch_models(on_progress=bar)
+        fetch_with_progress()
     except ModelsUnavailable as error:
         warn(str(error))
         return False

@@ -1,6 +1,5 @@
 """Where the region models are kept, and how they get there."""
 
-import hashlib
 import os
 import zipfile
 from collections.abc import Callable
@@ -12,7 +11,7 @@ import platformdirs
 from filelock import FileLock
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_inputs.files import write_atomically
+from retouchlab_inputs.files import file_digest, write_atomically
 
 FOLDER_VARIABLE = "RETOUCHLAB_MODELS"
 
@@ -80,7 +79,7 @@ def _is_complete(folder: Path) -> bool:
 
 
 def _has_checksum(path: Path, checksum: str) -> bool:
-    return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == checksum
+    return path.is_file() and file_digest(path) == checksum
 
 
 def _download(target: Path, on_progress: Callable[[int, int], None] | None) -> Path:
