@@ -22,7 +22,7 @@ def check_file(path: Path, max_bytes: int) -> None:
     if size == 0:
         raise InputError(f"{path} is empty (0 bytes). Save or copy it again.")
     if size > max_bytes:
-        raise InputError(f"{path} holds {size / 1e6:,.0f} MB; the limit for such a file is {max_bytes / 1e6:,.0f} MB.")
+        raise InputError(f"{path} holds more than {max_bytes / 1e6:,.0f} MB, which is the limit for such a file.")
 
 
 def file_digest(path: Path) -> str:

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -15,12 +16,13 @@ from typing import Any
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from retouchlab_inputs.errors import InputError
+from retouchlab_inputs.errors import InputError, counted
 from retouchlab_inputs.files import check_file
 from retouchlab_inputs.text import read_text
 
 MAX_BYTES = 300_000_000
 MAX_CELLS = 50_000_000
+MAX_UNPACKED_BYTES = 1_000_000_000
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}  # Commas are the likeliest to be mere text.
 
 Row = tuple[int, list[str]]
@@ -40,6 +42,8 @@ class Sheet:
 def read_sheets(path: Path) -> list[Sheet]:
     """Every sheet of a workbook, or the single one of any other table file."""
     check_file(path, MAX_BYTES)
+    if path.suffix.lower() in (".zip", ".gz", ".tgz", ".7z"):
+        raise InputError(f"{path} is packed. Unpack it, and give the table or the folder that it holds.")
     return _READERS.get(path.suffix.lower(), _read_delimited)(path)
 
 
@@ -47,8 +51,17 @@ def check_size(path: Path, rows: int, columns: int) -> None:
     """Refuse a table that would not fit in an ordinary computer's memory."""
     if rows * columns > MAX_CELLS:
         raise InputError(
-            f"{path} has {rows:,} rows and {columns:,} columns; the limit is {MAX_CELLS:,} cells. "
+            f"{path} has {counted(rows, 'row')} and {counted(columns, 'column')}; the limit is {MAX_CELLS:,} cells. "
             "Remove the columns that are not needed, or save a sparse table with one row per rating."
+        )
+
+
+def check_unpacked(path: Path, size: int) -> None:
+    """Refuse a compressed table that is small only on disk."""
+    if size > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"{path} unpacks to more than {MAX_UNPACKED_BYTES / 1e6:,.0f} MB, which is the limit. "
+            "Remove the columns and sheets that are not needed."
         )
 
 
@@ -109,6 +122,9 @@ def _check_last_line(path: Path, text: str, rows: list[Row]) -> None:
 def _read_workbook(path: Path) -> list[Sheet]:
     sheets = []
     try:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as packed:
+                check_unpacked(path, sum(member.file_size for member in packed.infolist()))
         with CalamineWorkbook.from_path(path) as workbook:
             for entry in workbook.sheets_metadata:
                 if entry.visible == SheetVisibleEnum.Visible:
@@ -116,7 +132,7 @@ def _read_workbook(path: Path) -> list[Sheet]:
                     check_size(path, sheet.total_height, sheet.total_width)
                     rows = _as_text(enumerate(sheet.to_python(skip_empty_area=False), start=1))
                     sheets.append(Sheet(rows, f"sheet '{entry.name}' of a workbook", name=entry.name))
-    except CalamineError as error:
+    except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{path} cannot be read as a workbook ({error}). Save it again, or as CSV.") from error
     return sheets
 
@@ -149,7 +165,8 @@ def _read_parquet(path: Path) -> list[Sheet]:
     try:
         metadata = parquet.read_metadata(path)
         check_size(path, metadata.num_rows, metadata.num_columns)
-        frame = pd.read_parquet(path)
+        check_unpacked(path, sum(metadata.row_group(group).total_byte_size for group in range(metadata.num_row_groups)))
+        frame = pd.read_parquet(path, read_dictionary=metadata.schema.names)  # Repeated text is held once.
     except (ArrowException, OSError) as error:
         raise InputError(f"{path} cannot be read as Parquet ({error}). Save or copy it again.") from error
     if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):

@@ -30,6 +30,11 @@ class PairList:
     table: Table | None = None
     unpaired: tuple[str, ...] = ()
 
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """The lines or photos that were passed over: what any reader must tell the user."""
+        return self.table.remarks if self.table else tuple(f"Not paired: {reason}." for reason in self.unpaired)
+
 
 def read_pairs(source: Path | str | Table, *, must_exist: bool = True, sheet: str | None = None) -> PairList:
     """Read a table with `before` and `after` paths (relative to the table), or pair the photos in a folder."""

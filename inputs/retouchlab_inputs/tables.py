@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from retouchlab_inputs.errors import InputError, counted, listed
-from retouchlab_inputs.formats import Row, Sheet, check_size, read_sheets
+from retouchlab_inputs.formats import Row, Sheet, check_size, check_unpacked, read_sheets
 from retouchlab_inputs.numbers import has_decimal_commas, is_missing, parse_numbers
 from retouchlab_inputs.spreadsheets import unguard
 
@@ -23,6 +23,12 @@ SUMMARY_NAMES = {"total", "totals", "grandtotal", "sum", "mean", "average", "med
 def name_key(name: str) -> str:
     """A column name without what people vary: ``Worker ID``, ``worker_id`` and ``WorkerId`` give one key."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def says_yes(column: pd.Series) -> bool:
+    """Whether any cell holds something other than a way of saying no."""
+    marks = pd.Series(column.dropna().unique()).astype("str")
+    return not marks[~is_missing(marks)].str.casefold().isin(["0", "0.0", "false", "no", "f", "n"]).all()
 
 
 @dataclass(frozen=True)
@@ -48,8 +54,7 @@ class Table:
     def simulated(self) -> bool:
         """Whether a ``simulated`` column marks any row as such."""
         column = self.find("simulated")
-        marks = self.cells[column][~is_missing(self.cells[column])] if column else pd.Series(dtype="str")
-        return not marks.str.casefold().isin(["0", "0.0", "false", "no", "f", "n"]).all()
+        return column is not None and says_yes(self.cells[column])
 
     def find(self, *names: str) -> str | None:
         """The column called by the first of `names` that is present, whatever its case, spaces and punctuation."""
@@ -208,6 +213,7 @@ def _frame(path: Path, titles: list[str], body: list[Row]) -> pd.DataFrame:
             "The first row of the table must give each column a name of its own."
         )
     codes, distinct = pd.factorize(grid[:, places].ravel())
+    check_unpacked(path, int(np.bincount(codes) @ [len(cell) for cell in distinct]))
     cleaned = np.array([unicodedata.normalize("NFC", unguard(cell)) for cell in distinct], dtype=object)
     lines = pd.Index([line for line, _ in body], name="line")
     return pd.DataFrame(cleaned[codes].reshape(len(body), -1), lines, names, dtype="str")

@@ -165,6 +165,21 @@ def test_a_table_past_the_limit_is_refused(tmp_path, monkeypatch):
         read(tmp_path, CLEAN)
 
 
+@pytest.mark.parametrize("name", ["small.xlsx", "small.parquet"])
+def test_a_table_that_is_small_only_on_disk_is_refused(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(formats, "MAX_UNPACKED_BYTES", 100_000)
+    frame = pd.DataFrame({"item": ["x" * 1000] * 200, "rating": 1})
+    (frame.to_excel if name.endswith("xlsx") else frame.to_parquet)(tmp_path / name)
+    assert (tmp_path / name).stat().st_size < 20_000
+    with pytest.raises(InputError, match="unpacks to more than"):
+        read_table(tmp_path / name)
+
+
+def test_an_archive_is_named_as_one(tmp_path):
+    with pytest.raises(InputError, match="Unpack it"):
+        read(tmp_path, b"PK", "data.ZIP")
+
+
 cell_text = st.text("abé0,;\t|\"' \n=#", min_size=1, max_size=8).map(lambda text: f"x{text}x")
 
 
