@@ -7,6 +7,7 @@ from retouchlab_inputs.errors import InputError, listed
 
 REQUIRED = ("observer", "item", "rating")
 BEHAVIOUR = ("trial", "toggles", "response_ms")
+LARGEST_RATING = 1e30  # Beyond this, or below its inverse, fourth powers leave the range of a float.
 
 
 def checked(ratings: pd.DataFrame) -> pd.DataFrame:
@@ -28,6 +29,8 @@ def checked(ratings: pd.DataFrame) -> pd.DataFrame:
             f"Row {ratings.index[unusable.argmax()]} of the ratings lacks an observer, an item or a finite rating. "
             "Drop such rows, or use read_ratings, which counts empty ratings and passes over them."
         )
+    if (largest := table["rating"].abs().max()) > LARGEST_RATING or 0 < largest < 1 / LARGEST_RATING:
+        raise InputError(f"The largest rating is {largest:g}, which is beyond any scale. Check the column of ratings.")
     return table.drop(columns=[column for column in BEHAVIOUR if column in table and table[column].isna().all()])
 
 

@@ -18,6 +18,7 @@ from retouchlab_analysis.screening import Screening, screen_observers
 from retouchlab_analysis.sensitivity import sensitivity_table
 from retouchlab_analysis.thresholds import Thresholds
 from retouchlab_inputs.errors import InputError, counted
+from retouchlab_inputs.tables import says_yes
 
 _LIBRARIES = ("retouchlab", "numpy", "scipy", "pandas", "statsmodels")
 _NO_REPEATS = "No kept observer rated an item twice."
@@ -93,7 +94,7 @@ def _as_ratings(ratings: pd.DataFrame | Ratings) -> Ratings:
         return read_ratings(ratings)
     empty = ratings["rating"].isna()
     notes = (f"Passed over {counted(int(empty.sum()), 'row')} with no rating.",) if empty.any() else ()
-    return Ratings(ratings[~empty], notes)
+    return Ratings(ratings[~empty], notes, simulated="simulated" in ratings and says_yes(ratings["simulated"]))
 
 
 def _observer_table(screening: Screening, first: pd.DataFrame) -> pd.DataFrame:

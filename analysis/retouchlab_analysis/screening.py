@@ -65,7 +65,7 @@ def screen_observers(
     `screen` names the rules that exclude: ``default``, ``strict``, ``none``, a single rule, or several with commas.
     `observers`, indexed by observer, may hold ``failed_checks``.
     """
-    applied, limits, ratings = _rules_of(screen), thresholds or Thresholds(), checked(ratings)
+    applied, limits, ratings = rules_of(screen), thresholds or Thresholds(), checked(ratings)
     if ratings.empty:
         return Screening(screen, applied, limits, {}, dict.fromkeys(RULES, "There are no ratings."), {}, pd.DataFrame())
     design = Design.of(first_ratings(ratings))
@@ -82,7 +82,8 @@ def screen_observers(
     return Screening(screen, applied, limits, caught | disagreeing, unsupported | unjudged, wording, table)
 
 
-def _rules_of(screen: str) -> tuple[str, ...]:
+def rules_of(screen: str) -> tuple[str, ...]:
+    """The rules that a choice of screening applies."""
     names = [name.strip().lower().replace(".", "") for name in screen.split(",")]
     if any(name not in SCREENS for name in names):
         raise InputError(f"There is no screening called '{screen}'. Choose from {listed(SCREENS, len(SCREENS))}.")

@@ -38,7 +38,8 @@ def simulate_ratings(
     item_names = pd.Index([f"pair{number:04d}" for number in range(items)], name="item")
     names = pd.Index([f"sim{number:04d}" for number in range(observers)], name="observer")
     ratings = {"observer": names.repeat(per_observer), "item": item_names[item.ravel()], "rating": rating.ravel()}
-    return Simulation(pd.DataFrame(ratings), pd.Series(_true_means(level), item_names), pd.Series(kinds, names))
+    table = pd.DataFrame(ratings).assign(simulated=True)
+    return Simulation(table, pd.Series(_true_means(level), item_names), pd.Series(kinds, names))
 
 
 def _assign(rng: np.random.Generator, items: int, observers: int, per_observer: int) -> np.ndarray:

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from retouchlab_analysis import Variances, analyze, plan_study, simulate_ratings
+from retouchlab_inputs.errors import InputError
 from retouchlab_server.serving import running_server
 from tests.analysis.helpers import long_table
 from tests.server.helpers import Participant, answer, make_study
@@ -110,6 +111,19 @@ def test_a_study_is_analysed_with_its_flow_and_changed_thresholds(run, tmp_path)
     for source in (tmp_path / "export", tmp_path / "export" / "ratings.csv"):
         again = run("analyze", source, "--json").json
         assert (again["reliability"], again["simulated"]) == (result["reliability"], True)
+
+
+def test_simulated_ratings_are_called_so_wherever_they_go(run, ratings_file):
+    ratings = pd.read_csv(ratings_file)
+    assert run("analyze", ratings_file, "--json").json["simulated"]
+    assert analyze(ratings).simulated
+    assert not analyze(ratings.assign(simulated=False)).simulated
+
+
+@pytest.mark.parametrize("factor", [1e160, 1e-200])
+def test_numbers_too_extreme_to_compute_with_are_refused(factor):
+    with pytest.raises(InputError, match="beyond any scale"):
+        analyze(long_table([[factor, 2 * factor], [3 * factor, 5 * factor]]))
 
 
 def test_the_methods_paragraph_describes_the_sample():
