@@ -5,10 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from retouchlab_inputs.errors import InputError
 
 Counts = NDArray[np.int64]
 LINKING_SHARE = 0.1
 TRIES_PER_SIZE = 3
+MAX_PLACES = 100_000
 
 
 def design_places(
@@ -26,6 +31,11 @@ def design_places(
     # Once a study is under way, a share of every new place goes to pairs already rated, to tie the new ones to them.
     slots = max(need.sum(), need[have == 0].sum() / (1 - LINKING_SHARE) if have.any() else 0)
     n_places = max(math.ceil(slots / size), int(need.max()))
+    if n_places > MAX_PLACES:
+        raise InputError(
+            f"{quota:,} ratings of each of {n_pairs:,} pairs, {size:,} to a session, would take {n_places:,} "
+            f"observers; the limit is {MAX_PLACES:,}. Lower ratings_per_pair, or raise trials."
+        )
     while True:
         for _ in range(TRIES_PER_SIZE):
             places = _deal(_padded(need, have, n_places, size, rng), n_places, size, rng)
@@ -36,12 +46,9 @@ def design_places(
 
 def is_connected(n_pairs: int, places: Sequence[Sequence[int]]) -> bool:
     """Whether a chain of shared places leads from every pair to every other."""
-    part = np.arange(n_pairs)
-    for place in places:
-        part[np.isin(part, part[list(place)])] = part[list(place)].min(initial=n_pairs)
-        if not part.any():
-            return True
-    return False
+    links = np.array([(place[0], pair) for place in places for pair in place], int).reshape(-1, 2)
+    graph = sparse.coo_array((np.ones(len(links)), links.T), shape=(n_pairs, n_pairs))
+    return bool(connected_components(graph, directed=False)[0] == 1)
 
 
 def _padded(need: Counts, have: Counts, n_places: int, size: int, rng: np.random.Generator) -> Counts:

@@ -3,10 +3,12 @@ from itertools import pairwise
 from random import Random
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import connected_components
 
+from retouchlab_inputs.errors import InputError
 from retouchlab_server.design import design_places
 from retouchlab_server.models import Kind
 from retouchlab_server.schedule import schedule
@@ -33,6 +35,11 @@ def test_the_papers_counts_come_out_exactly():
     assert set(matrix.sum(axis=0)) == {50}
     assert set(matrix.sum(axis=1)) == {60}
     assert n_parts(matrix) == 1
+
+
+def test_more_observers_than_any_study_has_are_refused():
+    with pytest.raises(InputError, match="would take 2,340,000 observers"):
+        design_places(468, 1, 5000, [], np.random.default_rng(0))
 
 
 def test_a_study_that_stops_early_is_still_balanced():
