@@ -182,6 +182,22 @@ def test_pain_14_a_session_needs_no_cookies_and_no_storage(sqlite_study, page, l
     assert page.context.cookies() == []
 
 
+def test_an_open_link_resumes_for_its_visitor_and_starts_anew_for_the_next(tmp_path, page, closing):
+    study = closing(make_study(tmp_path / "study", **SHORT, access="open"))
+    link = closing(served_in_thread(study))
+    visitor = Visitor(page).begin(link)
+    visitor.answer(3)
+    set_state(study, "paused")
+    page.goto(link)
+    page.click("#go-on")
+    assert visitor.waits_at() == "Pair 2 of 8"
+    set_state(study, "open")
+    page.goto(link)
+    page.click("#someone-else")
+    expect(page.locator("#consent")).to_be_visible()
+    assert len(study.sessions()) == 1
+
+
 def test_a_participant_can_withdraw_in_the_middle(sqlite_study, page, link):
     Visitor(page).begin(link).answer(4)
     page.click("#leave")

@@ -3,6 +3,7 @@
 import { call, useToken } from "./api.js";
 import { showEnd } from "./ending.js";
 import { element, next, show, withStorage } from "./page.js";
+import { keepForReturn, tokenOfReturner } from "./returning.js";
 
 const limits = document.body.dataset;
 
@@ -11,6 +12,8 @@ export async function enter() {
   const remembered = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   if (remembered.token) return openSession(remembered);
   const link = remembered.ticket ? remembered : Object.fromEntries(new URLSearchParams(location.search));
+  const token = await tokenOfReturner(link);
+  if (token) return openSession({ token });
   const key = browserKey();
   const entered = await call("enter", { link, key });
   if (entered.browsing) {
@@ -18,6 +21,7 @@ export async function enter() {
     return null;
   }
   const admitted = entered.token ? entered : await obtainConsent(entered, key);
+  if (admitted && !entered.token) keepForReturn(admitted);
   return admitted && openSession(admitted);
 }
 
