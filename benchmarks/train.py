@@ -20,8 +20,8 @@ from scipy.stats import spearmanr
 from skimage.metrics import structural_similarity
 
 from retouchlab_inputs.images import read_image
+from retouchlab_metric import STATISTICS
 from retouchlab_metric.regression.accuracy import judge
-from retouchlab_metric.regression.features import PAPER_STATISTICS
 from retouchlab_metric.regression.folds import Folds, deal_groups
 from retouchlab_metric.regression.leave_out import predict_without
 from retouchlab_metric.regression.scoring import predict
@@ -79,7 +79,7 @@ def held_out_fit(points, ratings, fold, cost, gamma, tolerance):
 def subsets(targets: Targets) -> None:
     statistics, ratings = synthetic.simulated_arrays(PAIRS, SEED)
     warm_up()
-    seconds = best_time(lambda: search_subsets(statistics, PAPER_STATISTICS, ratings, np.arange(PAIRS)), repeats=1)
+    seconds = best_time(lambda: search_subsets(statistics, STATISTICS, ratings, np.arange(PAIRS)), repeats=1)
 
     points, unit, random = oracle.scaled(statistics), rating_unit(ratings), np.random.default_rng(0)
     every_subset = [subset for size in range(1, 9) for subset in combinations(range(8), size)]

@@ -10,7 +10,7 @@ import pandas as pd
 from retouchlab.measured_sources import Measured, Measuring, statistics_of_table
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_metric.regression import tables
-from retouchlab_metric.regression.features import PAPER_STATISTICS
+from retouchlab_metric.regression.features import statistics_named
 from retouchlab_metric.regression.linking import combine
 from retouchlab_metric.regression.parallel import Progress
 from retouchlab_metric.regression.rated import RatedPairs
@@ -28,10 +28,17 @@ class Reading:
     reliability: float | None = None
 
 
-def train_study(folder: Path | str, *, regions: str = "auto", on_progress: Progress | None = None) -> Training:
-    """Measure a study's pairs, and train the paper's metric on their mean ratings."""
-    pairs = load_rated([Path(folder)], Reading(), Measuring(PAPER_STATISTICS, regions, on_progress))
-    return train(pairs, on_progress=on_progress)
+def train_study(
+    folder: Path | str,
+    features: str | Sequence[str] = "paper",
+    *,
+    screen: str = "default",
+    regions: str = "auto",
+    on_progress: Progress | None = None,
+) -> Training:
+    """Measure a study's pairs, and train the metric on their mean ratings. The options are those of the command."""
+    measuring = Measuring(statistics_named(features), regions, on_progress)
+    return train(load_rated([Path(folder)], Reading(screen=screen), measuring), features, on_progress=on_progress)
 
 
 def load_rated(

@@ -3,6 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from retouchlab_inputs.errors import InputError
+from retouchlab_metric.regression import train
 from retouchlab_metric.regression.learning_curve import learning_curve
 from retouchlab_metric.regression.subsets import search_subsets
 from retouchlab_metric.regression.svr import Setting
@@ -28,3 +30,11 @@ def test_the_learning_curve_tells_an_easy_task_from_a_hard_one(waves, verdict):
     assert curve.sizes == (12, 24, 48, 96)
     assert verdict in curve.verdict
     assert "would probably help" not in replace(curve, has_skill=False).verdict
+
+
+@pytest.mark.parametrize(
+    ("features", "cause"), [("bogus", "must be"), ([], "must be"), ([*"abcdefghijk"], "at most 10")]
+)
+def test_an_impossible_choice_of_statistics_is_refused_before_any_work(features, cause):
+    with pytest.raises(InputError, match=cause):
+        train(None, features, subsets=True)

@@ -6,23 +6,21 @@ import numpy as np
 import pandas as pd
 
 from retouchlab_inputs.errors import InputError, listed
+from retouchlab_metric.statistics import STATISTICS
 
-_PAPER_EDITS = {
+_EDITS = {
     "face shape": ("face_warp_mean", "face_warp_sd"),
     "body shape": ("body_warp_mean", "body_warp_sd"),
     "face detail": ("ssim_mean", "ssim_sd"),
     "smoothing or sharpening": ("filter_mean", "filter_sd"),
-}
-_EXTENDED_EDITS = {
     "colour": ("colour_change", "colour_pattern_change", "skin_colour_change"),
     "eyes and mouth": ("eyes_mouth_change", "eyes_mouth_warp"),
     "added or removed content": ("content_change",),
     "face symmetry": ("symmetry_change",),
 }
-EDIT_OF = {name: edit for edit, names in (_PAPER_EDITS | _EXTENDED_EDITS).items() for name in names}
+EDIT_OF = {name: edit for edit, names in _EDITS.items() for name in names}
 
-PAPER_STATISTICS = tuple(name for names in _PAPER_EDITS.values() for name in names)
-FEATURE_SETS = {"paper": PAPER_STATISTICS, "extended": tuple(EDIT_OF)}
+FEATURE_SETS = {"paper": STATISTICS, "extended": tuple(EDIT_OF)}
 BASELINES = {
     "ssim": ("plain_ssim_mean", "plain_ssim_sd"),
     "mse": ("mean_squared_error",),
@@ -30,9 +28,17 @@ BASELINES = {
 }
 
 
+def statistics_named(features: str | Sequence[str]) -> tuple[str, ...]:
+    """The statistics of the set "paper" or "extended", or those of a list."""
+    names = FEATURE_SETS.get(features) if isinstance(features, str) else tuple(dict.fromkeys(features))
+    if not names:
+        raise InputError(f'The features must be "paper", "extended" or a list of statistics, not {features!r}.')
+    return names
+
+
 def is_extended(names: Sequence[str]) -> bool:
     """Whether any of these statistics is measured only on request."""
-    return any(name in (*EDIT_OF, *BASELINES["texture"]) and name not in PAPER_STATISTICS for name in names)
+    return any(name in (*EDIT_OF, *BASELINES["texture"]) and name not in STATISTICS for name in names)
 
 
 def unedited(names: Sequence[str]) -> np.ndarray:

@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.model_selection import GroupKFold
 
 FEWEST_GROUPS = 5
 MOST_FOR_LEAVE_ONE_OUT = 1000
@@ -48,6 +47,8 @@ class Folds:
 
 def deal_groups(groups: np.ndarray, count: int, seed: int = 0) -> np.ndarray:
     """Each pair's fold, with whole groups dealt at random into at most `count` folds of like size."""
+    from sklearn.model_selection import GroupKFold  # A second to import, which scoring can do without.
+
     shuffled = np.random.default_rng(seed).permutation(groups.max() + 1)[groups]
     folds = np.empty(len(groups), int)
     splitter = GroupKFold(min(count, len(np.unique(groups))))

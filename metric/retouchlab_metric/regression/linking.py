@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import stdtrit
 
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_metric.regression.accuracy import Estimate
@@ -30,7 +30,7 @@ def link_scale(source: str, ratings: pd.Series, reference: pd.Series) -> Link | 
     correlation = float(own.corr(theirs)) if np.ptp(own) and np.ptp(theirs) else 0.0
     sloped = len(own) >= FEWEST_FOR_SLOPE and correlation >= AGREEMENT_FOR_SLOPE
     slope = float(theirs.std() / own.std()) if sloped else 1.0
-    drift, margin = float((own - theirs).mean()), float((own - theirs).sem() * stats.t.ppf(0.975, len(own) - 1))
+    drift, margin = float((own - theirs).mean()), float((own - theirs).sem() * stdtrit(len(own) - 1, 0.975))
     offset = float(theirs.mean() - slope * own.mean())
     return Link(source, len(own), offset, slope, Estimate(drift, drift - margin, drift + margin), correlation)
 

@@ -15,7 +15,8 @@ from scipy.cluster.hierarchy import DisjointSet
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import file_digest
 from retouchlab_metric.regression.accuracy import Estimate
-from retouchlab_metric.regression.features import PAPER_STATISTICS, unedited
+from retouchlab_metric.regression.features import unedited
+from retouchlab_metric.statistics import STATISTICS
 
 Settings = Mapping[str, str]
 
@@ -148,7 +149,7 @@ def _identities(table: pd.DataFrame, statistics: pd.DataFrame) -> tuple[list[str
 
 def _row_ids(statistics: pd.DataFrame, links: list[tuple[str, ...]]) -> list[str]:
     """Equal statistics mean the same pair, unless they show no edit or the table gives them to different people."""
-    names = list(PAPER_STATISTICS if set(PAPER_STATISTICS) <= set(statistics) else statistics)
+    names = list(STATISTICS if set(STATISTICS) <= set(statistics) else statistics)
     values = statistics[names].to_numpy(float) + 0.0  # Adding zero turns -0 into 0.
     ids = [short_hash(*(f"{value:.9g}" for value in row)) for row in values]
     owners = pd.Series(links).groupby(ids).transform("nunique")

@@ -13,9 +13,19 @@ from retouchlab_metric.regression.leave_out import predict_without
 from retouchlab_metric.regression.parallel import Progress, run_jobs
 from retouchlab_metric.regression.search import search_sample
 from retouchlab_metric.regression.svr import Grid, powers_of_two, rating_unit, scale_to_own_range
+from retouchlab_metric.statistics import STATISTICS
 
 SUBSET_GRID = Grid(costs=powers_of_two(-1, 3, 2), gammas=powers_of_two(-4, 0, 2))
 MOST_STATISTICS = 10
+
+
+def statistics_to_search(names: Sequence[str]) -> tuple[str, ...]:
+    """The statistics whose subsets are tried: the paper's if they are all among `names`, or else `names`."""
+    if set(STATISTICS) < set(names):
+        return STATISTICS
+    if len(names) > MOST_STATISTICS:
+        raise InputError(f"Subsets can be searched for at most {MOST_STATISTICS} statistics, not {len(names)}.")
+    return tuple(names)
 
 
 def search_subsets(
@@ -29,8 +39,6 @@ def search_subsets(
 
     Rows are sorted by size, then from best to worst. All folds keep the scaling of all pairs.
     """
-    if len(names) > MOST_STATISTICS:
-        raise InputError(f"Subsets can be searched for at most {MOST_STATISTICS} statistics, not {len(names)}.")
     sample = search_sample(groups)
     points, ratings, unit = scale_to_own_range(statistics)[sample], ratings[sample], rating_unit(ratings)
     folds = Folds.plan(len(sample), groups[sample])

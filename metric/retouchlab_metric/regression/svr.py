@@ -5,10 +5,9 @@ from typing import Self
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from sklearn import config_context
-from sklearn.svm import NuSVR
 
 NU = 0.5
+KERNEL_CELLS_AT_ONCE = 200_000
 TOLERANCE = 1e-5  # libsvm's stopping tolerance, in rating units. Its default leaves errors of 0.01 and more.
 
 
@@ -69,6 +68,9 @@ def kernel_matrix(rows: np.ndarray, columns: np.ndarray, gamma: float | None) ->
 
 def fit_nu_svr(points: np.ndarray, ratings: np.ndarray, setting: Setting) -> tuple[np.ndarray, float]:
     """One coefficient per point, and the intercept, from `NuSVR`."""
+    from sklearn import config_context  # A second to import, which scoring can do without.
+    from sklearn.svm import NuSVR
+
     kernel = {"kernel": "linear"} if setting.gamma is None else {"kernel": "rbf", "gamma": setting.gamma}
     with config_context(skip_parameter_validation=True):
         svr = NuSVR(nu=NU, C=setting.cost, tol=TOLERANCE * rating_unit(ratings), **kernel).fit(points, ratings)
@@ -100,4 +102,6 @@ class FittedSVR:
     def predict(self, statistics: np.ndarray) -> np.ndarray:
         """Ratings for rows of unscaled statistics."""
         points = scale(statistics, self.low, self.high)
-        return kernel_matrix(points, self.support_vectors, self.setting.gamma) @ self.coefficients + self.intercept
+        blocks = np.array_split(points, 1 + len(points) * len(self.coefficients) // KERNEL_CELLS_AT_ONCE)
+        sums = [kernel_matrix(block, self.support_vectors, self.setting.gamma) @ self.coefficients for block in blocks]
+        return np.concatenate(sums) + self.intercept

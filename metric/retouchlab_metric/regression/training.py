@@ -9,16 +9,17 @@ import pandas as pd
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_metric.regression.accuracy import Accuracy, Result, judge
 from retouchlab_metric.regression.evaluation import Evaluation, evaluate, unseen_pairs
-from retouchlab_metric.regression.features import BASELINES, FEATURE_SETS, PAPER_STATISTICS, as_matrix, is_extended
+from retouchlab_metric.regression.features import BASELINES, as_matrix, is_extended, statistics_named
 from retouchlab_metric.regression.folds import FEWEST_GROUPS, Folds
 from retouchlab_metric.regression.learning_curve import LearningCurve, learning_curve
 from retouchlab_metric.regression.model import Model, Regression, TrainingData, Validity
 from retouchlab_metric.regression.parallel import Progress, in_stages
 from retouchlab_metric.regression.rated import RatedPairs, short_hash
 from retouchlab_metric.regression.scoring import usual_distance
-from retouchlab_metric.regression.subsets import search_subsets
+from retouchlab_metric.regression.subsets import search_subsets, statistics_to_search
 from retouchlab_metric.regression.svr import GAUSSIAN_GRID, LINEAR_GRID, FittedSVR, Grid
 from retouchlab_metric.regression.validation import Validation, validate
+from retouchlab_metric.statistics import STATISTICS
 
 FEWEST_PAIRS = 10
 MOST_PAIRS = 20_000
@@ -73,7 +74,8 @@ def train(
     Each baseline whose statistics are at hand goes through the same nested validation. `subsets` adds the search
     over subsets, and `compare` names older models to set against the new one.
     """
-    names = FEATURE_SETS[features] if isinstance(features, str) else tuple(features)
+    names = statistics_named(features)
+    few = statistics_to_search(names) if subsets else ()
     check_ratings(pairs.ratings, pairs.name)
     statistics = as_matrix(pairs.statistics, names)
     if not np.ptp(statistics, axis=0).any():
@@ -95,7 +97,6 @@ def train(
     curve = replace(curve, has_skill=result.accuracy["pearson"].low > 0)
     searched = None
     if subsets:
-        few = PAPER_STATISTICS if "paper" in rivals else names
         searched = search_subsets(as_matrix(pairs.statistics, few), few, pairs.ratings, folds.groups, next(stages))
     model = _model(pairs, names, FittedSVR.fit(statistics, pairs.ratings, validation.setting), folds, result)
     comparison = evaluate(compare, pairs, {NEW_MODEL: result.predictions}) if compare else None
@@ -117,7 +118,7 @@ def check_ratings(ratings: np.ndarray, source: str) -> None:
 
 def _rivals(pairs: RatedPairs, names: tuple[str, ...], grid: Grid) -> dict[str, tuple[tuple[str, ...], Grid]]:
     """The baselines that can be fitted, with their statistics and grid."""
-    paper = {"paper": PAPER_STATISTICS} if set(PAPER_STATISTICS) < set(names) else {}
+    paper = {"paper": STATISTICS} if set(STATISTICS) < set(names) else {}
     gaussian = {name: columns for name, columns in (paper | BASELINES).items() if set(columns) <= set(pairs.statistics)}
     return {"linear": (names, LINEAR_GRID)} | {name: (columns, grid) for name, columns in gaussian.items()}
 
