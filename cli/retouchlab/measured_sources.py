@@ -89,6 +89,6 @@ def statistics_to_score(
         raise InputError("--person is for one pair. For many, give the table a 'mask' column.")
     if source.is_dir() or source.suffix.lower() in IMAGE_SUFFIXES:
         pairs = pairs_of(source)
-        return measuring.measure(pairs.frame)._replace(remarks=pairs.unpaired)
+        return measuring.measure(pairs.frame)._replace(remarks=pairs.remarks)
     table = tables.open_table(source, sheet=sheet, expect=measuring.names)
     return statistics_of_table(table, measuring, table.cells.index)._replace(remarks=table.remarks)

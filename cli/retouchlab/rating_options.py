@@ -8,24 +8,14 @@ import typer
 from retouchlab_analysis.thresholds import Thresholds
 from retouchlab_inputs.errors import InputError, listed
 
-Screen = Annotated[
-    str,
-    typer.Option(
-        metavar="RULE",
-        help="default (behaviour only), strict (agreement too), none, or any of paper, checks, speed, constant, "
-        "agreement and bt500, joined by commas.",
-    ),
-]
 Item = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of items; join several with +.")]
 Observer = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of observers.")]
 Rating = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of ratings.")]
 Rows = Annotated[str | None, typer.Option(metavar="items|observers", help="What each row of a wide table is.")]
 Labels = Annotated[str | None, typer.Option(metavar='"A|B|C"', help="Text answers, from lowest to highest.")]
-Scale = Annotated[tuple[float, float] | None, typer.Option(metavar="LOW HIGH", help="The ends of the scale.")]
 Missing = Annotated[list[str] | None, typer.Option(metavar="ANSWER", help="An answer that means no rating.")]
 Ignore = Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="A column to pass over.")]
 Where = Annotated[list[str] | None, typer.Option(metavar="COLUMN=VALUE", help="Keep only such rows.")]
-Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")]
 Header = Annotated[bool | None, typer.Option("--header/--no-header", help="Whether the first row names the columns.")]
 MatchCase = Annotated[
     bool | None, typer.Option("--match-case/--ignore-case", help="Whether ids such as Anna and anna are different.")

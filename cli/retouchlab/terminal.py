@@ -12,13 +12,11 @@ import webbrowser
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 
 from retouchlab_inputs.errors import InputError
-
-JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 

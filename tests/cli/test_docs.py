@@ -1,9 +1,7 @@
 """The manual's examples work, and its links lead somewhere."""
 
 import re
-import shlex
 import shutil
-from pathlib import Path
 
 import pytest
 import typer
@@ -12,18 +10,7 @@ from PIL import Image
 from retouchlab.app import app
 from retouchlab.demo.photos import make_pairs
 from retouchlab.demo.portraits import bundled_portraits
-
-ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
-
-
-def commands(page):
-    lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
-    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("retouchlab ")]
+from tests.manual import PAGES, blocks, commands
 
 
 @pytest.fixture(scope="module")

@@ -20,6 +20,12 @@ def test_a_folder_becomes_a_study_that_is_shrunk_to_fit(run, photos, tmp_path):
         assert not study.simulated
 
 
+def test_a_line_that_is_passed_over_is_named(run, photos, tmp_path):
+    (photos / "pairs.csv").write_text("item,before,after\na,a_before.jpg,a_AFTER.png\nMean,b_before.jpg,b_AFTER.png\n")
+    result = run("init", tmp_path / "study", "--pairs", photos / "pairs.csv", *QUICK)
+    assert "Passed over 1 title, comment or summary line: 3." in result.stderr
+
+
 def test_stimuli_share_a_frame_and_reveal_nothing(run, versions, tmp_path):
     exif = Image.Exif()
     exif[0x0112], exif[0x013B] = 6, "Secret artist"

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import time
 from typing import ClassVar
+from unittest.mock import patch
 from urllib.parse import parse_qsl, urlsplit
 
 import httpx
@@ -13,6 +14,7 @@ from sqlalchemy import select
 
 from retouchlab_server.launch import prepare
 from retouchlab_server.models import Participation, ShownText
+from retouchlab_server.recruiting import settling
 from retouchlab_server.settings_file import format_settings, override_settings, read_settings
 from retouchlab_server.study import Study
 from retouchlab_server.web.app import create_app
@@ -64,6 +66,11 @@ class Lab:
         result = json.loads(outcome.stdout)
         assert outcome.exit_code == (command != "sync" and bool(result.get("unpaid") or result.get("unknown")))
         return result
+
+    def give_up_later(self, which):
+        """Say that a payment was not made, once a bonus has had its time to show."""
+        with patch.object(settling, "BONUS_DELAY_SECONDS", 0):
+            return self.recruit("resolve", which, "--not-paid", "--yes")
 
     def sync(self):
         return self.recruit("sync", "--json").json

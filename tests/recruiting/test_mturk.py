@@ -104,5 +104,5 @@ def test_the_token_stops_a_bonus_that_the_records_do_not_show_yet(mturk_lab):
     lab.platform.fail("SendBonus", "drop", after=True)
     lab.do(*bonus)
     lab.platform.bonuses.clear()
-    lab.recruit("resolve", "--all", "--not-paid", "--yes")
+    lab.give_up_later("--all")
     assert len(lab.do(*bonus)["unknown"]) == 1 and lab.platform.bonuses == []

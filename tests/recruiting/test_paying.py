@@ -67,7 +67,7 @@ def test_a_fault_around_a_payment_call_pays_nobody_twice(any_lab, monkeypatch, c
     assert bool(in_doubt) == (not after and (fault == "kill" or (command == "bonus" and fault != 429)))
 
     if in_doubt:
-        assert lab.recruit("resolve", "--all", "--not-paid", "--yes").exit_code == 0
+        assert lab.give_up_later("--all").exit_code == 0
         lab.do(command, *arguments)
     assert lab.platform.received() == {person: [amount] for person in people}
 
@@ -95,13 +95,15 @@ def test_an_earlier_bonus_of_the_same_amount_does_not_settle_a_lost_one(prolific
     assert len(lab.sync()["unknown"]) == 1
 
 
-def test_a_bonus_wrongly_resolved_as_unpaid_is_held_once_it_shows(prolific_lab):
+def test_a_bonus_cannot_be_given_up_for_an_hour_and_is_held_if_it_shows_later(prolific_lab):
     lab = prolific_lab().publish()
     [person] = lab.record_finishers()
     lab.platform.bonuses_are_slow = True
     lab.platform.fail("pay_bonuses", 502, after=True)
     [lost] = lab.do("bonus", *BONUS)["unknown"]
-    assert lab.recruit("resolve", lost["key"][:8], "--not-paid", "--yes").exit_code == 0
+    assert "in 60 minutes" in lab.recruit("resolve", lost["key"][:8], "--not-paid", "--yes").stderr
+    assert names(lab.do("bonus", *BONUS)["unpaid"]) == {person}
+    assert lab.give_up_later(lost["key"][:8]).exit_code == 0
     lab.platform.deliver_bonuses()
     assert "held" in lab.do("bonus", *BONUS)["unpaid"][0]["why"]
     assert lab.platform.received() == {person: [30]}

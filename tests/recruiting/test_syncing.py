@@ -4,7 +4,6 @@ import pytest
 from sqlalchemy.exc import OperationalError
 
 from retouchlab_server.administration import set_state
-from retouchlab_server.recruiting.hooks import follow_state
 from retouchlab_server.recruiting.watching import Watcher
 from retouchlab_server.storage.database import Database
 from tests.recruiting.labs import REWARD
@@ -71,13 +70,22 @@ def test_every_mismatch_is_shown(prolific_lab):
     assert lab.platform.received()[record["participant"]] == [REWARD]
 
 
-def test_pausing_from_elsewhere_pauses_the_platform_or_says_that_it_could_not(prolific_lab, monkeypatch):
+def test_pausing_pauses_the_platform_or_says_that_it_could_not(prolific_lab, monkeypatch):
     lab = prolific_lab().publish()
     lab.platform.fail("move_study", "drop", after=True)
-    assert "NOT" not in "".join(follow_state(lab.study, "paused"))
+    assert lab.recruit("pause", "--json").json["state"] == "paused"
     assert lab.platform.study["status"] == "PAUSED"
     monkeypatch.delenv("PROLIFIC_API_TOKEN")
-    assert "NOT told" in follow_state(lab.study, "open")[0]
+    result = lab.recruit("resume")
+    assert (result.exit_code, lab.study.state()) == (2, "open")
+    assert "NOT told" in result.stderr
+
+
+def test_a_wrong_screening_rule_is_refused_before_anything_is_spent(prolific_lab):
+    lab = prolific_lab().publish()
+    lab.take_part()
+    assert "no screening called" in lab.recruit("sync", "--approve", "--screen", "stirct", "--yes").stderr
+    assert lab.platform.received() == {}
 
 
 def test_watching_follows_a_pause_that_did_not_reach_the_platform(prolific_lab):

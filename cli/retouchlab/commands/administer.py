@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from retouchlab.commands.serve import StudyFolder
-from retouchlab.terminal import JsonFlag, command, finish, print_json, say
+from retouchlab.options import JsonFlag, Screen, StudyFolder
+from retouchlab.terminal import command, finish, print_json, say
 from retouchlab_inputs.errors import counted, listed
 
 app = typer.Typer()
@@ -15,19 +15,19 @@ app = typer.Typer()
 @app.command()
 def pause(folder: StudyFolder, as_json: JsonFlag = False) -> None:
     """Admit nobody new for now. Those who have begun can finish."""
-    _change_state(folder, "paused", as_json, {"Admit people again": command("resume", folder)})
+    set_study_state(folder, "paused", as_json, {"Admit people again": command("resume", folder)})
 
 
 @app.command()
 def resume(folder: StudyFolder, as_json: JsonFlag = False) -> None:
     """Admit people to a paused or closed study again."""
-    _change_state(folder, "open", as_json, {"Follow its progress": command("status", folder)})
+    set_study_state(folder, "open", as_json, {"Follow its progress": command("status", folder)})
 
 
 @app.command()
 def close(folder: StudyFolder, as_json: JsonFlag = False) -> None:
     """End a study. Those who have begun can finish."""
-    _change_state(folder, "closed", as_json, {"Analyse": command("analyze", folder)})
+    set_study_state(folder, "closed", as_json, {"Analyse": command("analyze", folder)})
 
 
 @app.command()
@@ -36,7 +36,7 @@ def reopen(
     observers: Annotated[
         list[str] | None, typer.Argument(metavar="[OBSERVER]...", help="These, in place of the excluded ones.")
     ] = None,
-    screen: Annotated[str, typer.Option(metavar="RULE", help="The screening rule, as for analyze.")] = "default",
+    screen: Screen = "default",
     as_json: JsonFlag = False,
 ) -> None:
     """Offer the places of excluded observers to new people."""
@@ -78,14 +78,13 @@ def retire(
     finish({}, {"Follow its progress": command("status", folder)})
 
 
-def _change_state(folder: Path, state: str, as_json: bool, next_steps: dict[str, str]) -> None:
-    from retouchlab_server.administration import set_state
-    from retouchlab_server.recruiting.hooks import follow_state
+def set_study_state(folder: Path, state: str, as_json: bool, next_steps: dict[str, str]) -> None:
+    """The work of pause, resume and close, and of their namesakes under `recruit`."""
+    from retouchlab_server.recruiting.hooks import change_state
     from retouchlab_server.study import Study
 
     with Study.open(folder) as study:
-        set_state(study, state)
-        notes = follow_state(study, state)
+        notes = change_state(study, state)
     if as_json:
         print_json({"state": state, "notes": notes})
         return

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from retouchlab import rating_options as options
-from retouchlab.terminal import JsonFlag, command, finish, print_json
+from retouchlab.options import JsonFlag, Scale, Screen, Sheet
+from retouchlab.terminal import command, finish, print_json
 
 app = typer.Typer()
 
@@ -18,18 +19,18 @@ def analyze(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the report and tables here. For a study: DIR/analysis.")
     ] = None,
-    screen: options.Screen = "default",
+    screen: Screen = "default",
     threshold: options.Threshold = None,
     item: options.Item = None,
     observer: options.Observer = None,
     rating: options.Rating = None,
     rows: options.Rows = None,
     labels: options.Labels = None,
-    scale: options.Scale = None,
+    scale: Scale = None,
     missing: options.Missing = None,
     ignore: options.Ignore = None,
     where: options.Where = None,
-    sheet: options.Sheet = None,
+    sheet: Sheet = None,
     header: options.Header = None,
     match_case: options.MatchCase = None,
     seed: Annotated[int, typer.Option(min=0, help="For the random splits of split-half reliability.")] = 0,
@@ -48,7 +49,15 @@ def analyze(
         return
     show_analysis(analysis)
     made = {name.capitalize(): path for name, path in made.items()}
+    finish(made, _next_steps(source, has_files=bool(made)))
+
+
+def _next_steps(source: Path, has_files: bool) -> dict[str, str]:
     if source.is_dir():
-        finish(made, {"Train the metric on these ratings": command("train", source)})
-    else:
-        finish(made, {} if made else {"Write the report and each item's score": "run this again with --out DIR"})
+        from retouchlab_server.study import is_study  # Slow to import, and no table needs it.
+
+        if is_study(source):
+            return {"Train the metric on these ratings": command("train", source)}
+    if not has_files:
+        return {"Write the report and each item's score": "run this again with --out DIR"}
+    return {"Size a new study from these ratings": command("plan", source)}

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from retouchlab.terminal import JsonFlag, command, finish, open_in_browser, print_json, say
+from retouchlab.options import JsonFlag
+from retouchlab.terminal import command, finish, open_in_browser, print_json, say
 
 app = typer.Typer()
 

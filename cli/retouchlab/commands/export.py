@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from retouchlab.commands.serve import StudyFolder
-from retouchlab.terminal import JsonFlag, command, finish, print_json, say
+from retouchlab.options import JsonFlag, StudyFolder
+from retouchlab.terminal import command, finish, print_json, say
 
 app = typer.Typer()
 

@@ -5,7 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from retouchlab.terminal import JsonFlag, command, finish, print_json, say, warn
+from retouchlab.options import JsonFlag, Sheet
+from retouchlab.preparation import DEFAULT_MAX_SIDE
+from retouchlab.terminal import command, finish, print_json, say, warn
 from retouchlab_inputs.errors import InputError, counted
 
 app = typer.Typer()
@@ -35,8 +37,10 @@ def init(
     regions: Annotated[
         Literal["auto", "whole"], typer.Option(help="Use whole if the photos are not of people.")
     ] = "auto",
-    max_side: Annotated[int, typer.Option(min=64, max=8000, help="The longest side of a stimulus, in pixels.")] = 1600,
-    sheet: Annotated[str | None, typer.Option(help="The sheet to read, if the table is a workbook.")] = None,
+    max_side: Annotated[
+        int, typer.Option(min=64, max=8000, help="The longest side of a stimulus, in pixels.")
+    ] = DEFAULT_MAX_SIDE,
+    sheet: Sheet = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Make a study from before/after photos."""
@@ -61,8 +65,6 @@ def init(
             keep_out=keep_out,
         )
 
-    for reason in made.unpaired:
-        warn(f"Not paired: {reason}.")
     for item, flags in list(made.flags.items())[:MOST_FLAGS_SHOWN]:
         warn(f"{item}: {' '.join(flags)}")
     if as_json:

@@ -1,22 +1,14 @@
 """`retouchlab measure`: the paper's statistics for one pair or many."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from retouchlab.terminal import JsonFlag
+from retouchlab.options import Features, JsonFlag, Sheet
 from retouchlab_inputs.errors import InputError
 
 app = typer.Typer()
-
-
-class Features(StrEnum):
-    """Which statistics a table gets."""
-
-    PAPER = "paper"
-    EXTENDED = "extended"
 
 
 @app.command()
@@ -28,7 +20,7 @@ def measure(
         str, typer.Option(metavar="auto|whole|MASK", help="Find the person, take the whole image, or read a mask.")
     ] = "auto",
     person: Annotated[int | None, typer.Option(min=1, help="Whom to measure, counting from the left.")] = None,
-    features: Annotated[Features, typer.Option(help="The paper's statistics, or more.")] = Features.PAPER,
+    features: Features = "paper",
     flow: Annotated[
         Path | None, typer.Option(metavar="FILE.flo", help="One pair: save the displacement of every pixel.")
     ] = None,
@@ -40,7 +32,7 @@ def measure(
         str | None, typer.Option(metavar="ADDRESS", help="Many pairs: measure on this Dask scheduler's workers.")
     ] = None,
     cache: Annotated[bool, typer.Option(help="Many pairs: reuse earlier results, and keep these.")] = True,
-    sheet: Annotated[str | None, typer.Option(help="Many pairs: the sheet of a workbook.")] = None,
+    sheet: Sheet = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Measure how a photo was reshaped, smoothed and sharpened.
@@ -69,5 +61,5 @@ def measure(
         raise InputError("--pictures needs --out, the folder to put them in.")
     from retouchlab.measuring.many_pairs import measure_many
 
-    options = {"regions": regions, "features": features.value, "cache": cache, "workers": workers, "cluster": cluster}
+    options = {"regions": regions, "features": features, "cache": cache, "workers": workers, "cluster": cluster}
     measure_many(source, sheet=sheet, person=person, out=out, pictures=pictures, as_json=as_json, **options)

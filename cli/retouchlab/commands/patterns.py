@@ -7,7 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
-from retouchlab.terminal import JsonFlag, finish, print_json, say, show_table, warn
+from retouchlab.options import JsonFlag
+from retouchlab.terminal import finish, print_json, say, show_table, warn
 from retouchlab_inputs.errors import InputError
 
 app = typer.Typer()

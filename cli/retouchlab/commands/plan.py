@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from retouchlab import rating_options as options
-from retouchlab.terminal import JsonFlag, command, finish, print_json, say, show_table
+from retouchlab.options import JsonFlag, Scale, Screen, Sheet
+from retouchlab.terminal import command, finish, print_json, say, show_table
 from retouchlab_inputs.errors import InputError
 
 if TYPE_CHECKING:
@@ -36,18 +37,18 @@ def plan(
     excluded_share: Annotated[
         float | None, typer.Option(help="Share of observers screened out. [default: the pilot's, or 0.095]")
     ] = None,
-    screen: options.Screen = "default",
+    screen: Screen = "default",
     threshold: options.Threshold = None,
     item: options.Item = None,
     observer: options.Observer = None,
     rating: options.Rating = None,
     rows: options.Rows = None,
     labels: options.Labels = None,
-    scale: options.Scale = None,
+    scale: Scale = None,
     missing: options.Missing = None,
     ignore: options.Ignore = None,
     where: options.Where = None,
-    sheet: options.Sheet = None,
+    sheet: Sheet = None,
     header: options.Header = None,
     match_case: options.MatchCase = None,
     as_json: JsonFlag = False,

@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from retouchlab.commands.serve import StudyFolder
-from retouchlab.terminal import JsonFlag, command, confirm, finish, print_json, say, warn
+from retouchlab.options import JsonFlag, StudyFolder, YesFlag
+from retouchlab.terminal import command, confirm, finish, print_json, say, warn
+from retouchlab_inputs.errors import InputError
 
 app = typer.Typer()
 
-YesFlag = Annotated[bool, typer.Option("--yes", help="Do not ask for confirmation.")]
 POSTGRES_NOTE = "The PostgreSQL server's own backups and write-ahead log are its administrator's to clear."
 
 
@@ -46,7 +46,7 @@ def erase(
 def destroy_ids(folder: StudyFolder, yes: YesFlag = False, as_json: JsonFlag = False) -> None:
     """Close a study and destroy all platform ids, once everyone is paid."""
     from retouchlab_server import privacy
-    from retouchlab_server.recruiting.hooks import follow_state
+    from retouchlab_server.recruiting.hooks import change_state
     from retouchlab_server.study import Study
 
     with Study.open(folder) as study:
@@ -57,8 +57,12 @@ def destroy_ids(folder: StudyFolder, yes: YesFlag = False, as_json: JsonFlag = F
         )
         was_closed = study.state() == "closed"
         elsewhere = privacy.destroy_ids(study)
-        for line in [] if was_closed else follow_state(study, "closed"):
-            warn(line)
+        try:
+            notes = [] if was_closed else change_state(study, "closed")
+        except InputError as error:
+            notes = [str(error)]
+    for note in notes:
+        warn(note)
     if as_json:
         print_json({"still_held_in": elsewhere})
         return

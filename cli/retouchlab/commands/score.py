@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from retouchlab.terminal import JsonFlag, command, finish, print_json, progress, say, show_table, warn
+from retouchlab.options import JsonFlag, Sheet
+from retouchlab.terminal import command, finish, print_json, progress, say, show_table, warn
 
 if TYPE_CHECKING:
     from retouchlab_metric.regression.scoring import Scores
@@ -26,7 +27,7 @@ def score(
     person: Annotated[int | None, typer.Option(min=1, help="Whom to measure in one pair, from the left.")] = None,
     level: Annotated[float, typer.Option(help="The share of mean ratings that the interval should hold.")] = 0.9,
     out: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write the ratings as a table.")] = None,
-    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
+    sheet: Sheet = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Predict the mean rating of a pair of photos, or of many, with an interval."""

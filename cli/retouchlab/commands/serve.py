@@ -3,16 +3,15 @@
 import sys
 import threading
 from ipaddress import ip_address
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from retouchlab.terminal import JsonFlag, command, print_json, say, warn
+from retouchlab.options import JsonFlag, StudyFolder
+from retouchlab.terminal import command, print_json, say, warn
 
 app = typer.Typer()
 
-StudyFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]
 DEFAULT_PORT = 8000
 
 

@@ -6,7 +6,8 @@ from typing import Annotated, get_args
 
 import typer
 
-from retouchlab.terminal import JsonFlag, command, finish, print_json, progress, say, warn
+from retouchlab.options import JsonFlag
+from retouchlab.terminal import command, finish, print_json, progress, say, warn
 from retouchlab_inputs.errors import counted
 
 app = typer.Typer()

@@ -1,11 +1,12 @@
 """`retouchlab train` and `retouchlab evaluate`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from retouchlab.terminal import JsonFlag, command, finish, print_json, progress, warn
+from retouchlab.options import Features, JsonFlag, Scale, Screen, Sheet
+from retouchlab.terminal import command, finish, print_json, progress, warn
 from retouchlab_inputs.errors import InputError
 
 app = typer.Typer()
@@ -18,9 +19,6 @@ Target = Annotated[
     str | None, typer.Option(metavar="COLUMN", help="The column of ratings. For a study: mean (default) or score.")
 ]
 Regions = Annotated[str | None, typer.Option(metavar="auto|whole|MASK", help="Where to measure.")]
-Screen = Annotated[str, typer.Option(metavar="RULE", help="A study's screening rule, as in analyze.")]
-Scale = Annotated[tuple[float, float] | None, typer.Option(metavar="LOW HIGH", help="The ends of a table's scale.")]
-Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook.")]
 Link = Annotated[bool, typer.Option(help="Link several sources' scales through the pairs that they share.")]
 
 
@@ -28,7 +26,7 @@ Link = Annotated[bool, typer.Option(help="Link several sources' scales through t
 def train(
     sources: Sources,
     target: Target = None,
-    features: Annotated[Literal["paper", "extended"], typer.Option(help="The set of statistics.")] = "paper",
+    features: Features = "paper",
     regions: Regions = None,
     subsets: Annotated[bool, typer.Option("--subsets", help="Also explore all subsets of the statistics.")] = False,
     compare: Annotated[Path | None, typer.Option(metavar="MODEL", help="An older model to compare with.")] = None,

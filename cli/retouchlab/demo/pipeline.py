@@ -6,8 +6,9 @@ from pathlib import Path
 
 from retouchlab.demo.photos import PAIRS_TABLE, EditedPair, make_pairs
 from retouchlab.demo.portraits import bundled_portraits, own_portraits
-from retouchlab.preparation.studies import Source, regions_can_be_found, start_study
+from retouchlab.preparation.studies import Source, start_study
 from retouchlab.rated_sources import train_study
+from retouchlab.region_models import regions_can_be_found
 from retouchlab.simulation.sessions import Crowd, send_crowd
 from retouchlab.study_analysis import analyze_study
 from retouchlab.terminal import progress, warn

@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from retouchlab.commands.fetch_models import fetch_for
 from retouchlab.measuring.saving import PICTURE_MARK, item_picture, save_item
 from retouchlab.measuring.sources import pairs_of
+from retouchlab.region_models import fetch_for
 from retouchlab.terminal import command, finish, print_json, progress, say, show_table, warn
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.files import check_replaceable
@@ -47,8 +47,7 @@ def measure_many(
     made = _save(pairs, measured, out) if out else {}
     if out and pictures:
         made |= {name.title(): out / name for name in ("pictures", "regions") if (out / name).exists()}
-    passed_over = pairs.table.remarks if pairs.table else pairs.unpaired
-    for line in [*passed_over, *_lines({item: " ".join(notes) for item, notes in measured.notes.items()})]:
+    for line in [*pairs.remarks, *_lines({item: " ".join(notes) for item, notes in measured.notes.items()})]:
         warn(line)
     if measured.failures:
         warn(

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from retouchlab.commands.fetch_models import fetch_for
 from retouchlab.measuring.saving import PICTURE_MARK, save_flow, save_mask, save_picture
+from retouchlab.region_models import fetch_for
 from retouchlab.terminal import command, finish, print_json, say, show_table, warn
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import check_replaceable, write_atomically

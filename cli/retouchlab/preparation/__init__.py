@@ -1,1 +1,3 @@
 """Getting photos ready for a study, and checking them before anyone is paid to rate them."""
+
+DEFAULT_MAX_SIDE = 1600

@@ -14,7 +14,8 @@ from retouchlab.preparation.duplicates import Sketch, find_duplicates, sketch
 from retouchlab.reports.page import image_uri
 from retouchlab_inputs.errors import InputError, counted
 from retouchlab_inputs.images import read_image
-from retouchlab_metric.regions import NoPersonFound, resolve_regions
+from retouchlab_metric.regions import NoPersonFound, read_regions
+from retouchlab_metric.regions.finding import subject_notes
 from retouchlab_metric.stimuli import prepare_stimuli
 from retouchlab_server.creation import NewPair
 
@@ -76,9 +77,11 @@ class Preparation:
             flags.append("Mismatch: these do not seem to be two versions of one photo, so they cannot be measured.")
         elif stimuli.before == stimuli.after:
             flags.append("Identical: before and after do not differ at all.")
-        if row.mask or self.look_for_people:
+        if row.mask:
+            flags += read_regions(row.mask, after).notes
+        elif self.look_for_people:
             try:
-                flags += resolve_regions(after, row.mask or "auto").notes
+                flags += subject_notes(after)
             except NoPersonFound:
                 flags.append("No person was found: it can be measured only with a mask or with --regions whole.")
 

@@ -6,13 +6,13 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from retouchlab.commands.fetch_models import fetch_with_progress
+from retouchlab.preparation import DEFAULT_MAX_SIDE
 from retouchlab.preparation.pairs import Preparation
+from retouchlab.region_models import regions_can_be_found
 from retouchlab.reports.contact_sheet import write_contact_sheet
 from retouchlab.terminal import progress, warn
 from retouchlab_inputs.files import check_unused
 from retouchlab_inputs.pairs import read_pairs
-from retouchlab_metric.regions import ModelsUnavailable
 from retouchlab_server.creation import add_pairs, create_study
 from retouchlab_server.study import Study
 
@@ -23,7 +23,7 @@ class Source:
 
     path: Path
     sheet: str | None = None
-    max_side: int = 1600
+    max_side: int = DEFAULT_MAX_SIDE
     look_for_people: bool = True
 
 
@@ -59,18 +59,10 @@ def extend_study(folder: Path, source: Source) -> Made:
         return _describe(folder, study, notes, preparation, unpaired)
 
 
-def regions_can_be_found() -> bool:
-    """Whether the region models are here, after fetching them if need be."""
-    try:
-        fetch_with_progress()
-    except ModelsUnavailable as error:
-        warn(str(error))
-        return False
-    return True
-
-
 def _prepare(source: Source, on_progress: Callable[[int, int], None]) -> tuple[Preparation, tuple[str, ...]]:
     pairs = read_pairs(source.path, sheet=source.sheet)
+    for remark in pairs.remarks:
+        warn(remark)
     look_for_people = source.look_for_people and regions_can_be_found()
     return Preparation(pairs.frame, source.max_side, look_for_people, on_progress), pairs.unpaired
 

@@ -42,14 +42,16 @@ def find_regions(image: np.ndarray, *, person: int | None = None) -> Regions:
         source="auto",
         people=tuple(Head(float(each.head.x), float(each.head.y), each.head.size) for each in people),
         chosen=chosen,
+        notes=_notes_on_choice(people, chosen) if person is None else (),
     )
-    if len(people) > 1 and person is None:
-        note = (
-            f"{len(people)} people were found; the most prominent, number {chosen} from the left, was measured. "
-            "Choose another with measure --person. The regions that it saves can go in a table's mask column."
-        )
-        regions = replace(regions, notes=(note,))
     return regions.resized(image.shape)
+
+
+def subject_notes(image: np.ndarray) -> tuple[str, ...]:
+    """The notes that `find_regions` would give, or its error, without the work of drawing the regions."""
+    photo = _reduced(image)
+    people = find_people(photo)
+    return _notes_on_choice(people, choose(photo, people, None))
 
 
 def read_regions(path: Path | str, image: np.ndarray) -> Regions:
@@ -87,6 +89,14 @@ def resolve_regions(image: np.ndarray, choice: Regions | Path | str = "auto", *,
     if isinstance(choice, Regions):
         return choice.resized(image.shape)
     return read_regions(choice, image)
+
+
+def _notes_on_choice(people: list[Person], chosen: int) -> tuple[str, ...]:
+    note = (
+        f"{len(people)} people were found; the most prominent, number {chosen} from the left, is measured. "
+        "Choose another with measure --person. The regions that it saves can go in a table's mask column."
+    )
+    return (note,) if len(people) > 1 else ()
 
 
 def _reduced(image: np.ndarray) -> Photo:

@@ -5,6 +5,7 @@ import shutil
 from sqlalchemy import update
 
 from retouchlab_inputs.errors import InputError, counted, listed
+from retouchlab_server.administration import set_state
 from retouchlab_server.models import State
 from retouchlab_server.recruiting.accounts import Account
 from retouchlab_server.recruiting.books import PAYOUTS_FOLDER, known_listings, open_platform, read_accounts
@@ -16,20 +17,24 @@ from retouchlab_server.recruiting.tables import Completion
 from retouchlab_server.study import Study
 
 
-def steer_platform(study: Study, state: State | str) -> list[str]:
-    """Pause, resume or stop the study on its platform, and return lines for the researcher."""
-    platform = open_platform(study)
-    if state == State.OPEN and platform.keeps_records:
-        check_ready(study)
-    return steer(platform, known_listings(Ledger(study).entries(), platform), State(state))
+def change_state(study: Study, state: State | str) -> list[str]:
+    """Pause, resume or close the study, here and on its platform, and return lines for the researcher.
 
-
-def follow_state(study: Study, state: State | str) -> list[str]:
-    """The same, for a caller whose own change must stand even if the platform cannot be reached."""
+    If the platform cannot be told, the change here stands, and an `InputError` says so.
+    """
+    set_state(study, state)
+    if study.simulated:
+        return []
     try:
-        return [] if study.simulated else steer_platform(study, state)
+        platform = open_platform(study)
+        listings = known_listings(Ledger(study).entries(), platform)
+        if state == State.OPEN and platform.keeps_records:
+            check_ready(study)
+        return steer(platform, listings, State(state))
     except InputError as error:
-        return [f"The platform was NOT told that the study is {state}, so change it there. {error}"]
+        raise InputError(
+            f"The study is {state} here, but the platform was NOT told, so change it there. {error}"
+        ) from error
 
 
 def before_erasing(study: Study, person: str) -> list[str]:

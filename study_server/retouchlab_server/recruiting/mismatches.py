@@ -7,9 +7,8 @@ from retouchlab_inputs.errors import InputError, listed
 from retouchlab_server.recruiting.accounts import GAVE_UP, Account
 from retouchlab_server.recruiting.books import Books
 from retouchlab_server.recruiting.platforms.base import Status, Submission
+from retouchlab_server.recruiting.settling import BONUS_DELAY_SECONDS
 from retouchlab_server.recruiting.tables import State
-
-BONUS_DELAY_SECONDS = 3600
 
 EXPLANATIONS = {
     "submitted_unfinished": "Submitted without completing. Use `recruit ask-return` or `approve --participant`: "

@@ -1,6 +1,6 @@
 """The researcher's own lists of participants."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from retouchlab_inputs.errors import InputError, listed
@@ -13,14 +13,14 @@ PERSON_COLUMNS = ("participant", "participant_id", "PROLIFIC_PID", "workerId", "
 AMOUNT_COLUMNS = ("amount", "bonus")
 
 
-def read_people(path: Path) -> list[str]:
-    """The ids in a table's participant column."""
-    return _people(read_table(path, expect=PERSON_COLUMNS))
+def read_people(path: Path, tell: Callable[[str], None]) -> list[str]:
+    """The ids in a table's participant column. `tell` hears of lines that were passed over."""
+    return _people(_read(path, PERSON_COLUMNS, tell))
 
 
-def read_amounts(path: Path) -> dict[str, int]:
+def read_amounts(path: Path, tell: Callable[[str], None]) -> dict[str, int]:
     """Each participant's amount, in minor units."""
-    table = read_table(path, expect=PERSON_COLUMNS + AMOUNT_COLUMNS)
+    table = _read(path, PERSON_COLUMNS + AMOUNT_COLUMNS, tell)
     amounts = {}
     for person, (line, text) in zip(_people(table), table.cells[table.require(*AMOUNT_COLUMNS)].items(), strict=True):
         try:
@@ -44,6 +44,13 @@ def personal_links(gate: Gate, people: Sequence[str]) -> dict[str, str]:
             f"An id takes letters, digits, spaces and . @ + : ' - _, unlike {listed(map(repr, unusable))}."
         )
     return {person: gate.personal_url(person.strip()) for person in people}
+
+
+def _read(path: Path, columns: Sequence[str], tell: Callable[[str], None]) -> Table:
+    table = read_table(path, expect=columns)
+    for remark in table.remarks:
+        tell(remark)
+    return table
 
 
 def _people(table: Table) -> list[str]:

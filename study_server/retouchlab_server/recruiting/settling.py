@@ -1,9 +1,10 @@
 """Bring the ledger into line with what the platform's records prove."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from retouchlab_inputs.errors import InputError, listed
+from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_server.recruiting.accounts import Account
 from retouchlab_server.recruiting.books import Books, open_platform, read_books
 from retouchlab_server.recruiting.platforms.base import Platform, Status
@@ -11,7 +12,9 @@ from retouchlab_server.recruiting.tables import IN_DOUBT, SENDABLE, Entry, Kind,
 from retouchlab_server.study import Study
 
 LONGEST_CALL_SECONDS = 600
+BONUS_DELAY_SECONDS = 3600
 SHORTEST_KEY = 6
+MAYBE_SENT = (State.ACCEPTED, State.UNKNOWN, State.SENDING)
 
 Change = tuple[Entry, State]
 
@@ -47,6 +50,18 @@ def doubtful_entries(books: Books, keys: list[str]) -> list[Entry]:
     if wrong := [key for key, entries in found.items() if len(entries) != 1 or len(key) < SHORTEST_KEY]:
         raise InputError(f"No open payment has the key {listed(wrong)}. `recruit ledger` lists the keys and states.")
     return [entries[0] for entries in found.values()]
+
+
+def check_nothing_is_on_its_way(books: Books, entries: list[Entry]) -> None:
+    """Refuse to give a bonus up while it may yet show on the platform: sending it again would pay twice."""
+    sent = [entry for entry in entries if entry.as_bonus and entry.state in MAYBE_SENT]
+    wait = max((entry.updated_at + BONUS_DELAY_SECONDS - books.read_at for entry in sent), default=0)
+    if wait > 0 and books.platform.keeps_records:
+        raise InputError(
+            f"A bonus can take a while to show on {books.platform.name}, and sending it again would pay twice. "
+            f"Nothing was changed. If `recruit sync` has not found it in {counted(math.ceil(wait / 60), 'minute')}, "
+            "run this again."
+        )
 
 
 def reward_entry(books: Books, account: Account) -> Entry:
@@ -87,8 +102,7 @@ def _is_over(entry: Entry, now: float) -> bool:
 
 def _settle_bonuses(books: Books, account: Account) -> Iterator[Change]:
     """A bonus can take minutes to show, so only its presence settles it. Accepted ones are matched first."""
-    states = (State.ACCEPTED, State.UNKNOWN, State.SENDING)
-    waiting = [entry for state in states for entry in account.entries if entry.as_bonus and entry.state == state]
+    waiting = [entry for state in MAYBE_SENT for entry in account.entries if entry.as_bonus and entry.state == state]
     if not waiting:
         return
     unexplained = account.unexplained_bonuses(books.platform, explained_by=(State.PAID,))

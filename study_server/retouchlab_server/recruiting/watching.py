@@ -6,6 +6,7 @@ from collections.abc import Callable
 from sqlalchemy import func, select
 from sqlalchemy.exc import SQLAlchemyError
 
+from retouchlab_analysis.screening import rules_of
 from retouchlab_inputs.errors import InputError
 from retouchlab_server.administration import set_state
 from retouchlab_server.models import State
@@ -31,6 +32,7 @@ class Watcher:
     """Call `start`, then `round` at intervals. It pauses by itself, and never resumes: the researcher looks first."""
 
     def __init__(self, study: Study, tell: Callable[[str], None], *, approve: bool, top_up: bool, screen: str) -> None:
+        rules_of(screen)  # A wrong name must be refused before any money is spent.
         self._study, self._tell, self._screen = study, tell, screen
         self._approve, self._top_up = approve, top_up
         self._platform = open_platform(study)
@@ -47,12 +49,9 @@ class Watcher:
         return self._spend_and_report(settled_books(self._study, self._platform))
 
     def start(self) -> None:
-        """Fail now, and not in every round, on a wrong address, credential or screening rule."""
-        from retouchlab_server.quality import assess
-
+        """Fail now, and not in every round, on a wrong address or credential."""
         public_url(self._study)
         books = settled_books(self._study, self._platform)
-        assess(self._study, self._screen)
         self._listings = {listing.id for listing in books.published}
 
     def round(self) -> SyncReport | None:

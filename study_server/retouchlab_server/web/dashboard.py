@@ -10,7 +10,6 @@ from flask import Blueprint, Response, abort, make_response, render_template, re
 from sqlalchemy import select
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_server.administration import set_state
 from retouchlab_server.keys import same_secret
 from retouchlab_server.models import Event, Pair, Participation, State, Step
 from retouchlab_server.models import Response as StoredResponse
@@ -85,14 +84,13 @@ class Dashboard:
         return self._render("session.html", summary=found[0], steps=steps, span_ms=span_ms)
 
     def state(self) -> Response | str:
-        from retouchlab_server.recruiting.hooks import follow_state
+        from retouchlab_server.recruiting.hooks import change_state
 
         state = request.form.get("state", "")
         if state not in (State.OPEN, State.PAUSED):
             abort(400)
         try:
-            set_state(self._study, state)
-            notes = follow_state(self._study, state)
+            notes = change_state(self._study, state)
         except InputError as error:
             notes = [str(error)]
         return self.overview(notes) if notes else _redirect("./")

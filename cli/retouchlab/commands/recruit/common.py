@@ -12,9 +12,6 @@ if TYPE_CHECKING:
 
 UNFINISHED = 1  # The exit status when somebody is left unpaid.
 
-Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
-Screen = Annotated[str, typer.Option(help="The screening whose exclusions are replaced: default, strict or none.")]
 People = Annotated[
     list[str] | None, typer.Option("--participant", metavar="ID", help="A participant's platform id. Repeatable.")
 ]

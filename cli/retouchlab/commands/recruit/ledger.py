@@ -5,15 +5,16 @@ from typing import Annotated
 
 import typer
 
-from retouchlab.commands.recruit.common import Folder, People, Yes, open_books
-from retouchlab.terminal import JsonFlag, command, confirm, finish, print_json, say, show_table
+from retouchlab.commands.recruit.common import People, open_books
+from retouchlab.options import JsonFlag, StudyFolder, YesFlag
+from retouchlab.terminal import command, confirm, finish, print_json, say, show_table
 from retouchlab_inputs.errors import InputError, counted
 
 app = typer.Typer()
 
 
 @app.command()
-def ledger(folder: Folder, as_json: JsonFlag = False) -> None:
+def ledger(folder: StudyFolder, as_json: JsonFlag = False) -> None:
     """List every payment and order, with its state. Needs no platform."""
     from retouchlab_server.recruiting.books import read_accounts
     from retouchlab_server.recruiting.ledger import Ledger
@@ -60,12 +61,13 @@ def ledger(folder: Folder, as_json: JsonFlag = False) -> None:
 
 @app.command()
 def resolve(
-    folder: Folder,
+    folder: StudyFolder,
     paid: Annotated[bool, typer.Option("--paid/--not-paid", help="What you found out.")],
     keys: Annotated[list[str] | None, typer.Argument(help="Keys from `recruit ledger`.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Every payment that is unknown or held.")] = False,
     people: People = None,
-    yes: Yes = False,
+    yes: YesFlag = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Say whether a payment of unknown outcome was made, or that a --participant got their reward another way."""
     from retouchlab_server.recruiting import settling
@@ -81,12 +83,16 @@ def resolve(
         else:
             entries = [entry for entry in books.entries if entry.state in IN_DOUBT]
         verdict = "paid, never to be sent" if paid else "not paid, free to be sent again"
-        caution = "" if paid else " A bonus can take a while to show on the platform."
+        if not paid:
+            settling.check_nothing_is_on_its_way(books, entries)
         if entries:
-            confirm(f"Record {counted(len(entries), 'payment')} as {verdict}?{caution}", yes=yes)
+            confirm(f"Record {counted(len(entries), 'payment')} as {verdict}?", yes=yes)
         resolved = books.ledger.resolve(entries, paid=paid)
+    if as_json:
+        print_json({"paid": paid, "resolved": resolved, "changed_meanwhile": len(entries) - resolved})
+        return
     say(f"Recorded {counted(resolved, 'payment')} as {verdict}.")
     if resolved < len(entries):
         say("The rest changed meanwhile, so look at the ledger again.")
-    if resolved and not paid:
-        say("To send, repeat the command that tried before.")
+    resend = {"Send it": "repeat the command that tried before"} if resolved and not paid else {}
+    finish({}, resend | {"See where things stand": command("recruit", "sync", folder)})

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from retouchlab.commands.recruit.common import Folder, People
-from retouchlab.terminal import JsonFlag, print_json, say, warn
+from retouchlab.commands.recruit.common import People
+from retouchlab.options import JsonFlag, StudyFolder
+from retouchlab.terminal import command, print_json, say, warn
 from retouchlab_inputs.errors import InputError
 
 app = typer.Typer()
@@ -14,7 +15,7 @@ app = typer.Typer()
 
 @app.command()
 def link(
-    folder: Folder,
+    folder: StudyFolder,
     people: People = None,
     table: Annotated[Path | None, typer.Option(help="A table with a `participant` column, for a link each.")] = None,
     as_json: JsonFlag = False,
@@ -25,7 +26,7 @@ def link(
     from retouchlab_server.recruiting.rosters import personal_links, read_people
     from retouchlab_server.study import Study
 
-    people = [*(people or []), *(read_people(table) if table else [])]
+    people = [*(people or []), *(read_people(table, warn) if table else [])]
     with Study.open(folder) as study:
         platform = open_platform(study)
         links = personal_links(platform.gate, people)
@@ -39,3 +40,5 @@ def link(
         print_json({"links": links} if links else {"link": platform.gate.entry_url()})
     else:
         say("\n".join(f"{person}\t{address}" for person, address in links.items()) or platform.gate.entry_url())
+        # Standard output holds the links alone, so that it can be saved for a mail merge.
+        warn(f"Next, hand it out, and follow who takes part: {command('recruit', 'sync', folder)}")

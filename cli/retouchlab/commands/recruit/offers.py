@@ -1,12 +1,13 @@
 """Commands that put places on offer, and take them off."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from retouchlab.commands.recruit.common import Folder, Screen, Yes, money, open_books
-from retouchlab.terminal import JsonFlag, command, confirm, finish, print_json, say, show_table, warn
+from retouchlab.commands.administer import set_study_state
+from retouchlab.commands.recruit.common import money, open_books
+from retouchlab.options import JsonFlag, Screen, StudyFolder, YesFlag
+from retouchlab.terminal import command, confirm, finish, print_json, say, show_table, warn
 from retouchlab_inputs.errors import InputError, counted, listed
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ Places = Annotated[int | None, typer.Option(min=1, max=1_000_000, help="[default
 
 
 @app.command()
-def quote(folder: Folder, places: Places = None, as_json: JsonFlag = False) -> None:
+def quote(folder: StudyFolder, places: Places = None, as_json: JsonFlag = False) -> None:
     """Show what the remaining places cost, fees included. Spends nothing."""
     from retouchlab_server.launch import places_wanted
     from retouchlab_server.recruiting.books import open_platform
@@ -52,7 +53,7 @@ def quote(folder: Folder, places: Places = None, as_json: JsonFlag = False) -> N
 
 
 @app.command()
-def draft(folder: Folder, places: FirstPlaces = None, as_json: JsonFlag = False) -> None:
+def draft(folder: StudyFolder, places: FirstPlaces = None, as_json: JsonFlag = False) -> None:
     """Make or update a draft on Prolific, to look at before publishing. Spends nothing."""
     from retouchlab_server.recruiting.checks import check_pay, public_url
 
@@ -67,7 +68,7 @@ def draft(folder: Folder, places: FirstPlaces = None, as_json: JsonFlag = False)
 
 
 @app.command()
-def publish(folder: Folder, places: FirstPlaces = None, yes: Yes = False, as_json: JsonFlag = False) -> None:
+def publish(folder: StudyFolder, places: FirstPlaces = None, yes: YesFlag = False, as_json: JsonFlag = False) -> None:
     """Check the address and the pay, and offer a small first wave of places."""
     from retouchlab_server.recruiting.demand import find_demand
 
@@ -80,7 +81,11 @@ def publish(folder: Folder, places: FirstPlaces = None, yes: Yes = False, as_jso
 
 @app.command()
 def top_up(
-    folder: Folder, places: Places = None, screen: Screen = "default", yes: Yes = False, as_json: JsonFlag = False
+    folder: StudyFolder,
+    places: Places = None,
+    screen: Screen = "default",
+    yes: YesFlag = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Add places: as many as bring each pair to its quota after screening, within the budget."""
     from retouchlab_server.recruiting.buying import affordable
@@ -98,24 +103,26 @@ def top_up(
 
 
 @app.command()
-def pause(folder: Folder) -> None:
+def pause(folder: StudyFolder, as_json: JsonFlag = False) -> None:
     """Let nobody new start, here or on the platform. Those who have begun can finish."""
-    _steer(folder, "paused")
-    finish({}, {"Go on": command("recruit", "resume", folder)})
+    set_study_state(folder, "paused", as_json, {"Go on": command("recruit", "resume", folder)})
 
 
 @app.command()
-def resume(folder: Folder) -> None:
+def resume(folder: StudyFolder, as_json: JsonFlag = False) -> None:
     """Open the study again, here and on the platform."""
-    _steer(folder, "open")
-    finish({}, {"Watch it": command("recruit", "sync", folder, "--watch")})
+    set_study_state(folder, "open", as_json, {"Watch it": command("recruit", "sync", folder, "--watch")})
 
 
 @app.command()
-def stop(folder: Folder) -> None:
+def stop(folder: StudyFolder, as_json: JsonFlag = False) -> None:
     """End recruiting, here and on the platform. Those who have begun can finish."""
-    _steer(folder, "closed")
-    finish({}, {"Pay everyone": command("recruit", "approve", folder), "Analyse": command("analyze", folder)})
+    set_study_state(
+        folder,
+        "closed",
+        as_json,
+        {"Pay everyone": command("recruit", "approve", folder), "Analyse": command("analyze", folder)},
+    )
 
 
 def _buy(books: "Books", demand: "Demand", places: int, yes: bool, as_json: bool) -> None:
@@ -133,15 +140,3 @@ def _buy(books: "Books", demand: "Demand", places: int, yes: bool, as_json: bool
         finish({"On offer": listed(listings)}, {"Watch it": command("recruit", "sync", books.study.folder, "--watch")})
     else:
         say(f"No places to buy: {demand.needed} needed, {demand.on_offer} on offer.")
-
-
-def _steer(folder: Path, state: str) -> None:
-    from retouchlab_server.administration import set_state
-    from retouchlab_server.recruiting.hooks import steer_platform
-    from retouchlab_server.study import Study
-
-    with Study.open(folder) as study:
-        set_state(study, state)
-        say(f"The study is {state}.")
-        for line in steer_platform(study, state):
-            say(line)

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from retouchlab.commands.recruit.common import UNFINISHED, Folder, People, Yes, money, open_books
-from retouchlab.terminal import JsonFlag, command, confirm, finish, print_json, progress, say, show_table, warn
+from retouchlab.commands.recruit.common import UNFINISHED, People, money, open_books
+from retouchlab.options import JsonFlag, StudyFolder, YesFlag
+from retouchlab.terminal import command, confirm, finish, print_json, progress, say, show_table, warn
 from retouchlab_inputs.errors import InputError, counted, listed
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ Moment = Annotated[
 
 
 @app.command()
-def approve(folder: Folder, people: People = None, yes: Yes = False, as_json: JsonFlag = False) -> None:
+def approve(folder: StudyFolder, people: People = None, yes: YesFlag = False, as_json: JsonFlag = False) -> None:
     """Pay everyone who completed, excluded or not. Or pay only each --participant, even if they did not complete."""
     from retouchlab_server.recruiting.dues import rewards
 
@@ -35,12 +36,12 @@ def approve(folder: Folder, people: People = None, yes: Yes = False, as_json: Js
 
 @app.command()
 def bonus(
-    folder: Folder,
+    folder: StudyFolder,
     reason: Annotated[str, typer.Option(help="What it is for. Nobody gets two bonuses for the same reason.")],
     amount: Annotated[str | None, typer.Option(help="For each person, such as 1.50.")] = None,
     people: People = None,
     table: Annotated[Path | None, typer.Option(help="A table with `participant` and `amount` columns.")] = None,
-    yes: Yes = False,
+    yes: YesFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Pay a bonus to everyone who completed, to each --participant, or by a table."""
@@ -52,7 +53,7 @@ def bonus(
         raise InputError("Give either --amount, with any --participant, or --table.")
     with open_books(folder) as books:
         if table:
-            by_person = read_amounts(table)
+            by_person = read_amounts(table, warn)
             amounts = list(zip(books.find(by_person), by_person.values(), strict=True))
         else:
             each = parse_amount(amount or "")
@@ -62,11 +63,11 @@ def bonus(
 
 @app.command()
 def compensate(
-    folder: Folder,
+    folder: StudyFolder,
     since: Moment = None,
     until: Moment = None,
     people: People = None,
-    yes: Yes = False,
+    yes: YesFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Pay pro rata those stranded by an outage: one that a watching sync saw, or the one from --since to --until."""
@@ -81,9 +82,9 @@ def compensate(
 
 @app.command()
 def raise_pay(
-    folder: Folder,
+    folder: StudyFolder,
     hourly: Annotated[str | None, typer.Option(help="The rate to reach. [default: the platform's floor]")] = None,
-    yes: Yes = False,
+    yes: YesFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """When the study ran long, top everyone who completed up to an hourly rate at the median time."""
@@ -98,10 +99,11 @@ def raise_pay(
 
 @app.command()
 def ask_return(
-    folder: Folder,
+    folder: StudyFolder,
     people: People = None,
     reason: Annotated[str, typer.Option(help="Shown to the participant.")] = "Didn't finish the study",
-    yes: Yes = False,
+    yes: YesFlag = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Ask those who submitted without completing, or each --participant, to return their submission."""
     from retouchlab_server.recruiting.mismatches import returnable
@@ -112,7 +114,11 @@ def ask_return(
             confirm(f"Ask {listed(each.person for each in submissions)} to return the submission?", yes=yes)
         for submission in submissions:
             books.platform.request_return(submission, reason)
+    if as_json:
+        print_json({"asked": [submission.person for submission in submissions]})
+        return
     say(f"Asked {counted(len(submissions), 'participant')}.")
+    finish({}, {"See who has returned theirs": command("recruit", "sync", folder)})
 
 
 def _pay(books: "Books", dues: "list[Due]", yes: bool, as_json: bool, is_optional: bool = False) -> None:

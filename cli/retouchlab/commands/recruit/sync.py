@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from retouchlab.commands.recruit.common import Folder, Screen, Yes
-from retouchlab.terminal import JsonFlag, command, confirm, finish, print_json, say, show_table, warn
+from retouchlab.options import JsonFlag, Screen, StudyFolder, YesFlag
+from retouchlab.terminal import command, confirm, finish, print_json, say, show_table, warn
 from retouchlab_inputs.errors import InputError, counted, listed
 
 if TYPE_CHECKING:
@@ -21,13 +21,13 @@ app = typer.Typer()
 
 @app.command()
 def sync(
-    folder: Folder,
+    folder: StudyFolder,
     watch: Annotated[bool, typer.Option("--watch", help="Repeat, and pause on an outage or many dropouts.")] = False,
     interval: Annotated[float, typer.Option(min=0.1, help="Seconds between the rounds of --watch.")] = 60,
     approve: Annotated[bool, typer.Option("--approve", help="Also approve completed work.")] = False,
     top_up: Annotated[bool, typer.Option("--top-up", help="Also buy places, within recruiting.budget.")] = False,
     screen: Screen = "default",
-    yes: Yes = False,
+    yes: YesFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Reconcile the platform's records with ours: free places, show mismatches, and say how many more are needed."""

@@ -1,0 +1,21 @@
+"""Arguments and options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+StudyFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+YesFlag = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
+Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet to read, if the table is a workbook.")]
+Scale = Annotated[tuple[float, float] | None, typer.Option(metavar="LOW HIGH", help="The ends of a table's scale.")]
+Features = Annotated[Literal["paper", "extended"], typer.Option(help="The paper's eight statistics, or more.")]
+Screen = Annotated[
+    str,
+    typer.Option(
+        metavar="RULE",
+        help="Whom to exclude: default (by behaviour), strict (by agreement too), none, or any of paper, checks, "
+        "speed, constant, agreement and bt500, joined by commas.",
+    ),
+]
