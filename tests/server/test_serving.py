@@ -9,14 +9,15 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 from pathlib import Path
 
 import httpx
 import pytest
 
 from retouchlab_server.links import study_links
-from retouchlab_server.serving import LOOPBACK, claim_port
+from retouchlab_server.serving import LOOPBACK, claim_port, running_server
 from tests.server.helpers import LAPTOP, Participant, answer, stored
 from tests.server.visitor import Visitor, served_in_thread
 
@@ -41,6 +42,16 @@ def listening(command, port):
             yield process
         finally:
             process.terminate()
+
+
+def test_a_body_that_comes_late_and_is_not_needed_leaves_the_connection_open(sqlite_study):
+    with running_server(sqlite_study.folder) as url, closing(HTTPConnection(url.removeprefix("http://"))) as connection:
+        for _ in range(2):
+            connection.request("POST", "/api/finish", headers={"Content-Length": "2"})
+            time.sleep(0.3)
+            connection.send(b"{}")
+            reply = connection.getresponse()
+            assert (reply.status, reply.will_close, b"no_session" in reply.read()) == (401, False, True)
 
 
 def test_a_killed_server_loses_nothing_and_a_stopped_one_leaves_one_file(sqlite_study):

@@ -17,7 +17,7 @@ from retouchlab_server.study import Study
 Ending = Literal["completed", "dropped_out", "turned_away"]
 
 AT_ONCE = 4
-STEPS_PER_REQUEST = 10
+STEPS_PER_REQUEST = 100
 WINDOW = {"width": 3840, "height": 2160}
 
 
