@@ -59,15 +59,17 @@ class Inheritance:
         protocol, earlier = settings.protocol, self.study.settings.protocol
         has_own = protocol.calibration_items or protocol.calibration_pairs != earlier.calibration_pairs
         calibration = [] if has_own else [pair for pair in pairs if pair.calibrates]
-        heirs = {(pair.before, pair.after): pair for pair in store.pairs}
-        for pair in (*anchors, *calibration):
-            if (pair.before, pair.after) not in heirs:
-                heirs[pair.before, pair.after] = self._copy(pair, store)
+        own = {(pair.before, pair.after): pair for pair in store.pairs}
+        legacy = {pair.id: pair for pair in (*anchors, *calibration)}
+        taken = {pair.item.casefold() for pair in store.pairs}
+        heirs = {
+            key: own.get((pair.before, pair.after)) or self._copy(pair, store, taken) for key, pair in legacy.items()
+        }
         for pair in anchors:
-            heir = heirs[pair.before, pair.after]
+            heir = heirs[pair.id]
             heir.rated = heir.anchor = True
         if calibration:
-            names = [heirs[pair.before, pair.after].item for pair in calibration]
+            names = [heirs[pair.id].item for pair in calibration]
             settings = override_settings(settings, {"calibration_items": names})
         inherited = f"{counted(len(calibration), 'calibration pair')}, and {counted(len(anchors), 'anchor pair')}"
         notes = [f"From {self.study.folder.name} it inherits settings, texts, {inherited} to rate again."]
@@ -85,12 +87,11 @@ class Inheritance:
             if theirs[table][key]
         }
 
-    def _copy(self, pair: Pair, store: ImageStore) -> Pair:
+    def _copy(self, pair: Pair, store: ImageStore, taken_names: set[str]) -> Pair:
         folder = self.study.folder
-        is_taken = any(other.item.casefold() == pair.item.casefold() for other in store.pairs)
         heir = store.add(
             NewPair(
-                item=f"{folder.name}-{pair.item}" if is_taken else pair.item,
+                item=f"{folder.name}-{pair.item}" if pair.item.casefold() in taken_names else pair.item,
                 before=folder / pair.before,
                 after=folder / pair.after,
                 before_stimulus=(folder / pair.before_stimulus).read_bytes(),

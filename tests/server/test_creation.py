@@ -100,6 +100,13 @@ def test_with_no_new_pairs_it_takes_them_all_but_no_ratings(create, start, tmp_p
     assert (main.folder / "texts" / "consent.md").read_text() == "Consent for pilot."
 
 
+def test_two_pairs_of_the_same_photos_are_both_inherited(tmp_path):
+    [pair] = new_pairs(tmp_path / "originals", 1)
+    pilot, _ = create_study(tmp_path / "pilot", [pair, dataclasses.replace(pair, item="again")])
+    with pilot, create_study(tmp_path / "main", [], inherit_from=pilot.folder)[0] as main:
+        assert list(main.pairs()["item"]) == ["pair0", "again"]
+
+
 def test_a_follow_up_sends_nobody_to_the_earlier_studys_listing(create):
     listing = {"completion_url": "https://pool.example/pilot/done", "completion_code": "PILOT", "experiment_id": 7}
     pilot, _ = create("pilot", 4, settings=listing | {"reward": "3"})
