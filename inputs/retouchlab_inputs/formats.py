@@ -56,7 +56,7 @@ def check_size(path: Path, rows: int, columns: int) -> None:
         )
 
 
-def check_unpacked(path: Path, size: int) -> None:
+def _check_unpacked(path: Path, size: int) -> None:
     """Refuse a compressed table that is small only on disk."""
     if size > MAX_UNPACKED_BYTES:
         raise InputError(
@@ -124,7 +124,7 @@ def _read_workbook(path: Path) -> list[Sheet]:
     try:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as packed:
-                check_unpacked(path, sum(member.file_size for member in packed.infolist()))
+                _check_unpacked(path, sum(member.file_size for member in packed.infolist()))
         with CalamineWorkbook.from_path(path) as workbook:
             for entry in workbook.sheets_metadata:
                 if entry.visible == SheetVisibleEnum.Visible:
@@ -165,14 +165,18 @@ def _read_parquet(path: Path) -> list[Sheet]:
     try:
         metadata = parquet.read_metadata(path)
         check_size(path, metadata.num_rows, metadata.num_columns)
-        check_unpacked(path, sum(metadata.row_group(group).total_byte_size for group in range(metadata.num_row_groups)))
+        _check_unpacked(
+            path, sum(metadata.row_group(group).total_byte_size for group in range(metadata.num_row_groups))
+        )
         frame = pd.read_parquet(path, read_dictionary=metadata.schema.names)  # Repeated text is held once.
     except (ArrowException, OSError) as error:
         raise InputError(f"{path} cannot be read as Parquet ({error}). Save or copy it again.") from error
     if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
         frame = frame.reset_index()
     values = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-    return [Sheet(_as_text(enumerate([list(frame.columns), *values])), "Parquet", starts_with_names=True)]
+    rows = _as_text(enumerate([list(frame.columns), *values]))
+    _check_unpacked(path, sum(len(cell) for _, cells in rows for cell in cells))
+    return [Sheet(rows, "Parquet", starts_with_names=True)]
 
 
 def _as_text(rows: Iterable[tuple[int, Sequence[object]]]) -> list[Row]:

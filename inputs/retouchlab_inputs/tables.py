@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from retouchlab_inputs.errors import InputError, counted, listed
-from retouchlab_inputs.formats import Row, Sheet, check_size, check_unpacked, read_sheets
+from retouchlab_inputs.formats import Row, Sheet, check_size, read_sheets
 from retouchlab_inputs.numbers import has_decimal_commas, is_missing, parse_numbers
 from retouchlab_inputs.spreadsheets import unguard
 
@@ -213,7 +213,6 @@ def _frame(path: Path, titles: list[str], body: list[Row]) -> pd.DataFrame:
             "The first row of the table must give each column a name of its own."
         )
     codes, distinct = pd.factorize(grid[:, places].ravel())
-    check_unpacked(path, int(np.bincount(codes) @ [len(cell) for cell in distinct]))
     cleaned = np.array([unicodedata.normalize("NFC", unguard(cell)) for cell in distinct], dtype=object)
     lines = pd.Index([line for line, _ in body], name="line")
     return pd.DataFrame(cleaned[codes].reshape(len(body), -1), lines, names, dtype="str")
