@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import sys
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -78,7 +79,7 @@ def _read_delimited(path: Path) -> list[Sheet]:
     rows, last_line = [], 0
     try:
         for cells in reader:
-            if any(stripped := [cell.strip() for cell in cells]):
+            if any(stripped := [sys.intern(cell.strip()) for cell in cells]):  # Ids repeat, so share them.
                 rows.append((last_line + 1, stripped))
             last_line = reader.line_num
     except csv.Error as error:
