@@ -33,7 +33,7 @@ class Frame:
     def resampled(self) -> bool:
         """Whether the photos' pixels fail to coincide, so that whoever made one from the other had to interpolate."""
         between = self.to_before @ np.linalg.inv(self.to_after)
-        return not np.allclose(between, translation(*between[:2, 2].round()), atol=1e-6, rtol=0)
+        return not np.allclose([*between.flat, zoom_of(between)], [*between.round().flat, 1], atol=1e-6, rtol=0)
 
     def cropped(self, window: tuple[slice, slice]) -> "Frame":
         """The part of the grid in these rows and columns."""

@@ -17,7 +17,7 @@ def standardise(
     """Band-limit both images alike, and scale them so that `region` has a standard contrast in `before`.
 
     SSIM's constant is fixed, so without the scaling an edit would count for less on dark skin or in dim light.
-    `resampled_pixel` is the size here of the coarser photo's pixels if one photo was resized or turned, else 0.
+    `resampled_pixel` is the size here of the coarser photo's pixels if one photo was resized or tilted, else 0.
     """
     limit = _MAX_RESAMPLING_BLUR * resampled_pixel**2
     softer = float(np.clip(_blur_of_surroundings(before, after, region), -limit, limit)) if limit else 0.0

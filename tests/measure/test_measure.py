@@ -99,6 +99,13 @@ def test_another_person_at_the_same_backdrop_is_refused(photo, regions):
         measure(photo, edits.blend(photo, backdrop(photo), regions.person), regions=regions)
 
 
+@pytest.mark.parametrize("turns", [1, 2])
+def test_a_lost_orientation_hides_no_slight_blur(photo, regions, turns):
+    after = cv2.GaussianBlur(photo, (0, 0), 0.6)
+    turned = measure(np.rot90(photo, turns), after, regions=regions).statistics
+    assert turned == pytest.approx(measure(photo, after, regions=regions).statistics, abs=1e-3)
+
+
 def test_the_total_flow_includes_the_alignment(photo, regions):
     local = edits.liquify(regions.face, 4, np.random.default_rng(0))
     matrix = cv2.getRotationMatrix2D((200, 200), 3, 0.8)

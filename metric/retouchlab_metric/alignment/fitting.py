@@ -12,9 +12,9 @@ _TRIALS = 150
 def fit_similarity(after: np.ndarray, before: np.ndarray, *, pixel: float, unmoved: np.ndarray | None) -> np.ndarray:
     """The matrix that carries the unedited (N, 2) points of `after` to `before`.
 
-    It takes the plainest story that fits: the `unmoved` matrix, if there is one; a crop; a resized crop; a rotation.
-    Otherwise a slimmed figure would pass, in part, for a smaller photo. `pixel` is the size of the pixels on which
-    the points were matched, in pixels of the before photo.
+    It takes the plainest story that fits: the `unmoved` matrix, if there is one; a crop; quarter turns; a resized
+    crop; a rotation. Otherwise a slimmed figure would pass, in part, for a smaller photo. `pixel` is the size of the
+    pixels on which the points were matched, in pixels of the before photo.
     """
     source, target = after @ [1, 1j], before @ [1, 1j]
     scale = _PRECISION * pixel
@@ -23,10 +23,13 @@ def fit_similarity(after: np.ndarray, before: np.ndarray, *, pixel: float, unmov
     gains = np.divide(target[first] - target[second], span, out=np.ones(_TRIALS, complex), where=span != 0)
 
     crop = _fit(source, target, np.ones(_TRIALS), first, scale, free="shift")
+    rotation = _fit(source, target, gains, first, scale, free="rotation")
+    quarter_turn = 1j ** round(np.angle(rotation[0]) / (np.pi / 2))
+    upended = _fit(source, target, np.full(_TRIALS, quarter_turn), first, scale, free="shift")
     stories = [] if unmoved is None else [(complex(unmoved[0, 0]), complex(*unmoved[:2, 2]))]
     stories += [(1 + 0j, complex(np.round(crop[1]))), crop]
-    stories += [_fit(source, target, gains.real, first, scale, free="size")]
-    stories += [_fit(source, target, gains, first, scale, free="rotation")]
+    stories += [(quarter_turn, complex(np.round(upended[1])))]
+    stories += [_fit(source, target, gains.real, first, scale, free="size"), rotation]
 
     # The lower quartile judges a story by the part of the photo that was left alone, even if that is a minority.
     misfits = np.array([np.quantile(abs(gain * source + shift - target), 0.25) for gain, shift in stories])
