@@ -1,6 +1,8 @@
 """The console script."""
 
+import atexit
 import io
+import os
 import sys
 import warnings
 
@@ -12,12 +14,24 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot carry every character.
     warnings.filterwarnings("ignore", "Image size .* exceeds limit")  # Pillow's; our own limit is lower.
+    status = 0
+
+    @atexit.register  # First in, last run.
+    def skip_teardown() -> None:
+        """After an error or Ctrl-C, threads may still be at work in C++, and tearing Python down would abort."""
+        if status:
+            sys.stdout.flush()
+            os._exit(status)
+
     try:
         from retouchlab.app import app
 
         app(prog_name="retouchlab")
     except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
+        sys.exit(status := INTERRUPTED)
+    except SystemExit as ending:
+        status = ending.code if isinstance(ending.code, int) else 0
+        raise
 
 
 if __name__ == "__main__":

@@ -146,13 +146,14 @@ def _prepare(folder: Path, local: str, preview_only: bool) -> dict[str, str]:
 
 
 def _load_app(folder: Path, preview_only: bool) -> Callable:
+    if parent := multiprocessing.parent_process():
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # The supervisor stops its workers, and without a traceback.
+        _exit_after(parent.join)
     # The dashboard needs pandas, which would load the 40 MB of Arrow merely because it is installed.
     sys.modules["pyarrow"] = None  # type: ignore[assignment]
     from retouchlab_server.study import Study
     from retouchlab_server.web.app import create_app
 
-    if parent := multiprocessing.parent_process():
-        _exit_after(parent.join)
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger().handlers[0].addFilter(_Occasionally())
     study = Study.open(folder)

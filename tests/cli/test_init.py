@@ -1,3 +1,8 @@
+import signal
+import subprocess
+import sys
+import time
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -24,6 +29,17 @@ def test_a_line_that_is_passed_over_is_named(run, photos, tmp_path):
     (photos / "pairs.csv").write_text("item,before,after\na,a_before.jpg,a_AFTER.png\nMean,b_before.jpg,b_AFTER.png\n")
     result = run("init", tmp_path / "study", "--pairs", photos / "pairs.csv", *QUICK)
     assert "Passed over 1 title, comment or summary line: 3." in result.stderr
+
+
+def test_ctrl_c_leaves_no_study_and_no_crash(photos, tmp_path):
+    (photos / "pairs.csv").write_text("before,after\n" + "a_before.jpg,a_AFTER.png\n" * 500)
+    command = [sys.executable, "-m", "retouchlab", "init", tmp_path / "study", "--pairs", photos / "pairs.csv"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        while process.poll() is None and not any(tmp_path.glob(".study*/stimuli/*")):
+            time.sleep(0.02)
+        process.send_signal(signal.SIGINT)
+        assert process.communicate()[1].endswith("Interrupted.\n")
+    assert (process.returncode, list(tmp_path.iterdir())) == (130, [photos])
 
 
 def test_stimuli_share_a_frame_and_reveal_nothing(run, versions, tmp_path):
