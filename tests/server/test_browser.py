@@ -135,8 +135,10 @@ def test_pain_4_reload_back_and_a_second_tab_resume_at_the_right_trial(sqlite_st
     stale = Visitor(page.context.new_page())
     stale.page.goto(link)
     assert stale.waits_at() == "Pair 3 of 8"
+    page.bring_to_front()
     visitor.answer(6)
     code = visitor.finish()
+    stale.page.bring_to_front()
     stale.answer()
     assert stale.finish() == code
     page.reload()

@@ -17,9 +17,10 @@ class Contract:
         if operation is None:
             return [f"{request.method} {rule} is not in the API"]
         found = [*self._check_query(operation, request), *self._check_body(operation, request)]
-        # The description lists one kind of error for all statuses, and gives it in two shapes.
-        if response.status_code < 300:
-            found += self._check(_schema(operation["responses"][str(response.status_code)]), response.json)
+        # The description files each operation's errors under 400. A reply without a body is a cut connection.
+        status = str(response.status_code if response.status_code < 300 else 400)
+        if response.status_code < 300 or (response.data and status in operation["responses"]):
+            found += self._check(_schema(operation["responses"][status]), response.json)
         return [f"{request.method} {rule}: {problem}" for problem in found]
 
     def _check_query(self, operation, request):

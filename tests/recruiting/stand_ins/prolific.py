@@ -22,6 +22,7 @@ TRANSITIONS = {
     ("ACTIVE", "STOP"): "COMPLETED",
     ("PAUSED", "STOP"): "COMPLETED",
 }
+BARE_ERRORS = {"list_studies", "create_study", "quote", "list_submissions"}
 
 
 @cache
@@ -219,7 +220,7 @@ class ProlificStandIn(StandIn):
 
     def error(self, status, message):
         error = {"status": status, "error_code": 140000 + status, "title": "Error", "detail": message}
-        return self.app.make_response((error if status == 404 else {"error": error}, status))
+        return self.app.make_response((error if request.endpoint in BARE_ERRORS else {"error": error}, status))
 
     def _serve(self, view, **arguments):
         if request.headers.get("Authorization") != f"Token {TOKEN}":
