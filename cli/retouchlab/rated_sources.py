@@ -56,9 +56,9 @@ def load_rated(
 
 def _study(folder: Path, reading: Reading, measuring: Measuring, check: bool) -> RatedPairs:
     from retouchlab.study_analysis import analyze_study  # Tables need neither the database nor the analysis.
-    from retouchlab_server.study import Study
+    from retouchlab_server.exporting.reading import open_results
 
-    with Study.open(folder) as study:
+    with open_results(folder) as study:
         items, simulated, protocol = study.pairs(), study.simulated, study.launch_settings.protocol
     if reading.target not in (None, "mean", "score"):
         raise InputError(f"{folder} is a study, so --target must be 'mean' or 'score', not '{reading.target}'.")

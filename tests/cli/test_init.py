@@ -2,6 +2,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import numpy as np
 import pytest
@@ -34,7 +35,8 @@ def test_a_line_that_is_passed_over_is_named(run, photos, tmp_path):
 def test_ctrl_c_leaves_no_study_and_no_crash(photos, tmp_path):
     (photos / "pairs.csv").write_text("before,after\n" + "a_before.jpg,a_AFTER.png\n" * 500)
     command = [sys.executable, "-m", "retouchlab", "init", tmp_path / "study", "--pairs", photos / "pairs.csv"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # Background jobs inherit "ignore".
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=listen) as process:
         while process.poll() is None and not any(tmp_path.glob(".study*/stimuli/*")):
             time.sleep(0.02)
         process.send_signal(signal.SIGINT)

@@ -86,6 +86,16 @@ def test_the_archive_is_clean_and_reproduces_the_analysis(collected, run, tmp_pa
         assert reproduced[key] == original[key]
 
 
+def test_an_archive_with_photos_gives_the_studys_pairs(sqlite_study, run, tmp_path):
+    run("retire", sqlite_study.folder, "pair3", "--reason", "Blurred")
+    run("archive", sqlite_study.folder, "--out", tmp_path / "bare")
+    run("archive", sqlite_study.folder, "--out", tmp_path / "whole", "--photos")
+    ours, theirs = sqlite_study.pairs(), Export.open(tmp_path / "whole").pairs()
+    assert list(theirs["item"]) == list(ours["item"])
+    assert [path.read_bytes() for path in theirs["after"]] == [path.read_bytes() for path in ours["after"]]
+    assert "has no photos" in run("train", tmp_path / "bare").stderr
+
+
 def test_pain_10_no_session_is_missed_past_the_first_twenty(tmp_path, database_url, start, run):
     with make_study(tmp_path / "study", 2, simulated=True, ratings_per_pair=100, database_url=database_url) as study:
         client = start(study)

@@ -53,11 +53,8 @@ def analyze(
 
 
 def _next_steps(source: Path, has_files: bool) -> dict[str, str]:
-    if source.is_dir():
-        from retouchlab_server.study import is_study  # Slow to import, and no table needs it.
-
-        if is_study(source):
-            return {"Train the metric on these ratings": command("train", source)}
+    if (source / "photos").is_dir():
+        return {"Train the metric on these ratings": command("train", source)}
     if not has_files:
         return {"Write the report and each item's score": "run this again with --out DIR"}
     return {"Size a new study from these ratings": command("plan", source)}

@@ -66,7 +66,7 @@ def _clear_earlier_demo(folder: Path) -> None:
             if not study.simulated:
                 check_unused(folder / STUDY)
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / MARK).write_text("`retouchlab demo` replaces the photos, study, model and report in this folder.\n")
+    (folder / MARK).write_bytes(b"`retouchlab demo` replaces the photos, study, model and report in this folder.\n")
     for name in (PHOTOS, STUDY):
         shutil.rmtree(folder / name, ignore_errors=True)
     for name in (MODEL, REPORT):

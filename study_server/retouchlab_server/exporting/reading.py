@@ -2,15 +2,17 @@
 
 import json
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 import pandas as pd
 
 from retouchlab_inputs.errors import InputError
+from retouchlab_inputs.pairs import read_pairs
 from retouchlab_inputs.tables import read_table
 from retouchlab_inputs.text import read_text
+from retouchlab_server.images import PHOTOS
 from retouchlab_server.settings import Settings
 from retouchlab_server.study import Study, is_study
 
@@ -20,7 +22,7 @@ FORMAT = 1
 
 @dataclass(frozen=True)
 class Export:
-    """Offers what an analysis takes from a `Study`."""
+    """Offers what analysing and training take from a `Study`."""
 
     folder: Path
     simulated: bool
@@ -40,6 +42,14 @@ class Export:
             raise InputError(f"{path} does not describe an exported study. Export or unpack it again.") from error
         raise InputError(f"{path} was written by a newer retouchlab. Upgrade retouchlab to read it.")
 
+    def pairs(self) -> pd.DataFrame:
+        """The same table as `Study.pairs`, if the photos came with it."""
+        if not (self.folder / PHOTOS).is_dir():
+            raise InputError(f"{self.folder} has no photos. Use the study itself, or an archive made with --photos.")
+        table = read_table(self.folder / "pairs.csv", expect=["item", "before", "after"])
+        rated, retired = (table.cells[table.require(name)].str.casefold() == "true" for name in ("rated", "retired"))
+        return read_pairs(replace(table, cells=table.cells[rated & ~retired])).frame.reset_index(drop=True)
+
     def ratings(self) -> pd.DataFrame:
         """The same table as `Study.ratings`."""
         table = read_table(self.folder / "ratings.csv", expect=["observer", "item"])
@@ -56,8 +66,13 @@ class Export:
         return pd.DataFrame(names | numbers).join(answers).set_index("observer")
 
 
+def holds_results(folder: Path) -> bool:
+    """Whether `open_results` is the way to read a folder."""
+    return is_study(folder) or (folder / DESCRIPTION_FILE).is_file()
+
+
 def open_results(folder: Path | str) -> AbstractContextManager[Study | Export]:
     """A study, or an export or archive of one, for a `with` block."""
-    if not is_study(folder) and (Path(folder) / DESCRIPTION_FILE).is_file():
+    if holds_results(Path(folder)) and not is_study(folder):
         return nullcontext(Export.open(folder))
     return Study.open(folder)
