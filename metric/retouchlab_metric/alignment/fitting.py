@@ -24,11 +24,11 @@ def fit_similarity(after: np.ndarray, before: np.ndarray, *, pixel: float, unmov
 
     crop = _fit(source, target, np.ones(_TRIALS), first, scale, free="shift")
     rotation = _fit(source, target, gains, first, scale, free="rotation")
-    quarter_turn = 1j ** round(np.angle(rotation[0]) / (np.pi / 2))
-    upended = _fit(source, target, np.full(_TRIALS, quarter_turn), first, scale, free="shift")
     stories = [] if unmoved is None else [(complex(unmoved[0, 0]), complex(*unmoved[:2, 2]))]
     stories += [(1 + 0j, complex(np.round(crop[1]))), crop]
-    stories += [(quarter_turn, complex(np.round(upended[1])))]
+    if quarters := round(np.angle(rotation[0]) / (np.pi / 2)):
+        turn, shift = _fit(source, target, np.full(_TRIALS, 1j**quarters), first, scale, free="shift")
+        stories += [(turn, complex(np.round(shift)))]
     stories += [_fit(source, target, gains.real, first, scale, free="size"), rotation]
 
     # The lower quartile judges a story by the part of the photo that was left alone, even if that is a minority.
