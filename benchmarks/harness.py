@@ -1,6 +1,7 @@
 """What the benchmarks share: environments for peers, timing, and the list of targets."""
 
 import argparse
+import math
 import os
 import platform
 import shutil
@@ -91,6 +92,8 @@ class Usage:
     seconds: float
     peak_mb: float
     stdout: str
+    stderr: str
+    exit_code: int
 
 
 def resident_mb(pid: int) -> float:
@@ -103,17 +106,22 @@ def resident_mb(pid: int) -> float:
 
 
 def run_measured(command: Sequence[str | Path], timeout: float = 600) -> Usage:
-    """Run a command to its end, with its wall time and its peak memory, children included, sampled every 50 ms."""
+    """Run a command that must succeed."""
+    usage = run_capped(command, timeout)
+    if usage.exit_code:
+        raise RuntimeError(f"{command} exited with {usage.exit_code}:\n{usage.stderr}")
+    return usage
+
+
+def run_capped(command: Sequence[str | Path], seconds: float, megabytes: float = math.inf) -> Usage:
+    """Run a command until it ends or passes a cap. Its memory, children included, is sampled every 50 ms."""
     start, peak = time.perf_counter(), 0.0
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         while True:
             try:
                 stdout, stderr = process.communicate(timeout=0.05)
-                break
+                return Usage(time.perf_counter() - start, peak, stdout, stderr, process.returncode)
             except subprocess.TimeoutExpired:
                 peak = max(peak, resident_mb(process.pid))
-                if time.perf_counter() - start > timeout:
+                if time.perf_counter() - start > seconds or peak > megabytes:
                     process.kill()
-    if process.returncode:
-        raise RuntimeError(f"{command} exited with {process.returncode}:\n{stderr}")
-    return Usage(time.perf_counter() - start, peak, stdout)
