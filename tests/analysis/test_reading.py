@@ -104,6 +104,7 @@ def test_layouts(read, text, options):
         (long_rows(*[1, 2, 3, 4, 5] * 12, -1), {}, "--missing=-1"),
         (long_rows(*range(40), -999), {}, "--missing=-999"),
         (long_rows(*[0, 1] * 20, 99), {}, "--missing=99"),
+        ("item,ann,bob,cat ~ ,1,2,3 ~ ,2,2,4 ~ ,5,4,4", {}, "no name in 'item'"),
     ],
 )
 def test_a_doubt_is_refused_with_its_cure(read, text, options, cure):

@@ -38,7 +38,8 @@ def is_long(table: Table, candidates: Candidates, options: ReadOptions) -> bool:
     ids = [candidates[role] for role in ("observer", "item") if candidates[role]]
     if candidates["rating"] and len(ids) == 2:
         return True
-    repeats = [table.cells[columns[0]].duplicated().mean() > 0.25 for columns in ids if len(columns) == 1]
+    single = [table.cells[columns[0]] for columns in ids if len(columns) == 1]
+    repeats = [cells.duplicated().mean() > 0.25 for cells in single if cells.ne("").any()]
     return bool(repeats) and all(repeats)
 
 
