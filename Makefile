@@ -15,9 +15,8 @@ install: .venv/installed
 demo: install
 	$(BIN)/retouchlab demo
 
-# Many tests wait on a browser or a server, so even two cores keep three processes busy.
 test: install
-	$(BIN)/pytest --numprocesses 3 --dist loadfile
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .
