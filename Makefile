@@ -15,8 +15,9 @@ install: .venv/installed
 demo: install
 	$(BIN)/retouchlab demo
 
+# Some tests wait on a browser or a server, so two cores take three processes. Reordering would start the slowest last.
 test: install
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: install
 	$(BIN)/ruff check .

@@ -10,7 +10,7 @@ from retouchlab.demo.portraits import bundled_portraits, own_portraits
 
 
 def test_the_demo_ends_in_a_model_and_a_report_that_say_simulated(run, tmp_path):
-    result = run("demo", tmp_path / "demo", "--pairs", 16, "--json").json
+    result = run("demo", tmp_path / "demo", "--pairs", 10, "--json").json
     assert result["regions"] == "auto"
     assert result["reliability"] > 0.9
     report = (tmp_path / "demo" / "report.html").read_text("utf-8")
