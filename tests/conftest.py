@@ -82,6 +82,6 @@ def browser():
     if CHROMIUM is None:
         pytest.skip("Chromium is not on the PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=LOOPBACK_ONLY)
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[*LOOPBACK_ONLY, "--disable-gpu"])
         yield browser
         browser.close()
