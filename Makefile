@@ -10,7 +10,6 @@ install: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt --editable ".[dev]"
-	$(BIN)/python -m compileall -q analysis cli inputs metric migrations study_server
 	touch $@
 
 demo: install

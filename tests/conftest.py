@@ -1,6 +1,5 @@
 """Fixtures for every test: the command line, reference data and a browser."""
 
-import gc
 import json
 import os
 import shutil
@@ -15,7 +14,6 @@ from hypothesis import HealthCheck, settings
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Tests already run side by side.
 typer.testing._get_command = cache(typer.main.get_command)  # Or the program is built anew for each command.
-gc.set_threshold(50_000)  # With every library loaded, the default spends a twentieth of the time collecting.
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=30, suppress_health_check=list(HealthCheck)
