@@ -1,4 +1,4 @@
-"""Every command and public function at two sizes, and every stated limit under a cap on memory and time."""
+"""Commands and public functions at two sizes, and the limits of size and nesting under a cap on memory and time."""
 
 import sys
 from pathlib import Path

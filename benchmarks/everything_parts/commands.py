@@ -89,7 +89,11 @@ def on_a_platform(targets: Targets) -> None:
             yield from _each("recruit sync study", "recruit approve study --yes")
             yield from _each("recruit bonus study --amount 1 --reason Thanks --yes")
             yield "recruit sync study, which settles the bonuses", _run("recruit sync study")
-            yield from _each("recruit ledger study", "recruit stop study")
+            yield from _each("recruit raise-pay study --hourly 30 --yes", "recruit ledger study", "recruit link study")
+            # These three read everyone's records, and find nobody to act on.
+            yield from _each("recruit compensate study --since 2020-01-01", "recruit ask-return study")
+            yield from _each("recruit resolve study --all --paid")
+            yield from _each("recruit pause study", "recruit resume study", "recruit stop study")
 
     targets.note("390 people, on a stand-in for Prolific that answers at once")
     compare_sizes(targets, work)

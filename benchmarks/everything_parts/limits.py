@@ -1,4 +1,4 @@
-"""Each stated limit: just past it comes a quick refusal, and just inside it the work fits an ordinary computer."""
+"""Limits of size and nesting: just past each comes a quick refusal, and just inside the work fits a laptop."""
 
 import json
 import shlex
