@@ -22,6 +22,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from retouchlab_inputs.errors import InputError
+from retouchlab_inputs.interrupts import ignoring_interrupts
 
 LOOPBACK = "127.0.0.1"
 THREADS = 64
@@ -57,12 +58,8 @@ def serve(folder: Path, host: str, port: int, *, workers: int = 1, preview_only:
 def prepare_apart(folder: Path, local: str, *, preview_only: bool = False) -> dict[str, str]:
     """Prepare a study and return its links, in a passing process: the supervisor need not hold SQLAlchemy for weeks."""
     with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as process:
-        # It starts with Ctrl-C ignored, which would otherwise print a traceback from its imports.
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
+        with ignoring_interrupts():
             links = process.submit(_prepare, folder, local, preview_only)
-        finally:
-            signal.signal(signal.SIGINT, handler)
         return links.result()
 
 

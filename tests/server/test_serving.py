@@ -11,17 +11,17 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
-from pathlib import Path
 
 import httpx
 import pytest
 
 from retouchlab_server.links import study_links
 from retouchlab_server.serving import LOOPBACK, claim_port, running_server
+from tests.manual import ROOT
 from tests.server.helpers import LAPTOP, Participant, answer, stored
 from tests.server.visitor import Visitor, served_in_thread
 
-GUIDE = Path(__file__).parents[2] / "docs" / "deploying.md"
+GUIDE = ROOT / "docs" / "deploying.md"
 
 
 def wait_until_listening(port, wanted=True):

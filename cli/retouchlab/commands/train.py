@@ -45,22 +45,22 @@ def train(
     from retouchlab.measured_sources import Measuring
     from retouchlab.rated_sources import Reading, load_rated
     from retouchlab.training_output import check_training_folder, save_training, show_training, training_json
-    from retouchlab_metric.regression.features import FEATURE_SETS
+    from retouchlab_metric.regression.features import statistics_named
     from retouchlab_metric.regression.model import Model
     from retouchlab_metric.regression.training import train as fit
 
     if columns and features != "paper":
         raise InputError("--columns and --features both choose the statistics. Give only one.")
-    chosen = tuple(dict.fromkeys(filter(None, map(str.strip, (columns or "").split(",")))))
+    chosen = tuple(filter(None, map(str.strip, (columns or "").split(",")))) or features
     older = {str(compare): Model.load(compare)} if compare else {}
-    needed = (*(chosen or FEATURE_SETS[features]), *(name for model in older.values() for name in model.statistics))
+    needed = (*statistics_named(chosen), *(name for model in older.values() for name in model.statistics))
     out = out or (sources[-1] if sources[-1].is_dir() else Path()) / "model"
     check_training_folder(out, subsets=subsets)
     with progress("Measuring pairs") as on_progress:
         reading = Reading(target, screen, sheet, scale, reliability)
         pairs = load_rated(sources, reading, Measuring(tuple(dict.fromkeys(needed)), regions, on_progress), link=link)
     with progress("Training and validating") as on_progress:
-        training = fit(pairs, chosen or features, subsets=subsets, compare=older, on_progress=on_progress)
+        training = fit(pairs, chosen, subsets=subsets, compare=older, on_progress=on_progress)
     made = save_training(training, out)
     for note in (*training.notes, *(training.comparison.notes if training.comparison else ())):
         warn(note)

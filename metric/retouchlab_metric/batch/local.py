@@ -1,15 +1,14 @@
 """Lanes on this machine's cores."""
 
 import signal
-import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from joblib.externals.loky import ProcessPoolExecutor
 
+from retouchlab_inputs.interrupts import ignoring_interrupts
 from retouchlab_metric.batch.jobs import Job, Outcome
 
 _THREAD_LIMITS = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OPENCV_FOR_THREADS_NUM"
@@ -38,7 +37,7 @@ class LocalLanes:
             if lane in self._started:
                 return lane.submit(self.work, job)
             self._started.add(lane)
-            with _ignoring_interrupts():  # The new process inherits this, and so is quiet from its first instant.
+            with ignoring_interrupts():
                 return lane.submit(self.work, job)
         except BrokenExecutor as error:  # The process died between jobs.
             failed: Future[Outcome] = Future()
@@ -48,15 +47,3 @@ class LocalLanes:
     def close(self, lane: ProcessPoolExecutor) -> None:
         """End the process."""
         lane.shutdown(kill_workers=True)
-
-
-@contextmanager
-def _ignoring_interrupts() -> Iterator[None]:
-    if threading.current_thread() is not threading.main_thread():  # Only the main thread may set a handler.
-        yield
-        return
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)

@@ -68,11 +68,13 @@ class Export:
 
 def holds_results(folder: Path) -> bool:
     """Whether `open_results` is the way to read a folder."""
-    return is_study(folder) or (folder / DESCRIPTION_FILE).is_file()
+    return is_study(folder) or _is_export(folder)
 
 
 def open_results(folder: Path | str) -> AbstractContextManager[Study | Export]:
     """A study, or an export or archive of one, for a `with` block."""
-    if holds_results(Path(folder)) and not is_study(folder):
-        return nullcontext(Export.open(folder))
-    return Study.open(folder)
+    return nullcontext(Export.open(folder)) if _is_export(folder) else Study.open(folder)
+
+
+def _is_export(folder: Path | str) -> bool:
+    return not is_study(folder) and (Path(folder) / DESCRIPTION_FILE).is_file()
