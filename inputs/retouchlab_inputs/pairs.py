@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from retouchlab_inputs.errors import counted, listed
+from retouchlab_inputs.numbers import is_missing, parse_numbers
 from retouchlab_inputs.pair_folders import pair_photos
 from retouchlab_inputs.tables import Table, read_table
 
@@ -20,7 +21,7 @@ PAIR_COLUMNS = ITEM_NAMES + BEFORE_NAMES + AFTER_NAMES
 
 @dataclass(frozen=True)
 class PairList:
-    """`frame` has `item`, `before`, `after`, `group` and `mask`: absolute paths, and None where none was given.
+    """`frame` has `item`, `before`, `after`, `group`, `mask` and `person`: absolute paths, and None for empty cells.
 
     For a table, `frame` shares its index with `table.cells`, which holds the other columns. For a folder, `unpaired`
     says why each photo that is left over has no partner.
@@ -43,7 +44,7 @@ def read_pairs(source: Path | str | Table, *, must_exist: bool = True, sheet: st
     if not Path(source).is_dir():
         return read_pairs(read_table(source, expect=PAIR_COLUMNS, sheet=sheet), must_exist=must_exist)
     pairs, unpaired = pair_photos(Path(source))
-    return PairList(pd.DataFrame(pairs).assign(group=None, mask=None), unpaired=tuple(unpaired))
+    return PairList(pd.DataFrame(pairs).assign(group=None, mask=None, person=None), unpaired=tuple(unpaired))
 
 
 def _pairs_in_table(table: Table, must_exist: bool) -> pd.DataFrame:
@@ -56,8 +57,21 @@ def _pairs_in_table(table: Table, must_exist: bool) -> pd.DataFrame:
     group, mask = table.find("group"), table.find("mask")
     frame["group"] = pd.Series([cell or None for cell in table.cells[group]], frame.index, object) if group else None
     frame["mask"] = _paths(table, mask, must_exist) if mask else None
+    frame["person"] = _person_numbers(table, person) if (person := table.find("person")) else None
     frame.insert(0, "item", _item_names(table, frame))
     return frame
+
+
+def _person_numbers(table: Table, column: str) -> pd.Series:
+    cells = table.cells[column]
+    numbers = parse_numbers(cells, decimal_comma=table.decimal_comma)
+    for line in cells.index[~is_missing(cells) & ~((numbers >= 1) & (numbers % 1 == 0))][:1]:
+        raise table.error(
+            line,
+            f"'{cells[line][:60]}' in column '{column}' is not a person's place in the photo. Write 1 for the leftmost "
+            "person, 2 for the next, or nothing. If the column says who was photographed, call it 'group'.",
+        )
+    return pd.Series([None if pd.isna(number) else int(number) for number in numbers], cells.index, object)
 
 
 def _paths(table: Table, column: str, must_exist: bool) -> list[Path | None]:

@@ -101,3 +101,15 @@ def test_a_new_folder_appears_whole_or_not_at_all(tmp_path):
     with new_folder(tmp_path / "study") as draft:
         make(draft, "a.jpg")
     assert [path.name for path in tmp_path.rglob("*")] == ["study", "a.jpg"]
+
+
+def test_a_table_may_say_which_person_to_measure(tmp_path):
+    (tmp_path / "pairs.csv").write_text("before,after,Person\na,b,2\nc,d,\ne,f,1.0\ng,h,NA\n")
+    assert list(read_pairs(tmp_path / "pairs.csv", must_exist=False).frame["person"]) == [2, None, 1, None]
+
+
+@pytest.mark.parametrize("cell", ["0", "-1", "1.5", "left", "Anna"])
+def test_a_person_that_is_no_place_from_the_left_is_refused_by_line(tmp_path, cell):
+    (tmp_path / "pairs.csv").write_text(f"before,after,person\na,b,1\nc,d,{cell}\n")
+    with pytest.raises(InputError, match=f"line 3: '{cell}' in column 'person'"):
+        read_pairs(tmp_path / "pairs.csv", must_exist=False)

@@ -69,6 +69,20 @@ def test_the_chosen_person_is_measured_unless_a_row_has_a_mask(couple, save):
     assert [(regions.source, regions.face[125, 224]) for regions in seen] == [("auto", True), ("mask", False)]
 
 
+def test_each_row_names_its_own_person_and_the_option_serves_the_rest(couple, save):
+    photo, seen = save("couple.png", couple), {}
+    rows = pd.DataFrame({"item": ["own", "default"], "before": photo, "after": photo, "person": [1, None]})
+    measure_pairs(rows, person=2, workers=1, on_measured=lambda item, measured: seen.update({item: measured}))
+    assert {item: measured.source_regions.chosen for item, measured in seen.items()} == {"own": 1, "default": 2}
+    assert measure_pairs(rows[:1], workers=1).n_cached == 1
+    assert "no person 3" in measure_pairs(rows[:1].assign(person=3), workers=1).failures["own"]
+
+
+def test_a_person_cannot_be_chosen_in_whole_images(pairs):
+    with pytest.raises(InputError, match="only with automatic regions"):
+        measure_here(pairs, person=1)
+
+
 def test_items_must_have_names_of_their_own(pairs):
     with pytest.raises(InputError, match="Used twice: same"):
         measure_here(pairs.assign(item="same"))

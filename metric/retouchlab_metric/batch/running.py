@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from numbers import Real
 from pathlib import Path
 
 import pandas as pd
@@ -60,9 +61,9 @@ def measure_pairs(
     """Measure every pair of a table. It is safe to call from a notebook, or a script with no `__main__` guard.
 
     Args:
-        pairs: Columns `before` and `after` (paths) and optionally `item` and `mask`.
+        pairs: Columns `before` and `after` (paths) and optionally `item`, `mask` and `person`.
         regions: "auto", "whole", or one mask for all. Unless it is "whole", a row's own `mask` comes first.
-        person: Whom to measure wherever regions are automatic, counting from 1 at the left.
+        person: Whom to measure, counting from 1 at the left, in rows with no `mask` or `person` of their own.
         features: "paper" for the eight statistics and the baselines, "extended" for more.
         cache: True for the user's cache folder, another folder, or False to keep nothing.
         workers: How many processes to use. By default, one for each core.
@@ -108,6 +109,8 @@ def _jobs(pairs: pd.DataFrame, regions: Path | str, person: int | None, features
         raise InputError(f"The pairs have no column {listed(sorted(missing))}. Their columns are: {listed(pairs)}.")
     if isinstance(regions, Path) and not regions.is_file():
         raise InputError(f"Regions must be auto, whole or a mask, and there is no file {regions}.")
+    if person is not None and regions != "auto":
+        raise InputError("A person can be chosen only with automatic regions: leave out --person or --regions.")
     items = pd.Index(pairs.get("item", pairs.index)).astype(str)
     if items.has_duplicates:
         raise InputError(f"Each pair needs an item name of its own. Used twice: {listed(items[items.duplicated()])}.")
@@ -115,9 +118,16 @@ def _jobs(pairs: pd.DataFrame, regions: Path | str, person: int | None, features
     for item, row in zip(items, pairs.to_dict("records"), strict=True):
         mask = None if pd.isna(row.get("mask")) else row["mask"]
         choice = Path(mask) if mask and regions != "whole" else regions
-        chosen = person if choice == "auto" else None
+        wanted = person if pd.isna(row.get("person")) else row["person"]
+        chosen = _person_number(wanted, item) if choice == "auto" and wanted is not None else None
         jobs.append(Job(item, Path(row["before"]), Path(row["after"]), choice, chosen, features))
     return jobs
+
+
+def _person_number(value: object, item: str) -> int:
+    if not isinstance(value, Real) or float(value) < 1 or float(value) % 1:
+        raise InputError(f"There is no person {value!r} in pair '{item}'. People are numbered from 1 at the left.")
+    return int(float(value))
 
 
 def _unreadable(job: Job) -> str | None:

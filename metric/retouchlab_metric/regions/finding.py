@@ -47,11 +47,12 @@ def find_regions(image: np.ndarray, *, person: int | None = None) -> Regions:
     return regions.resized(image.shape)
 
 
-def subject_notes(image: np.ndarray) -> tuple[str, ...]:
+def subject_notes(image: np.ndarray, person: int | None = None) -> tuple[str, ...]:
     """The notes that `find_regions` would give, or its error, without the work of drawing the regions."""
     photo = _reduced(image)
     people = find_people(photo)
-    return _notes_on_choice(people, choose(photo, people, None))
+    chosen = choose(photo, people, person)
+    return _notes_on_choice(people, chosen) if person is None else ()
 
 
 def read_regions(path: Path | str, image: np.ndarray) -> Regions:
