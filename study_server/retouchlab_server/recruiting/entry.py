@@ -29,6 +29,9 @@ class Entrant:
     verified: bool = False
 
 
+PREVIEWER = Entrant("")  # Somebody who tries the whole study from the platform's own preview, and takes no place.
+
+
 @dataclass(frozen=True)
 class Exit:
     """What the last page offers: a message, and a code, a link or a form that the browser must post."""
@@ -61,7 +64,7 @@ class Gate(ABC):
 
     @abstractmethod
     def admit(self, query: Mapping[str, str]) -> Entrant | None:
-        """Identify the person behind a link's parameters. None is the platform's preview, which stores nothing."""
+        """Identify the person behind a link's parameters. None is someone who only looks at the listing."""
 
     @abstractmethod
     def exit(self, outcome: Outcome, entrant: Entrant) -> Exit:
@@ -74,6 +77,10 @@ class Gate(ABC):
     def first_given_up(self, attempts: Sequence[str]) -> str | None:
         """The first of these attempts that the platform says is over, if it can be asked."""
         return None
+
+    def is_returned(self, attempt: str) -> bool:
+        """Whether the platform, if it can be asked, says that this attempt was returned."""
+        return False
 
     def code(self, purpose: str, length: int = 8) -> str:
         """A code that only this study can make, the same on every call."""

@@ -71,6 +71,14 @@ class Completion(Base):
     person: Mapped[str | None]
 
 
+class ExplainedReturn(Base):
+    """The keyed hash of a submission whose return is no withdrawal."""
+
+    __tablename__ = "recruit_explained_returns"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+
+
 class Incident(Base):
     """A time when a watching sync found the server down, or too many people dropping out."""
 

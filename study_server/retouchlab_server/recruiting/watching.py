@@ -14,9 +14,9 @@ from retouchlab_server.recruiting import unattended
 from retouchlab_server.recruiting.accounts import GAVE_UP, Account
 from retouchlab_server.recruiting.books import Books, open_platform
 from retouchlab_server.recruiting.checks import public_url, served_state
+from retouchlab_server.recruiting.pausing import move_listings
 from retouchlab_server.recruiting.platforms.base import ListingState, Status
 from retouchlab_server.recruiting.settling import settled_books
-from retouchlab_server.recruiting.steering import steer
 from retouchlab_server.recruiting.syncing import SyncReport, sync
 from retouchlab_server.recruiting.tables import Incident
 from retouchlab_server.study import Study
@@ -95,7 +95,7 @@ class Watcher:
         if self._misses < MISSES_BEFORE_PAUSING:
             return []
         self._outage_since = self._outage_since or self._last_answer
-        return steer(self._platform, self._listings, State.PAUSED)
+        return move_listings(self._platform, self._listings, State.PAUSED)
 
     def _record_outage(self) -> None:
         if self._outage_since is None:
@@ -125,7 +125,7 @@ class Watcher:
         if report.state != State.OPEN or report.demand.unfilled or untaken <= 0:
             return []
         self._pause(f"every place is filled, and {self._platform.name} would go on sending people")
-        return steer(self._platform, self._listings, State.PAUSED)
+        return move_listings(self._platform, self._listings, State.PAUSED)
 
     def _pause(self, cause: str) -> None:
         if self._study.state() == State.OPEN:
@@ -136,7 +136,7 @@ class Watcher:
         """Also covers a pause from a dashboard whose server has no credentials."""
         is_listed = any(listing.state is ListingState.OPEN for listing in books.listings)
         is_halted = self._study.state() != State.OPEN
-        return steer(self._platform, self._listings, State.PAUSED) if is_listed and is_halted else []
+        return move_listings(self._platform, self._listings, State.PAUSED) if is_listed and is_halted else []
 
 
 def _started_at(account: Account) -> float:
