@@ -27,6 +27,11 @@ from retouchlab_server.texts import DEFAULT_TEXTS, TEXTS
 
 __all__ = ["NewPair", "add_pairs", "create_study"]
 
+PRIVATE_FILES = (
+    *("secrets.json", "*.sqlite*", "ids.csv", "comments.csv", "backups/", "payouts/", "removals/"),
+    *("*.partial", ".*.draft", ".draft-*/"),
+)
+
 
 def create_study(
     folder: Path,
@@ -115,7 +120,7 @@ def _write_files(folder: Path, settings: Settings, keys: Keys, texts: Path) -> N
     if settings.database_url:
         (folder / SETTINGS_FILE).touch(mode=0o600)
     (folder / SETTINGS_FILE).write_text(format_settings(settings), encoding="utf-8")
-    (folder / ".gitignore").write_text("secrets.json\nstudy.sqlite*\nbackups/\npayouts/\n", encoding="utf-8")
+    (folder / ".gitignore").write_text("\n".join(PRIVATE_FILES) + "\n", encoding="utf-8")
     shutil.copytree(texts, folder / TEXTS, copy_function=shutil.copyfile)
     keys.write(folder)
 

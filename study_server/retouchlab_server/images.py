@@ -34,6 +34,8 @@ class NewPair:
     change: float | None
     group: str | None = None
     mask: Path | None = None
+    person: int | None = None
+    subject_notes: str | None = None
 
 
 class ImageStore:
@@ -56,6 +58,8 @@ class ImageStore:
             before=self._copy(new.before),
             after=self._copy(new.after),
             mask=self._copy(new.mask) if new.mask else None,
+            person=new.person,
+            subject_notes=new.subject_notes,
             before_stimulus=self._write(new.before_stimulus, f"{STIMULI}/{secrets.token_hex(12)}{suffix}"),
             after_stimulus=self._write(new.after_stimulus, f"{STIMULI}/{secrets.token_hex(12)}{suffix}"),
             width=int(new.width),
@@ -127,6 +131,7 @@ def check_images(db: Session, folder: Path, *, originals_only: bool = False) -> 
 
 def _differs(file: File, folder: Path) -> bool:
     path = folder / file.path
-    if not path.is_file() or path.stat().st_size != file.size:
+    if not path.is_file():
         return True
-    return path.stat().st_mtime_ns != file.modified_ns and file_digest(path) != file.sha256
+    stat = path.stat()
+    return (stat.st_size, stat.st_mtime_ns) != (file.size, file.modified_ns) and file_digest(path) != file.sha256

@@ -81,6 +81,9 @@ class StudyRecord(Base):
     requested_protocol: Mapped[dict[str, Any]]  # Before it was shrunk to fit, for a larger study to inherit.
     planned_quota: Mapped[int]
     ids_destroyed_at: Mapped[float | None]
+    # The options of `init` that later pairs are prepared with. Release 0.1.0 did not record them.
+    max_side: Mapped[int | None]
+    regions: Mapped[str | None]
 
 
 class Pair(Base):
@@ -98,6 +101,8 @@ class Pair(Base):
     before: Mapped[str] = mapped_column(ForeignKey("files.path"))
     after: Mapped[str] = mapped_column(ForeignKey("files.path"))
     mask: Mapped[str | None] = mapped_column(ForeignKey("files.path"))
+    person: Mapped[int | None]  # Whom to measure, counted from 1 at the left. None means whoever was retouched.
+    subject_notes: Mapped[str | None]  # What `init` said of the people, a note a line.
     before_stimulus: Mapped[str] = mapped_column(ForeignKey("files.path"))
     after_stimulus: Mapped[str] = mapped_column(ForeignKey("files.path"))
     width: Mapped[int]

@@ -7,7 +7,7 @@ place, so a slow participant keeps theirs for as long as possible.
 import time
 from random import Random
 
-from sqlalchemy import ColumnElement, Select, and_, delete, exists, func, insert, or_, select
+from sqlalchemy import ColumnElement, Select, and_, delete, exists, func, insert, or_, select, update
 from sqlalchemy.orm import Session
 
 from retouchlab_server.models import Pair, Participation, Place, Status, StudyRecord
@@ -81,14 +81,14 @@ def release_place(db: Session, session: Participation) -> None:
     db.flush()
     if place_id is None:
         return
-    others = select(Participation).where(
+    others = select(Participation.id).where(
         Participation.place_id == place_id,
         Participation.id != session.id,
         Participation.status == Status.COMPLETED,
         ~Participation.replaced,
     )
     if heir := db.scalar(others.limit(1)):
-        heir.held_place_id = place_id
+        db.execute(update(Participation).filter_by(id=heir).values(held_place_id=place_id))
 
 
 def pairs_to_rate(db: Session, place: Place | None, size: int, rng: Random) -> list[int]:

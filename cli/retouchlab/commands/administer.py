@@ -80,7 +80,7 @@ def retire(
 
 def set_study_state(folder: Path, state: str, as_json: bool, next_steps: dict[str, str]) -> None:
     """The work of pause, resume and close, and of their namesakes under `recruit`."""
-    from retouchlab_server.recruiting.hooks import change_state
+    from retouchlab_server.recruiting.pausing import change_state
     from retouchlab_server.study import Study
 
     with Study.open(folder) as study:

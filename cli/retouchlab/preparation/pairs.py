@@ -98,6 +98,7 @@ class Preparation:
             change=change,
             group=row.group,
             mask=row.mask,
+            person=row.person,
         )
         return pair, CheckedPair(row.item, change, [image_uri(image) for image in shown], sketch(*shown), flags)
 

@@ -26,6 +26,7 @@ class Database:
         self.path = location if isinstance(location, Path) else None
         self.engine = _sqlite_engine(location) if isinstance(location, Path) else _postgres_engine(location)
         self._inode = self.path.stat().st_ino if self.path else None
+        self.read_only = False
         self._log: Path | None = None
         # SQLite polls for its lock with ever longer sleeps, so this process's threads queue here instead.
         self._turn = threading.Lock()

@@ -17,7 +17,7 @@ SQLITE_FILE = "study.sqlite"
 URL_VARIABLE = "RETOUCHLAB_DATABASE_URL"
 
 
-def open_database(folder: Path, url: str, fingerprint: str) -> Database:
+def open_database(folder: Path, url: str, fingerprint: str, *, move: bool = False) -> Database:
     """The study's own database, migrated."""
     try:
         return _open_postgres(folder, url, fingerprint) if url else _open_sqlite(folder, fingerprint)
