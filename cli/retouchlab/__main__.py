@@ -6,7 +6,7 @@ import os
 import sys
 import warnings
 
-from retouchlab import INTERRUPTED
+from retouchlab.commands import INTERRUPTED
 
 
 def main() -> None:

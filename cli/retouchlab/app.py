@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from retouchlab import INTERRUPTED
 from retouchlab.commands import (
+    INTERRUPTED,
     administer,
     analyze,
     demo,

@@ -1,12 +1,11 @@
 """The options that say how to read and screen ratings, which `analyze` and `plan` share."""
 
-from dataclasses import fields
 from typing import Annotated, Any
 
 import typer
 
-from retouchlab_analysis.thresholds import Thresholds
-from retouchlab_inputs.errors import InputError, listed
+from retouchlab.options import keywords
+from retouchlab_inputs.errors import InputError
 
 Item = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of items; join several with +.")]
 Observer = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of observers.")]
@@ -24,39 +23,17 @@ Threshold = Annotated[
     list[str] | None, typer.Option(metavar="NAME=VALUE", help="A screening threshold, for a file of ratings.")
 ]
 
-_AS_TYPED = ("screen", "item", "observer", "rating", "rows", "scale", "sheet", "header", "match_case")
+
+def rating_keywords(context: typer.Context, **usual: Any) -> dict[str, Any]:
+    """The command's `keywords`, with each list of NAME=VALUE as a dictionary."""
+    typed = keywords(context, **usual)
+    return typed | {name: _assignments(typed[name], f"--{name}") for name in ("where", "threshold") if name in typed}
 
 
-def source_options(typed: dict[str, Any]) -> dict[str, Any]:
-    """The keywords of `analyze_source`, from a command's parameters."""
-    labels, changes = typed["labels"], _assignments(typed["threshold"], "--threshold")
-    return {name: typed[name] for name in _AS_TYPED} | {
-        "missing": typed["missing"] or None,
-        "ignore": typed["ignore"] or None,
-        "labels": labels and [label.strip() for label in labels.split("|" if "|" in labels else ",")],
-        "where": _assignments(typed["where"], "--where") or None,
-        "thresholds": _thresholds(changes) if changes else None,
-    }
-
-
-def _assignments(texts: list[str] | None, option: str) -> dict[str, str]:
-    if malformed := [text for text in texts or () if "=" not in text]:
+def _assignments(texts: list[str], option: str) -> dict[str, str]:
+    if malformed := [text for text in texts if "=" not in text]:
         raise InputError(f"{option} takes NAME=VALUE, not '{malformed[0]}'.")
-    pairs = [text.split("=", 1) for text in texts or ()]
+    pairs = [text.split("=", 1) for text in texts]
     if len({name for name, _ in pairs}) < len(pairs):
         raise InputError(f"{option} gives one name two values. Give each name once.")
     return {name.strip(): value.strip() for name, value in pairs}
-
-
-def _thresholds(changes: dict[str, str]) -> Thresholds:
-    types: dict[str, Any] = {limit.name: limit.type for limit in fields(Thresholds)}
-    values = {}
-    for name, text in changes.items():
-        if name not in types:
-            raise InputError(f"There is no threshold '{name}'. Choose from {listed(types)}.")
-        try:
-            values[name] = types[name](text)
-        except ValueError as error:
-            kind = "a whole number" if types[name] is int else "a number such as 0.5"
-            raise InputError(f"The threshold {name} must be {kind}, not '{text}'.") from error
-    return Thresholds(**values)

@@ -107,6 +107,11 @@ def finish(made: Mapping[str, Path | str], next_steps: Mapping[str, str] | None 
             say(f"  {purpose}: {step}")
 
 
+def labelled(files: Mapping[str, Path]) -> dict[str, Path]:
+    """A result's files under the labels that `finish` prints."""
+    return {name.replace("_", " ").capitalize(): path for name, path in files.items()}
+
+
 def confirm(question: str, *, yes: bool) -> None:
     """Go on only with the user's consent, which without a terminal takes --yes."""
     if yes:

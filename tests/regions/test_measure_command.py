@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
@@ -6,8 +9,8 @@ from hypothesis.strategies import lists, text
 from PIL import Image
 from skimage import data
 
-from retouchlab.measuring.saving import file_stem
 from retouchlab.reports.measurement import measurement_figure
+from retouchlab.reports.measurement_files import file_stem
 from retouchlab_inputs.spreadsheets import write_csv
 from retouchlab_inputs.tables import read_table
 from retouchlab_metric import STATISTICS, measure
@@ -94,7 +97,7 @@ def test_items_get_safe_file_names_of_their_own(items):
         ("pairs.csv --out .", "would lose its own columns: my rating"),
         (". .", "the one folder that holds before/ and after/"),
         ("pairs.csv --flow a.flo", "for one pair"),
-        ("pairs.csv --pictures", "needs --out"),
+        ("pairs.csv --pictures", "there is no --out"),
         ("pairs.csv", "No pair of pairs.csv could be measured"),
     ],
 )
@@ -106,3 +109,25 @@ def test_bad_input_exits_2_and_names_the_cause(models, run, pairs, tmp_path, mon
     outcome = run("measure", *arguments.split())
     assert (outcome.exit_code, outcome.stdout) == (2, "")
     assert cause in outcome.stderr
+
+
+def test_the_pictures_of_pairs_that_left_the_table_are_removed(run, pairs, tmp_path):
+    pairs, out = pairs.assign(item=list("abcd")), tmp_path / "out"
+    arguments = "measure", tmp_path / "pairs.csv", "--regions", "whole", "--workers", 1, "--out", out
+    write_csv(pairs[:2], tmp_path / "pairs.csv")
+    run(*arguments, "--pictures")
+    shutil.copy(pairs.before[0], out / "pictures" / "mine.png")
+    write_csv(pairs[:1], tmp_path / "pairs.csv")
+    outcome = run(*arguments)
+    assert sorted(path.name for path in (out / "pictures").iterdir()) == ["a.png", "mine.png"]
+    assert "from an earlier run" in outcome.stderr
+
+
+def test_score_rates_the_person_who_is_named(run, couple, save, tmp_path):
+    pair = save("a.png", couple), save("b.png", warp(couple, bump(couple.shape, (224, 125), 25) * [-4, 0]))
+    table, model = tmp_path / "pairs.csv", Path(__file__).parents[1] / "released" / "0.1.0" / "model.json"
+    table.write_text("item,before,after,person\nnamed,a.png,b.png,1\nleft open,a.png,b.png,\n")
+    edited, untouched = (run("score", *pair, "--model", model, "--person", n, "--json").json["rating"] for n in (1, 2))
+    assert edited > untouched + 0.3
+    scores = run("score", table, "--model", model, "--person", 2, "--json").json["scores"]
+    assert [row["rating"] for row in scores.values()] == pytest.approx([edited, untouched])

@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
+import retouchlab
 from retouchlab import rating_options as options
 from retouchlab.options import JsonFlag, Scale, Screen, Sheet
-from retouchlab.terminal import command, finish, print_json
+from retouchlab.terminal import command, finish, labelled, print_json
 
 app = typer.Typer()
 
@@ -37,19 +38,15 @@ def analyze(
     as_json: JsonFlag = False,
 ) -> None:
     """Screen observers, measure reliability and score each item."""
-    from retouchlab.reports.analysis_files import write_analysis
     from retouchlab.reports.analysis_text import show_analysis
-    from retouchlab.study_analysis import analyze_source
 
-    analysis = analyze_source(source, seed=seed, **options.source_options(ctx.params))
-    folder = out or (source / "analysis" if source.is_dir() and not as_json else None)
-    made = write_analysis(analysis, folder, source) if folder else {}
+    usual_folder = source / "analysis" if source.is_dir() and not as_json else None
+    analysis = retouchlab.analyze(**options.rating_keywords(ctx, out=usual_folder))
     if as_json:
-        print_json(analysis.to_dict() | {"files": made})
+        print_json(analysis.to_dict() | {"files": analysis.files})
         return
     show_analysis(analysis)
-    made = {name.capitalize(): path for name, path in made.items()}
-    finish(made, _next_steps(source, has_files=bool(made)))
+    finish(labelled(analysis.files), _next_steps(source, has_files=bool(analysis.files)))
 
 
 def _next_steps(source: Path, has_files: bool) -> dict[str, str]:

@@ -1,19 +1,18 @@
 """`retouchlab plan`"""
 
-from dataclasses import asdict
 from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import retouchlab
 from retouchlab import rating_options as options
-from retouchlab.options import JsonFlag, Scale, Screen, Sheet
-from retouchlab.terminal import command, finish, print_json, say, show_table
-from retouchlab_inputs.errors import InputError
+from retouchlab.options import JsonFlag, OptionalScreen, Scale, Sheet
+from retouchlab.terminal import command, finish, labelled, print_json, say, show_table
 
 if TYPE_CHECKING:
-    from retouchlab_analysis.planning import Plan
+    from retouchlab_analysis import Plan
 
 app = typer.Typer()
 
@@ -22,6 +21,7 @@ app = typer.Typer()
 def plan(
     ctx: typer.Context,
     pilot: Annotated[Path | None, typer.Argument(help="A pilot study's folder, or a table of its ratings.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the plan here.")] = None,
     reliability: Annotated[float, typer.Option(help="The ICC(1,k) that the items' means should reach.")] = 0.95,
     items: Annotated[
         int | None, typer.Option("--items", "--pairs", help="Items to rate. [default: the pilot's, or 468]")
@@ -37,7 +37,7 @@ def plan(
     excluded_share: Annotated[
         float | None, typer.Option(help="Share of observers screened out. [default: the pilot's, or 0.095]")
     ] = None,
-    screen: Screen = "default",
+    screen: OptionalScreen = None,
     threshold: options.Threshold = None,
     item: options.Item = None,
     observer: options.Observer = None,
@@ -54,54 +54,20 @@ def plan(
     as_json: JsonFlag = False,
 ) -> None:
     """Work out the observers, hours and cost for a wanted reliability."""
-    from retouchlab.study_analysis import analyze_source
-    from retouchlab_analysis.planning import plan_study
-    from retouchlab_analysis.variance import Variances
-
-    if pilot and variances:
-        raise InputError("Give a pilot or --variances, not both.")
-    stated = Variances(*variances) if variances else None
-    result = plan_study(
-        analyze_source(pilot, **options.source_options(ctx.params)) if pilot else stated,
-        reliability=reliability,
-        items=items,
-        per_observer=per_observer,
-        minutes=minutes,
-        hourly_pay=hourly_pay,
-        fee=fee,
-        excluded_share=excluded_share,
-    )
+    result = retouchlab.plan(**options.rating_keywords(ctx))
     if as_json:
-        print_json(asdict(result))
-    else:
-        _show(result)
-
-
-def _show(result: "Plan") -> None:
-    study = result.assumptions
-    say(
-        f"{result.ratings_per_item:,} ratings an item are expected to give ICC(1,k) = {result.reliability:.3f}: "
-        f"{result.observers:,} observers, {result.hours:,.1f} hours, a cost of {result.cost:,.2f}.",
-        bold=True,
-    )
-    say(f"One rating's reliability is {study.single_reliability:.3f}, from {result.basis}.")
-    say(
-        f"Assumed: {study.items:,} items, {study.per_observer:,} to a session of {study.minutes:.3g} minutes; pay of "
-        f"{study.hourly_pay:g} an hour plus a {study.fee:.1%} fee; {study.excluded_share:.1%} paid but excluded."
-    )
-    if cautious := result.cautious:
-        say(
-            f"At the low end of the pilot's interval it takes {cautious.ratings_per_item:,} ratings an item: "
-            f"{cautious.observers:,} observers, a cost of {cautious.cost:,.2f}."
-        )
-    rows = [
+        print_json(result.to_dict() | {"files": result.files})
+        return
+    say(result.headline, bold=True)
+    for note in result.notes:
+        say(note)
+    lines = [
         (f"{target:g}", f"{each.ratings_per_item:,}", f"{each.observers:,}", f"{each.hours:,.1f}", f"{each.cost:,.2f}")
         for target, each in result.alternatives.items()
     ]
-    show_table(("Reliability", "Ratings an item", "Observers", "Hours", "Cost"), rows)
-    finish(
-        {}, {"Make the study, with room for exclusions": command("init", "DIR", "--pairs", "PHOTOS", *_sets(result))}
-    )
+    show_table(("Reliability", "Ratings an item", "Observers", "Hours", "Cost"), lines)
+    init = command("init", "DIR", "--pairs", "PHOTOS", *_sets(result))
+    finish(labelled(result.files), {"Make the study, with room for exclusions": init})
 
 
 def _sets(result: "Plan") -> list[str]:

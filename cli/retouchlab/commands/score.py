@@ -1,15 +1,16 @@
 """`retouchlab score`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from retouchlab.options import JsonFlag, Sheet
-from retouchlab.terminal import command, finish, print_json, progress, say, show_table, warn
+import retouchlab
+from retouchlab.options import JsonFlag, Person, Sheet, keywords
+from retouchlab.terminal import command, finish, labelled, print_json, say, show_table, warn
 
 if TYPE_CHECKING:
-    from retouchlab_metric.regression.scoring import Scores
+    from retouchlab.workflows.scoring import ScoreResult
 
 app = typer.Typer()
 
@@ -18,87 +19,57 @@ MOST_ROWS_SHOWN = 50
 
 @app.command()
 def score(
-    before: Annotated[Path, typer.Argument(help="The original; or a study, table or folder of pairs, or statistics.")],
+    ctx: typer.Context,
+    source: Annotated[Path, typer.Argument(help="The original; or a study, table or folder of pairs, or statistics.")],
     model: Annotated[Path, typer.Option(help="The model.json that train wrote.")],
     after: Annotated[Path | None, typer.Argument(help="The retouched photo.")] = None,
     regions: Annotated[
         str | None, typer.Option(metavar="auto|whole|MASK", help="Where to measure. Default: as the model did.")
     ] = None,
-    person: Annotated[int | None, typer.Option(min=1, help="Whom to measure in one pair, from the left.")] = None,
+    person: Person = None,
     level: Annotated[float, typer.Option(help="The share of mean ratings that the interval should hold.")] = 0.9,
     out: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write the ratings as a table.")] = None,
     sheet: Sheet = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Predict the mean rating of a pair of photos, or of many, with an interval."""
-    from retouchlab.measured_sources import Measuring, statistics_to_score
-    from retouchlab_inputs.errors import InputError
-    from retouchlab_inputs.files import check_replaceable
-    from retouchlab_inputs.spreadsheets import write_csv
-    from retouchlab_metric.regression import scoring
-    from retouchlab_metric.regression.model import Model
-
-    if out:
-        if out.suffix.lower() != ".csv":
-            raise InputError(f"--out writes one table, so its name must end in .csv, unlike {out}.")
-        check_replaceable(out, "item,rating,low,high,unlike_training,")
-    metric = Model.load(model)
-    with progress("Measuring pairs") as on_progress:
-        measuring = Measuring.for_models([metric], regions, None if after else on_progress)
-        measured = statistics_to_score(before, after, measuring, person=person, sheet=sheet)
-    scores = scoring.score(metric, measured.statistics, measured.settings, level=level)
-    if out:
-        table = scores.table.join(scores.drivers.add_prefix("due to ")).assign(simulated=metric.simulated)
-        write_csv(table.reindex(measured.items.index).assign(failure=measured.failures).rename_axis("item"), out)
-    notes = [
-        *measured.remarks,
-        *scores.notes,
-        *(f"{item} has no rating: {why}" for item, why in measured.failures.items()),
-    ]
-    notes += [note if after else f"{item}: {note}" for item, its_notes in measured.notes.items() for note in its_notes]
-    for note in notes:
+    result = retouchlab.score(**keywords(ctx), progress=True)
+    for note in result.notes:
         warn(note)
-    rows = {
-        item: row | {"drivers": scores.drivers.loc[item].to_dict()}
-        for item, row in scores.table.to_dict("index").items()
-    }
     if as_json:
-        result = next(iter(rows.values())) if after else {"scores": rows, "failures": measured.failures}
-        facts = {"level": level, "unedited": scores.unedited, "simulated": metric.simulated, "notes": notes}
-        return print_json(result | facts)
+        print_json(result.to_dict() | {"files": result.files})
+        return
     if after:
-        _show_one(next(iter(rows.values())), scores, metric.scale)
+        _show_one(result)
     else:
-        _show_many(rows, level)
-    whole = ["--regions", "whole"] if measuring.regions == "whole" else []
-    picture = command("measure", *((before, after) if after else ("BEFORE", "AFTER")), *whole, "--out", "measured")
-    return finish({"Ratings": out} if out else {}, {"See what was changed in a pair": picture})
+        _show_many(result)
+    whole = ["--regions", "whole"] if result.regions == "whole" else []
+    chosen = ["--person", person] if person else whole
+    picture = command("measure", *((source, after) if after else ("BEFORE", "AFTER")), *chosen, "--out", "measured")
+    finish(labelled(result.files), {"See what was changed in a pair": picture})
 
 
-def _show_one(row: dict[str, Any], scores: "Scores", scale: tuple[float, float]) -> None:
-    say(f"Predicted rating: {row['rating']:.2f}, on a scale from {scale[0]:.3g} to {scale[1]:.3g}", bold=True)
-    say(f"{scores.level:.0%} prediction interval: {row['low']:.2f} to {row['high']:.2f}")
-    shares = sorted(row["drivers"].items(), key=lambda driver: -abs(driver[1]))
-    lines = [[edit, f"{share:+.2f}"] for edit, share in shares]
-    show_table(["What drove it", "Rating"], [["an unedited photo", f"{scores.unedited:.2f}"], *lines])
-    if row["warning"]:
-        warn(row["warning"])
+def _show_one(result: "ScoreResult") -> None:
+    say(result.headline, bold=True)
+    shares = result.drivers.iloc[0].sort_values(key=abs, ascending=False)
+    lines = [[edit, f"{share:+.2f}"] for edit, share in shares.items()]
+    show_table(["What drove it", "Rating"], [["an unedited photo", f"{result.unedited:.2f}"], *lines])
+    if warning := result.table["warning"].iloc[0]:
+        warn(warning)
 
 
-def _show_many(rows: dict[str, dict[str, Any]], level: float) -> None:
+def _show_many(result: "ScoreResult") -> None:
     lines = [
         [
             item,
             f"{row['rating']:.2f}",
             f"{row['low']:.2f} to {row['high']:.2f}",
-            max(row["drivers"], key=lambda edit: abs(row["drivers"][edit])),
+            result.drivers.loc[item].abs().idxmax(),
             "unlike the training pairs" if row["unlike_training"] else "",
         ]
-        for item, row in rows.items()
+        for item, row in result.table.head(MOST_ROWS_SHOWN).iterrows()
     ]
-    show_table(["Pair", "Rating", f"{level:.0%} interval", "Main edit", "Warning"], lines[:MOST_ROWS_SHOWN])
-    if len(lines) > MOST_ROWS_SHOWN:
-        unlike = sum(row["unlike_training"] for row in rows.values())
-        say(
-            f"These are the first of {len(lines):,} pairs ({unlike:,} unlike the training pairs). --out saves them all."
-        )
+    show_table(["Pair", "Rating", f"{result.level:.0%} interval", "Main edit", "Warning"], lines)
+    if (count := len(result.table)) > MOST_ROWS_SHOWN:
+        unlike = result.table["unlike_training"].sum()
+        say(f"These are the first of {count:,} pairs ({unlike:,} unlike the training pairs). --out saves them all.")

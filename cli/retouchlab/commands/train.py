@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from retouchlab.options import Features, JsonFlag, Scale, Screen, Sheet
-from retouchlab.terminal import command, finish, print_json, progress, warn
-from retouchlab_inputs.errors import InputError
+import retouchlab
+from retouchlab.options import Features, JsonFlag, OptionalScreen, Person, Scale, Sheet, keywords
+from retouchlab.terminal import command, finish, labelled, print_json, warn
 
 app = typer.Typer()
 
@@ -19,15 +19,19 @@ Target = Annotated[
     str | None, typer.Option(metavar="COLUMN", help="The column of ratings. For a study: mean (default) or score.")
 ]
 Regions = Annotated[str | None, typer.Option(metavar="auto|whole|MASK", help="Where to measure.")]
-Link = Annotated[bool, typer.Option(help="Link several sources' scales through the pairs that they share.")]
+Link = Annotated[
+    bool | None, typer.Option(help="Link several sources' scales through the pairs that they share. [default: link]")
+]
 
 
 @app.command()
 def train(
+    ctx: typer.Context,
     sources: Sources,
     target: Target = None,
-    features: Features = "paper",
+    features: Features = None,
     regions: Regions = None,
+    person: Person = None,
     subsets: Annotated[bool, typer.Option("--subsets", help="Also explore all subsets of the statistics.")] = False,
     compare: Annotated[Path | None, typer.Option(metavar="MODEL", help="An older model to compare with.")] = None,
     out: Annotated[Path | None, typer.Option(help="Default: 'model', in the study or the current folder.")] = None,
@@ -36,77 +40,48 @@ def train(
     reliability: Annotated[
         float | None, typer.Option(min=0, max=1, help="The ICC(1,k) of a table's ratings, for the ceiling on R.")
     ] = None,
-    screen: Screen = "default",
-    link: Link = True,
+    screen: OptionalScreen = None,
+    link: Link = None,
     sheet: Sheet = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Fit the metric to mean ratings, validate it, and write model.json and a report."""
-    from retouchlab.measured_sources import Measuring
-    from retouchlab.rated_sources import Reading, load_rated
-    from retouchlab.training_output import check_training_folder, save_training, show_training, training_json
-    from retouchlab_metric.regression.features import statistics_named
-    from retouchlab_metric.regression.model import Model
-    from retouchlab_metric.regression.training import train as fit
+    from retouchlab.training_output import show_training
 
-    if columns and features != "paper":
-        raise InputError("--columns and --features both choose the statistics. Give only one.")
-    chosen = tuple(filter(None, map(str.strip, (columns or "").split(",")))) or features
-    older = {str(compare): Model.load(compare)} if compare else {}
-    needed = (*statistics_named(chosen), *(name for model in older.values() for name in model.statistics))
-    out = out or (sources[-1] if sources[-1].is_dir() else Path()) / "model"
-    check_training_folder(out, subsets=subsets)
-    with progress("Measuring pairs") as on_progress:
-        reading = Reading(target, screen, sheet, scale, reliability)
-        pairs = load_rated(sources, reading, Measuring(tuple(dict.fromkeys(needed)), regions, on_progress), link=link)
-    with progress("Training and validating") as on_progress:
-        training = fit(pairs, chosen, subsets=subsets, compare=older, on_progress=on_progress)
-    made = save_training(training, out)
+    usual_folder = (sources[-1] if sources[-1].is_dir() else Path()) / "model"
+    training = retouchlab.train(**keywords(ctx, out=usual_folder), progress=True)
     for note in (*training.notes, *(training.comparison.notes if training.comparison else ())):
         warn(note)
     if as_json:
-        return print_json(training_json(training) | {"files": made})
+        return print_json(training.to_dict() | {"files": training.files})
     show_training(training)
-    next_step = command("score", "BEFORE", "AFTER", "--model", made["model"])
-    return finish(_labelled(made), {"Rate a new pair": next_step})
+    next_step = command("score", "BEFORE", "AFTER", "--model", training.files["model"])
+    return finish(labelled(training.files), {"Rate a new pair": next_step})
 
 
 @app.command()
 def evaluate(
+    ctx: typer.Context,
     sources: Sources,
     model: Annotated[list[Path], typer.Option(help="A model.json. Repeat it to compare models with the first.")],
     target: Target = None,
     regions: Regions = None,
+    person: Person = None,
     out: Annotated[Path | None, typer.Option(help="Write a report and the predictions to this folder.")] = None,
     scale: Scale = None,
-    screen: Screen = "default",
-    link: Link = True,
+    screen: OptionalScreen = None,
+    link: Link = None,
     sheet: Sheet = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Judge existing models on fresh ratings, counting only pairs that none has seen."""
-    from retouchlab.measured_sources import Measuring
-    from retouchlab.rated_sources import Reading, load_rated
-    from retouchlab.training_output import check_evaluation_folder, evaluation_json, save_evaluation, show_evaluation
-    from retouchlab_metric.regression.evaluation import evaluate as judge
-    from retouchlab_metric.regression.model import Model
+    from retouchlab.training_output import show_evaluation
 
-    models = {str(path): Model.load(path) for path in model}
-    if out:
-        check_evaluation_folder(out)
-    with progress("Measuring pairs") as on_progress:
-        measuring = Measuring.for_models(list(models.values()), regions, on_progress)
-        pairs = load_rated(sources, Reading(target, screen, sheet, scale), measuring, link=link, to_train=False)
-    evaluation = judge(models, pairs)
-    made = save_evaluation(evaluation, out) if out else {}
-    for note in (*pairs.notes, *evaluation.notes):
+    evaluation = retouchlab.evaluate(**keywords(ctx), progress=True)
+    for note in evaluation.notes:
         warn(note)
     if as_json:
-        return print_json(evaluation_json(evaluation) | {"files": made})
+        return print_json(evaluation.to_dict() | {"files": evaluation.files})
     show_evaluation(evaluation)
     next_step = command("train", *sources, *(["--target", target] if target else []), "--compare", model[0])
-    return finish(_labelled(made), {"Train on these ratings, and compare": next_step})
-
-
-def _labelled(files: dict[str, Path]) -> dict[str, Path]:
-    return {name.replace("_", " ").capitalize(): path for name, path in files.items()}
+    return finish(labelled(evaluation.files), {"Train on these ratings, and compare": next_step})

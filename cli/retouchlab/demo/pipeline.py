@@ -7,11 +7,11 @@ from pathlib import Path
 from retouchlab.demo.photos import PAIRS_TABLE, EditedPair, make_pairs
 from retouchlab.demo.portraits import bundled_portraits, own_portraits
 from retouchlab.preparation.studies import Source, start_study
-from retouchlab.rated_sources import train_study
 from retouchlab.region_models import regions_can_be_found
 from retouchlab.simulation.sessions import Crowd, send_crowd
-from retouchlab.study_analysis import analyze_study
 from retouchlab.terminal import progress, warn
+from retouchlab.workflows.analysis import analyze
+from retouchlab.workflows.training import train
 from retouchlab_analysis import Analysis
 from retouchlab_inputs.files import check_unused
 from retouchlab_metric.regression.training import Training
@@ -51,10 +51,9 @@ def run_demo(folder: Path, photos: Path | None, n_pairs: int, seed: int) -> Demo
         crowd = Crowd(study_progress(study).places_remaining, seed=seed)
         with progress("Simulated observers") as bar:
             send_crowd(study, url, crowd, {pair.item: pair.settings.opinion for pair in pairs}, bar)
-    analysis = analyze_study(folder / STUDY)
+    analysis = analyze(folder / STUDY)
     regions = "auto" if has_models else "whole"
-    with progress("Measuring and training") as bar:
-        training = train_study(folder / STUDY, regions=regions, on_progress=bar)
+    training = train(folder / STUDY, regions=regions, progress=True)
     training.model.save(folder / MODEL)
     return Demo(pairs, crowd, regions, analysis, training)
 

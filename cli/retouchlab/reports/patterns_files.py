@@ -11,7 +11,6 @@ import numpy as np
 import tifffile
 from PIL import Image
 
-from retouchlab.reports.patterns import partition_figure
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import check_replaceable, write_atomically
 from retouchlab_metric.patterns import Band, Partition
@@ -21,19 +20,23 @@ RECORD = "patterns.json"
 _OWN_NAME = re.compile(r"(pattern-\d+(-appearance)?|strongest)\.(png|tif|npy)|patterns\.(png|json)")
 
 
-def earlier_results(folder: Path, source: Path) -> list[Path]:
+def earlier_results(folder: Path, source: Path | None) -> list[Path]:
     """The files that a run into `folder` replaces. Refuses if they may be the user's own."""
     check_replaceable(folder / RECORD, '"active_bands"')
     files = [path for path in folder.iterdir() if _OWN_NAME.fullmatch(path.name)] if folder.exists() else []
     for path in files:
-        if folder / RECORD not in files or path.samefile(source):
+        if folder / RECORD not in files or (source and path.samefile(source)):
             raise InputError(f"{path} would be overwritten. Choose another folder with --out.")
     return files
 
 
-def write_partition(folder: Path, source: Path, image: np.ndarray, result: Partition, suffix: str) -> dict[str, Any]:
-    """Write the patterns as `suffix` files, with their picture and a record, which is also returned."""
-    record = _record(source, image, result, suffix)
+def write_partition(
+    folder: Path, source: Path | None, image: np.ndarray, result: Partition, suffix: str
+) -> dict[str, Path]:
+    """Write the patterns as `suffix` files, with their picture and a record."""
+    from retouchlab.reports.patterns import partition_figure  # Matplotlib is slow to import.
+
+    record = partition_record(source, image, result, suffix)
     picture = io.BytesIO()
     partition_figure(image, result).savefig(picture, format="png")
     for path in earlier_results(folder, source):
@@ -48,12 +51,13 @@ def write_partition(folder: Path, source: Path, image: np.ndarray, result: Parti
         _save(folder / names["appearance"], pattern.appearance, -swing, swing)
     if result.patterns:
         _save(folder / record["strongest"], result.strongest() + 1, 0, len(result.patterns))
-    return record
+    return {"picture": folder / PICTURE, "patterns": folder}
 
 
-def _record(source: Path, image: np.ndarray, result: Partition, suffix: str) -> dict[str, Any]:
+def partition_record(source: Path | None, image: np.ndarray, result: Partition, suffix: str) -> dict[str, Any]:
+    """The patterns as plain values, with the names of their files."""
     return {
-        "source": str(source),
+        "source": source and str(source),
         "shape": image.shape,
         "kind": result.kind,
         "patterns": [

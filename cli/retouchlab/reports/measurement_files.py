@@ -3,11 +3,11 @@
 import hashlib
 import io
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
-from retouchlab.terminal import warn
 from retouchlab_inputs.files import write_atomically
 from retouchlab_metric import Measurement
 from retouchlab_metric.regions import save_regions
@@ -30,14 +30,12 @@ def save_picture(measurement: Measurement, path: Path, title: str) -> Path:
 
 def save_mask(measurement: Measurement, path: Path) -> Path | None:
     """Write the regions for editing, unless that would replace a mask that the user has worked on."""
-    regions = measurement.source_regions
-    if regions.source == "whole":
-        return None
     if was_edited(path):
-        if regions.source == "auto":
-            warn(f"{path} has been edited, so it was kept, but it was not used. Give it as the mask to use it.")
         return None
-    save_regions(regions, path)
+    if measurement.source_regions.source == "whole":
+        path.unlink(missing_ok=True)
+        return None
+    save_regions(measurement.source_regions, path)
     return path
 
 
@@ -45,6 +43,16 @@ def save_item(folder: Path, item: str, measurement: Measurement) -> None:
     """Write one pair's picture and mask among those of a table."""
     picture = save_picture(measurement, item_picture(folder, item), item)
     save_mask(measurement, folder / "regions" / picture.name)
+
+
+def remove_other_items(folder: Path, items: Iterable[str]) -> None:
+    """Remove what `save_item` wrote for any other items. The user's own pictures and edited masks stay."""
+    current = {item_picture(folder, item).name for item in items}
+    for picture in (folder / "pictures").glob("*.png"):
+        if picture.name not in current and PICTURE_MARK.encode() in picture.read_bytes():
+            picture.unlink()
+            if not was_edited(mask := folder / "regions" / picture.name):
+                mask.unlink(missing_ok=True)
 
 
 def item_picture(folder: Path, item: str) -> Path:

@@ -1,1 +1,0 @@
-"""What `retouchlab measure` prints and saves."""

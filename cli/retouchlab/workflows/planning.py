@@ -1,0 +1,143 @@
+"""Planning a study's size and cost."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from retouchlab.workflows.analysis import Answer, analyze, as_given
+from retouchlab.workflows.result import PathName, Result
+from retouchlab_analysis import Analysis, Plan, Variances, plan_study
+from retouchlab_inputs.files import check_replaceable, write_atomically
+from retouchlab_inputs.options import refuse_options
+from retouchlab_inputs.spreadsheets import write_csv
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class PlanResult(Result, Plan):
+    """The `ratings_per_item`, `observers`, `hours` and `cost` of the wanted reliability, and a `table()` of others."""
+
+    @property
+    def headline(self) -> str:
+        """The result in a sentence."""
+        return (
+            f"{self.ratings_per_item:,} ratings an item are expected to give ICC(1,k) = {self.reliability:.3f}: "
+            f"{self.observers:,} observers, {self.hours:,.1f} hours, a cost of {self.cost:,.2f}."
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        """What the plan rests on."""
+        study = self.assumptions
+        notes = [
+            f"One rating's reliability is {study.single_reliability:.3f}, from {self.basis}.",
+            f"Assumed: {study.items:,} items, {study.per_observer:,} to a session of {study.minutes:.3g} minutes; "
+            f"pay of {study.hourly_pay:g} an hour plus a {study.fee:.1%} fee; "
+            f"{study.excluded_share:.1%} paid but excluded.",
+        ]
+        if cautious := self.cautious:
+            notes.append(
+                f"At the low end of the pilot's interval it takes {cautious.ratings_per_item:,} ratings an item: "
+                f"{cautious.observers:,} observers, a cost of {cautious.cost:,.2f}."
+            )
+        return notes
+
+    def to_dict(self) -> dict[str, Any]:
+        """What ``plan --json`` prints."""
+        return {name: value for name, value in asdict(self).items() if name != "files"}
+
+    def save(self, folder: PathName) -> dict[str, Path]:
+        """Write the plan with its assumptions, and the table of other targets."""
+        made = {"plan": Path(folder, "plan.json"), "targets": Path(folder, "targets.csv")}
+        check_replaceable(made["plan"], '"single_reliability"')
+        check_replaceable(made["targets"], "target,reliability,")
+        write_atomically(made["plan"], json.dumps(self.to_dict(), indent=2))
+        write_csv(self.table(), made["targets"])
+        return made
+
+    def _repr_html_(self) -> str:
+        from retouchlab.reports.notebook.view import view
+
+        return view(self.headline, self.notes, tables={"Other targets": self.table()})
+
+
+def plan(
+    pilot: PathName | pd.DataFrame | Analysis | None = None,
+    *,
+    out: PathName | None = None,
+    reliability: float = 0.95,
+    items: int | None = None,
+    variances: tuple[float, float, float] | None = None,
+    per_observer: int = 60,
+    minutes: float | None = None,
+    hourly_pay: float = 12.0,
+    fee: float = 0.333,
+    excluded_share: float | None = None,
+    screen: str | None = None,
+    threshold: Mapping[str, Answer] | None = None,
+    item: str | None = None,
+    observer: str | None = None,
+    rating: str | None = None,
+    rows: str | None = None,
+    labels: str | Sequence[str] | None = None,
+    scale: tuple[float, float] | None = None,
+    missing: Answer | Sequence[Answer] | None = None,
+    ignore: str | Sequence[str] | None = None,
+    where: Mapping[str, Answer] | None = None,
+    sheet: str | None = None,
+    header: bool | None = None,
+    match_case: bool | None = None,
+) -> PlanResult:
+    """Work out the observers, hours and cost for a wanted reliability.
+
+    Args:
+        pilot: Whatever `analyze` takes, with its options from `screen` on, or its result. Without a pilot or
+            `variances`, the plan rests on Kee and Farid's study.
+        out: A folder for the plan.
+        reliability: The ICC(1,k) that the items' means should reach.
+        items: How many items are to be rated. By default the pilot's, or 468.
+        variances: Of items, of observers and of the residual, in place of a pilot.
+        per_observer: Different items in one session.
+        minutes: The length of a session. By default it follows from the pilot's pace.
+        hourly_pay: What an observer earns in an hour.
+        fee: The platform's share on top of pay.
+        excluded_share: The share of observers who are screened out. By default the pilot's, or 0.095.
+    """
+    reading: dict[str, Any] = {
+        "screen": screen,
+        "threshold": threshold,
+        "item": item,
+        "observer": observer,
+        "rating": rating,
+        "rows": rows,
+        "labels": labels,
+        "scale": scale,
+        "missing": missing,
+        "ignore": ignore,
+        "where": where,
+        "sheet": sheet,
+        "header": header,
+        "match_case": match_case,
+    }
+    basis: Analysis | Variances | None
+    if pilot is not None:
+        refuse_options("the pilot gives the variances", variances=variances)
+    if pilot is None or isinstance(pilot, Analysis):
+        refuse_options("there is no pilot's table of ratings to read", **as_given(**reading))
+        basis = pilot if variances is None else Variances(*variances)
+    else:
+        basis = analyze(pilot, **{name: value for name, value in reading.items() if value is not None})
+    planned = plan_study(
+        basis,
+        reliability=reliability,
+        items=items,
+        per_observer=per_observer,
+        minutes=minutes,
+        hourly_pay=hourly_pay,
+        fee=fee,
+        excluded_share=excluded_share,
+    )
+    return PlanResult.of(planned).saved_to(out)

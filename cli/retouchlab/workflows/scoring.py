@@ -1,0 +1,132 @@
+"""Predicting ratings with a trained model."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from retouchlab.workflows.result import PathName, Result
+from retouchlab.workflows.sources.models import ModelSource, load_model
+from retouchlab.workflows.sources.pairs import Source, open_source, pairs_of
+from retouchlab.workflows.sources.photos import Photo, photo_files
+from retouchlab.workflows.sources.statistics import Statistics, Wanted
+from retouchlab_inputs.errors import InputError, counted
+from retouchlab_inputs.files import check_replaceable
+from retouchlab_inputs.options import refuse_options
+from retouchlab_inputs.spreadsheets import write_csv
+from retouchlab_inputs.tables import Table
+from retouchlab_metric.regression import Model, scoring
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ScoreResult(Result, scoring.Scores):
+    """A `table` of predicted ratings with their intervals, the `drivers` of each, and the `failures`."""
+
+    model: Model
+    regions: str
+    items: pd.Index
+    failures: dict[str, str]
+    is_one_pair: bool
+
+    @property
+    def headline(self) -> str:
+        """The result in a sentence."""
+        if not self.is_one_pair:
+            return f"Predicted the ratings of {len(self.table):,} of {counted(len(self.items), 'pair')}."
+        (rating, low, high), (lowest, highest) = self.table[["rating", "low", "high"]].iloc[0], self.model.scale
+        return (
+            f"Predicted rating: {rating:.2f}, on a scale from {lowest:.3g} to {highest:.3g}. "
+            f"{self.level:.0%} prediction interval: {low:.2f} to {high:.2f}."
+        )
+
+    def __repr__(self) -> str:
+        unlike = int(self.table["unlike_training"].sum())
+        doubts = [f"Unlike the training pairs: {counted(unlike, 'pair')}."] if unlike else []
+        return f"<{' '.join([self.headline, *doubts, *scoring.caveats(self.model)])}>"
+
+    def to_dict(self) -> dict[str, Any]:
+        """What ``score --json`` prints."""
+        drivers = self.drivers.to_dict("index")
+        rows = {item: row | {"drivers": drivers[item]} for item, row in self.table.to_dict("index").items()}
+        facts = {"level": self.level, "unedited": self.unedited, "simulated": self.model.simulated, "notes": self.notes}
+        return (next(iter(rows.values())) if self.is_one_pair else {"scores": rows, "failures": self.failures}) | facts
+
+    def save(self, folder: PathName) -> dict[str, Path]:
+        """Write a row for each pair, as ratings.csv in a folder, or under a name that ends in .csv."""
+        path = _check_file(Path(folder))
+        table = self.table.join(self.drivers.add_prefix("due to ")).assign(simulated=self.model.simulated)
+        write_csv(table.reindex(self.items).assign(failure=self.failures).rename_axis("item"), path)
+        return {"ratings": path}
+
+    def _repr_html_(self) -> str:
+        from retouchlab.reports.notebook.view import view
+
+        shown = {"Ratings": self.table.drop(columns="unlike_training"), "What drove them": self.drivers}
+        return view(self.headline, warnings=self.notes, tables=shown)
+
+
+def score(
+    source: Photo | Source,
+    after: Photo | None = None,
+    *,
+    model: ModelSource,
+    out: PathName | None = None,
+    regions: PathName | None = None,
+    person: int | None = None,
+    level: float = 0.9,
+    sheet: str | None = None,
+    progress: bool = False,
+) -> ScoreResult:
+    """Predict the mean rating of a pair of photos, or of many, with an interval.
+
+    Args:
+        source: The original photo, as a path or an RGB array. Or many pairs: a folder, a study, or a table or data
+            frame of pairs or of ready statistics.
+        after: The retouched photo.
+        model: The result of `train`, or the path of its model.json.
+        out: A .csv file, or a folder, for the ratings.
+        regions: "auto", "whole" or the path of a mask. By default, as the model's pairs were measured.
+        person: Whom to measure, counting from 1 at the left. By default, whoever was retouched.
+        level: The share of mean ratings that the interval should hold.
+        sheet: The sheet to read, if the table is a workbook.
+        progress: Whether to show a progress bar.
+    """
+    if out is not None:
+        _check_file(Path(out))
+    metric = load_model(model)
+    wanted = Wanted.for_models([metric], regions, person, progress)
+    if after is None:
+        found, remarks = _many(open_source(source, sheet, wanted.columns), wanted)
+        remarks += [f"{item}: {note}" for item, notes in found.notes.items() for note in notes]
+    else:
+        refuse_options("there is only one pair", sheet=sheet)
+        with photo_files(source, after) as (first, second):
+            found = wanted.measure(pd.DataFrame([{"item": second.stem, "before": first, "after": second}]))
+        remarks = list(found.notes.get(second.stem, ()))
+    scores = scoring.score(metric, found.values, found.settings, level=level)
+    failed = (f"{item} has no rating: {why}" for item, why in found.failures.items())
+    return ScoreResult.of(
+        replace(scores, notes=(*scores.notes, *failed, *remarks)),
+        model=metric,
+        regions=wanted.chosen_regions,
+        items=found.items.index,
+        failures=dict(found.failures),
+        is_one_pair=after is not None,
+    ).saved_to(out)
+
+
+def _many(source: Path | Table, wanted: Wanted) -> tuple[Statistics, list[str]]:
+    wanted.check([source])
+    if isinstance(source, Table):
+        return wanted.from_table(source, source.cells.index), list(source.remarks)
+    pairs = pairs_of(source)
+    return wanted.measure(pairs.frame), list(pairs.remarks)
+
+
+def _check_file(out: Path) -> Path:
+    if out.suffix.lower() not in ("", ".csv") and not out.is_dir():
+        raise InputError(f"--out writes one table, so it must be a folder or end in .csv, unlike {out}.")
+    path = out if out.suffix.lower() == ".csv" else out / "ratings.csv"
+    check_replaceable(path, "item,rating,low,high,unlike_training,")
+    return path

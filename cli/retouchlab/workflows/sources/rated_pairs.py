@@ -1,0 +1,121 @@
+"""Rated pairs from what the user names: studies, tables of pairs, or tables of ready statistics."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from retouchlab.workflows.sources.pairs import Source, open_source
+from retouchlab.workflows.sources.statistics import Statistics, Wanted
+from retouchlab_inputs.errors import InputError, counted, listed
+from retouchlab_inputs.options import refuse_options
+from retouchlab_inputs.tables import Table
+from retouchlab_metric.regression import RatedPairs, combine, tables
+from retouchlab_metric.regression.training import check_ratings
+
+Sources: TypeAlias = Source | Sequence[Source]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RatingOptions:
+    """How to read ratings. `screen` is for studies; `sheet`, `scale` and `reliability` are for tables."""
+
+    target: str | None
+    screen: str | None
+    sheet: str | None
+    scale: tuple[float, float] | None
+    link: bool | None
+    reliability: float | None = None
+
+
+def load_rated(sources: Sources, options: RatingOptions, wanted: Wanted, *, to_train: bool) -> RatedPairs:
+    """The pairs of all sources, on the first one's scale. Ratings unfit `to_train` on are refused before measuring."""
+    opened = _open(sources, options, wanted)
+    wanted.check(opened)
+    check = to_train and len(opened) == 1
+    loaded = [
+        _table(source, options, wanted, check) if isinstance(source, Table) else _study(source, options, wanted, check)
+        for source in opened
+    ]
+    return combine(loaded, link=options.link is not False)
+
+
+def _open(sources: Sources, options: RatingOptions, wanted: Wanted) -> list[Path | Table]:
+    each = list(sources) if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
+    paths = [Path(source) for source in each if not isinstance(source, pd.DataFrame)]
+    if not each:
+        raise InputError("Name at least one study or table.")
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError(f"One of {listed(paths)} is named twice. Name each source once.")
+    if len(each) == 1:
+        refuse_options("there is only one source", link=options.link, no_link=options.link is False)
+    is_study = [not isinstance(source, pd.DataFrame) and Path(source).is_dir() for source in each]
+    if all(is_study):
+        for_tables = {"scale": options.scale, "reliability": options.reliability, "sheet": options.sheet}
+        refuse_options("a study knows its own ratings, and no source is a table", **for_tables)
+    if not any(is_study):
+        refuse_options("a table holds mean ratings, so there are no observers to screen", screen=options.screen)
+    if options.reliability is not None and not 0 <= options.reliability <= 1:
+        raise InputError(f"--reliability must lie between 0 and 1, such as 0.95, but is {options.reliability:g}.")
+    columns = [*wanted.columns, options.target or ""]
+    return [
+        open_source(source, None if study else options.sheet, columns)
+        for source, study in zip(each, is_study, strict=True)
+    ]
+
+
+def _study(folder: Path, options: RatingOptions, wanted: Wanted, check: bool) -> RatedPairs:
+    from retouchlab.workflows.analysis import analyze  # Tables need neither the database nor the analysis.
+    from retouchlab_server.exporting.reading import open_results
+
+    with open_results(folder) as study:
+        items, simulated, protocol = study.pairs(), study.simulated, study.launch_settings.protocol
+    if options.target not in (None, "mean", "score"):
+        raise InputError(f"{folder} is a study, so --target must be 'mean' or 'score', not '{options.target}'.")
+    analysis = analyze(folder, screen=options.screen or "default")
+    ratings = analysis.scores[options.target or "mean"].dropna()
+    # Observers' biases are noise in a plain mean, unless everyone rated every pair.
+    bias_cancels = options.target == "score" or analysis.headline.name == "ICC(2,k)"
+    rated = items["item"].isin(ratings.index)
+    notes = [] if rated.all() else [f"{folder}: left out {counted(int((~rated).sum()), 'pair')} with no rating yet."]
+    if check:
+        check_ratings(ratings.to_numpy(), str(folder))
+    return _rated(
+        folder,
+        ratings,
+        wanted.measure(items[rated]),
+        notes,
+        reliability=analysis.reliability["value"].get("ICC(3,k)" if bias_cancels else "ICC(1,k)"),
+        question=protocol.question,
+        scale=(float(protocol.scale_min), float(protocol.scale_max)),
+        labels=tuple(label.casefold().strip() for label in protocol.scale.values()),
+        simulated=simulated,
+    )
+
+
+def _table(table: Table, options: RatingOptions, wanted: Wanted, check: bool) -> RatedPairs:
+    ratings, notes = tables.read_ratings(table, options.target, options.scale)
+    if ratings.name in map(table.find, wanted.names):
+        raise InputError(f"{table.path}: column '{ratings.name}' cannot be both the ratings and a statistic.")
+    if check:
+        check_ratings(ratings.to_numpy(), str(table.path))
+    found = wanted.from_table(table, ratings.index)
+    return _rated(
+        table.path,
+        ratings.set_axis(found.items.index),
+        found,
+        notes,
+        reliability=options.reliability,
+        scale=options.scale and (float(options.scale[0]), float(options.scale[1])),
+        simulated=table.simulated,
+    )
+
+
+def _rated(source: Path, ratings: pd.Series, found: Statistics, notes: list[str], **facts: Any) -> RatedPairs:
+    if found.failures:
+        reasons = listed((f"{item} ({reason})" for item, reason in found.failures.items()), 3)
+        notes = [*notes, f"{source}: left out {counted(len(found.failures), 'unmeasurable pair')}: {reasons}."]
+    facts |= {"sources": (source.resolve().name,), "measurement": found.settings, "notes": tuple(notes)}
+    return RatedPairs.of(found.values, ratings, found.items, **facts)
