@@ -22,6 +22,7 @@ def observer_behaviour(ratings: pd.DataFrame, design: Design) -> pd.DataFrame:
         }
     )
     table["repeat_deviation"] = repeats.groupby(["observer", "item"])["rating"].std().groupby("observer").mean()
+    table["repeats"] = design.observers.sum(coded.duplicated(["observer", "item"]).to_numpy()).astype(int)
     table["single_toggle_share"] = table["median_response_ms"] = np.nan
     if "toggles" in coded:
         table["single_toggle_share"] = (

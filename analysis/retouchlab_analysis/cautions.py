@@ -37,8 +37,8 @@ def cautions(
             "A difference between groups may lie in their items or in their observers, and the figures assume that "
             "observers were assigned at random."
         )
-    if design.items.counts.max() == 1:
-        yield "No item was rated twice, so each score's interval is the whole scale."
+    if not design.shows_noise:
+        yield "Too few items were rated twice, so each score's interval is the whole scale."
     elif single := int(np.sum(design.items.counts == 1)):
         yield f"Items with one rating: {single:,}. They lower k, and alpha and split-half reliability leave them out."
     values, counts = np.unique(design.values, return_counts=True)

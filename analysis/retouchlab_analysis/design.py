@@ -10,6 +10,12 @@ from scipy import sparse
 
 from retouchlab_analysis.estimate import NotEstimable
 
+FEWEST_COMPARISONS = 3
+"""A comparison is a rating of an item beyond its first: one degree of freedom for the noise."""
+FEWEST_EXACT_COMPARISONS = 10
+"""On a scale of a few answers, fewer comparisons than this often show no noise at all by luck."""
+_FEWEST_SHARED_ITEMS = 5
+
 
 @dataclass(frozen=True)
 class Factor:
@@ -113,6 +119,24 @@ class Design:
         effects = sparse.hstack(columns, format="csr")
         return centred - effects @ scipy.sparse.linalg.lsmr(effects, centred, atol=1e-10, btol=1e-10, maxiter=5000)[0]
 
+    @property
+    def shows_noise(self) -> bool:
+        """Whether enough ratings share their items to tell how far observers differ."""
+        shared, comparisons = np.sum(self.items.counts > 1), len(self.values) - len(self.items)
+        needed = FEWEST_COMPARISONS if self.items.varies(self.values).any() else FEWEST_EXACT_COMPARISONS
+        return bool(comparisons >= needed and shared >= min(_FEWEST_SHARED_ITEMS, len(self.items) / 2))
+
+    @property
+    def shows_biases(self) -> bool:
+        """Whether enough is left after the effects of items and observers to tell observers' biases from noise."""
+        if self.residual_df >= FEWEST_EXACT_COMPARISONS:
+            return True
+        return self.residual_df > 1 and not self.is_rounding_error(self.residuals(self.values))
+
+    def is_rounding_error(self, deviations: np.ndarray) -> bool:
+        """Whether deviations that were worked out from the ratings are zero but for rounding."""
+        return bool(deviations.std() <= 1e-8 * self.values.std())
+
     def require_replicates(self) -> None:
         """Raise `NotEstimable` unless the ratings can say anything about agreement."""
         if len(self.values) == 0:
@@ -126,6 +150,12 @@ class Design:
         if np.ptp(self.values) == 0:
             raise NotEstimable(
                 f"Every rating is {self.values[0]:g}. Observers agree, but they have told no items apart."
+            )
+        if not self.shows_noise:
+            shared = self.items.counts[self.items.counts > 1]
+            raise NotEstimable(
+                f"Observers overlap too little to tell agreement from luck: on {len(shared):,} of "
+                f"{len(self.items):,} items, with {shared.sum():,} ratings in all. Have more items rated by several."
             )
 
 

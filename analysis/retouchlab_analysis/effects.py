@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
-from retouchlab_analysis.design import Design
+from retouchlab_analysis.design import FEWEST_EXACT_COMPARISONS, Design
 from retouchlab_analysis.estimate import TAIL, Estimate, NotEstimable
 
 EFFECTS = {
@@ -24,9 +24,12 @@ def session_effects(first: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
     unavailable = {}
     for name, column in (("drift", "trial"), ("toggling", "toggles")):
         try:
-            rows[name], rows[f"{name}_in_error"] = _slopes(first, column)
+            design, predictor = _predictor(first, column)
+            left = design.residuals(design.values)
+            rows[name] = _slope(left, predictor, design)
+            rows[f"{name}_in_error"] = _slope(design.residuals(np.abs(left)), predictor, design)
         except NotEstimable as reason:
-            unavailable[name] = str(reason)
+            unavailable[f"{name}_in_error" if name in rows else name] = str(reason)
     table = {name: asdict(estimate) for name, estimate in rows.items()}
     columns = ["value", "low", "high", "p"]
     return pd.DataFrame.from_dict(table, orient="index", columns=columns, dtype=float).rename_axis(
@@ -41,8 +44,8 @@ def session_progress(ratings: pd.DataFrame) -> pd.Series:
     return ((ratings["trial"] - start) / (trials.transform("max") - start)).fillna(0)
 
 
-def _slopes(first: pd.DataFrame, column: str) -> list[Estimate]:
-    """Regress within items and observers, with errors clustered by observer."""
+def _predictor(first: pd.DataFrame, column: str) -> tuple[Design, np.ndarray]:
+    """The ratings that have this column, and what items and observers leave unexplained of it."""
     if column not in first:
         raise NotEstimable(
             "The order of trials was not recorded." if column == "trial" else "Toggles were not recorded."
@@ -50,20 +53,23 @@ def _slopes(first: pd.DataFrame, column: str) -> list[Estimate]:
     known = first.dropna(subset=column)
     design = Design.of(known)
     design.require_replicates()
-    if len(design.observers) < _MIN_OBSERVERS or design.residual_df < 2:
-        raise NotEstimable(f"It takes {_MIN_OBSERVERS} observers who share items.")
-    predictor = session_progress(known) if column == "trial" else np.log2(known[column].clip(lower=1))
-    predictor, left = design.residuals(predictor.to_numpy()), design.residuals(design.values)
+    if len(design.observers) < _MIN_OBSERVERS or design.residual_df < FEWEST_EXACT_COMPARISONS:
+        raise NotEstimable(f"It takes {_MIN_OBSERVERS} observers who share several items.")
+    raw = (session_progress(known) if column == "trial" else np.log2(known[column].clip(lower=1))).to_numpy()
+    predictor = design.residuals(raw)
     if predictor.std() < 1e-6:
         raise NotEstimable(
             f"The column '{column}' is fixed by the item and the observer, so it has no effect of its own."
         )
-    if left.std() < 1e-6 * design.values.std():
-        raise NotEstimable("Items and observers explain the ratings exactly.")
-    return [_slope(outcome, predictor, design) for outcome in (left, design.residuals(np.abs(left)))]
+    if design.observers.varies(raw).sum() < _MIN_OBSERVERS:  # Errors clustered on so few would be far too small.
+        raise NotEstimable(f"The column '{column}' varies within fewer than {_MIN_OBSERVERS} observers.")
+    return design, predictor
 
 
 def _slope(outcome: np.ndarray, predictor: np.ndarray, design: Design) -> Estimate:
+    """Regress within items and observers, with errors clustered by observer."""
+    if outcome.std() < 1e-6 * design.values.std():
+        raise NotEstimable("Items and observers leave nothing to explain.")
     from statsmodels.regression.linear_model import OLS  # Slow to import, and most rating files never need it.
 
     fit = OLS(outcome, predictor).fit(cov_type="cluster", cov_kwds={"groups": design.observers.codes}, use_t=True)

@@ -92,7 +92,7 @@ def _single_and_average(
 
 def _mean_square(deviations: np.ndarray, df: int, design: Design) -> float:
     """Exactly zero where the deviations are only rounding error."""
-    return float(deviations @ deviations / df) if deviations.std() > 1e-8 * design.values.std() else 0.0
+    return 0.0 if design.is_rounding_error(deviations) else float(deviations @ deviations / df)
 
 
 def _effective_df(deviations: np.ndarray, df: int, design: Design) -> float:

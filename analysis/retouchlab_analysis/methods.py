@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import isnan
 from typing import TYPE_CHECKING
 
+from retouchlab_analysis.omissions import EXCLUDED, REPEATED, Omission
 from retouchlab_inputs.errors import counted
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ SCORE_MODELS = {
 
 def methods_paragraph(analysis: "Analysis") -> str:
     """Who took part, who was excluded and why, the reliability, and the software."""
-    parts = (_participants, _exclusions, _sample, _reliability, _software)
+    parts = (_participants, _exclusions, _analysed, _sample, _reliability, _software)
     return " ".join(sentence for part in parts for sentence in part(analysis))
 
 
@@ -35,10 +36,29 @@ def _participants(analysis: "Analysis") -> Iterator[str]:
             f"{status}: {n:,}" for status, n in flow.items() if status not in ("completed", "excluded", "analysed")
         ]
         yield f"Of {started:,} sessions begun, {analysis.n_observers:,} were completed ({'; '.join(unfinished)})."
+    unread = [omission for omission in analysis.left_out if omission.reason not in (EXCLUDED, REPEATED)]
+    if unread:
+        yield _left_out(unread, analysis.n_ratings, "entries in the data")
     yield (
-        f"In all, {counted(analysis.n_observers, 'observer')} gave {counted(analysis.n_ratings, 'rating')} of "
-        f"{counted(analysis.n_items, 'item')}, on a scale from {analysis.scale[0]:g} to {analysis.scale[1]:g}."
+        f"{'In the rest' if unread else 'In all'}, {counted(analysis.n_observers, 'observer')} gave "
+        f"{counted(analysis.n_ratings, 'rating')} of {counted(analysis.n_items, 'item')}, on a scale from "
+        f"{analysis.scale[0]:g} to {analysis.scale[1]:g}."
     )
+
+
+def _analysed(analysis: "Analysis") -> Iterator[str]:
+    if unused := [omission for omission in analysis.left_out if omission.reason in (EXCLUDED, REPEATED)]:
+        yield _left_out(unused, len(analysis.kept), "ratings")
+        yield f"We analysed the other {len(analysis.kept):,}."
+
+
+def _left_out(omissions: list[Omission], remaining: int, noun: str) -> str:
+    phrases = []
+    for omission in omissions:
+        lost = [counted(n, kind) for kind, n in (("observer", omission.observers), ("item", omission.items)) if n]
+        phrases.append(f"{omission.entries:,} {omission.reason}" + (f" (removing {_joined(lost)})" if lost else ""))
+    total = remaining + sum(omission.entries for omission in omissions)
+    return f"Of the {total:,} {noun}, we left out {_joined(phrases, ', and ')}."
 
 
 def _exclusions(analysis: "Analysis") -> Iterator[str]:
@@ -49,7 +69,7 @@ def _exclusions(analysis: "Analysis") -> Iterator[str]:
         if rule in screening.caught
     ]
     if not criteria:
-        yield "No observers were excluded."
+        yield "We did not screen the observers."
         return
     if analysis.excluded:
         share = len(analysis.excluded) / analysis.n_observers
@@ -81,7 +101,11 @@ def _reliability(analysis: "Analysis") -> Iterator[str]:
     if counts.min() < counts.max():
         each += f" to {counts.max():,}"
     harmonic = f" (harmonic mean k = {analysis.ratings_per_item:.1f})" if counts.min() < counts.max() else ""
-    firsts = ", counting each observer's first rating of it" if analysis.consistency else ""
+    firsts = (
+        ", counting each observer's first rating of it"
+        if any(omission.reason == REPEATED for omission in analysis.left_out)
+        else ""
+    )
     yield f"Each item was scored by the mean of its {each} ratings{harmonic}{firsts}."
     model = "one-way random effects" if headline.name == "ICC(1,k)" else "two-way random effects, absolute agreement"
     yield f"The reliability of these means was {headline} ({model}; Shrout & Fleiss, 1979)."
@@ -92,8 +116,9 @@ def _reliability(analysis: "Analysis") -> Iterator[str]:
         yield f"Krippendorff's ordinal alpha for single ratings was {alpha:.3f}."
     if repeats := analysis.consistency:
         yield (
-            f"On repeated items, the within-observer standard deviation had a mean of {repeats['mean']:.2f} and a "
-            f"median of {repeats['median']:.2f}."
+            f"On repeated items ({repeats['repeats']:,} repeats by {counted(int(repeats['observers']), 'observer')}), "
+            f"the within-observer standard deviation had a mean of {repeats['mean']:.2f} and a median of "
+            f"{repeats['median']:.2f}."
         )
 
 

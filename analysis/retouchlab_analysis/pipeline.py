@@ -7,8 +7,10 @@ import pandas as pd
 
 from retouchlab_analysis.cautions import cautions
 from retouchlab_analysis.checks import REQUIRED, checked, scale_of
-from retouchlab_analysis.design import Design, first_ratings
+from retouchlab_analysis.design import FEWEST_COMPARISONS, Design, first_ratings
 from retouchlab_analysis.effects import session_effects
+from retouchlab_analysis.estimate import NotEstimable
+from retouchlab_analysis.omissions import EXCLUDED, NO_ANSWER, REPEATED, Omitted, account, omitted
 from retouchlab_analysis.p910 import fit_p910
 from retouchlab_analysis.reading import Ratings, read_ratings
 from retouchlab_analysis.reliability import all_reliability, choose_headline
@@ -21,7 +23,7 @@ from retouchlab_inputs.errors import InputError, counted
 from retouchlab_inputs.tables import says_yes
 
 _LIBRARIES = ("retouchlab", "numpy", "scipy", "pandas", "statsmodels")
-_NO_REPEATS = "No kept observer rated an item twice."
+_FEWEST_REPEATS = 10
 
 
 def analyze(
@@ -55,7 +57,11 @@ def analyze(
     reliability = all_reliability(design, seed)
     scores = score_items(design, scale)
     effects, no_effects = session_effects(kept)
-    consistency = _consistency(screening)
+    unavailable = reliability.unavailable | no_effects
+    try:
+        consistency = _consistency(screening)
+    except NotEstimable as reason:
+        consistency, unavailable["consistency"] = None, str(reason)
     repeats = f"Repeats: {counted(len(table) - len(first), 'rating')}. They measure consistency and enter nothing else."
     return Analysis(
         n_items=table["item"].nunique(),
@@ -73,11 +79,12 @@ def analyze(
         sensitivity=sensitivity_table(first, screening),
         consistency=consistency,
         effects=effects,
-        unavailable=reliability.unavailable | no_effects | ({} if consistency else {"consistency": _NO_REPEATS}),
+        unavailable=unavailable,
         flow=_flow(observers, screening),
         sample=_sample(observers, design),
         session_minutes=None if simulated else _session_minutes(observers, design),
         kept=kept,
+        left_out=account([*source.left_out, *_not_analysed(table, first, screening)], kept),
         notes=source.notes + ((repeats,) if len(first) < len(table) else ()),
         warnings=tuple(cautions(first, design, screening, reliability, scores)),
         changed_thresholds=_changes(launch_thresholds or screening.thresholds, screening.thresholds),
@@ -94,13 +101,21 @@ def _as_ratings(ratings: pd.DataFrame | Ratings) -> Ratings:
         return read_ratings(ratings)
     empty = ratings["rating"].isna()
     notes = (f"Passed over {counted(int(empty.sum()), 'row')} with no rating.",) if empty.any() else ()
-    return Ratings(ratings[~empty], notes, simulated="simulated" in ratings and says_yes(ratings["simulated"]))
+    simulated = "simulated" in ratings and says_yes(ratings["simulated"])
+    return Ratings(ratings[~empty], notes, simulated=simulated, left_out=(omitted(NO_ANSWER, ratings[empty]),))
+
+
+def _not_analysed(table: pd.DataFrame, first: pd.DataFrame, screening: Screening) -> list[Omitted]:
+    excluded = table["observer"].isin(screening.excluded)
+    return [omitted(EXCLUDED, table[excluded]), omitted(REPEATED, table[~excluded & ~table.index.isin(first.index)])]
 
 
 def _observer_table(screening: Screening, first: pd.DataFrame) -> pd.DataFrame:
     """P.910's view is of everyone, so that it also describes those who were excluded."""
     excluded, flagged = screening.excluded, screening.flagged
-    table = screening.observers.join(fit_p910(Design.of(first)).observers)
+    design = Design.of(first)
+    comparable = design.shows_biases & (screening.observers["compared"] >= FEWEST_COMPARISONS)
+    table = screening.observers.join(fit_p910(design).observers[comparable])
     table["verdict"] = [
         "excluded" if who in excluded else "flagged" if who in flagged else "kept" for who in table.index
     ]
@@ -108,18 +123,21 @@ def _observer_table(screening: Screening, first: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def _consistency(screening: Screening) -> dict[str, float] | None:
-    deviations = screening.observers["repeat_deviation"].drop(list(screening.excluded)).dropna()
-    if deviations.empty:
-        return None
-    return {"mean": float(deviations.mean()), "median": float(deviations.median()), "observers": len(deviations)}
+def _consistency(screening: Screening) -> dict[str, float]:
+    kept = screening.observers.drop(list(screening.excluded))
+    deviations, repeats = kept["repeat_deviation"].dropna(), int(kept["repeats"].sum())
+    if repeats < _FEWEST_REPEATS:
+        raise NotEstimable(f"The kept observers gave {counted(repeats, 'repeat')}, and it takes {_FEWEST_REPEATS}.")
+    figures = {"mean": float(deviations.mean()), "median": float(deviations.median())}
+    return figures | {"observers": len(deviations), "repeats": repeats}
 
 
 def _flow(observers: pd.DataFrame | None, screening: Screening) -> dict[str, int]:
     rated, excluded = len(screening.observers), len(screening.excluded)
     flow = {"rated": rated}
     if observers is not None and "status" in observers:
-        unfinished = observers.loc[~observers.index.isin(screening.observers.index), "status"].value_counts()
+        statuses = observers.loc[~observers.index.isin(screening.observers.index), "status"]
+        unfinished = statuses.replace("completed", "no usable rating").value_counts()
         flow = {"started": rated + int(unfinished.sum()), **unfinished.to_dict(), "completed": rated}
     return flow | {"excluded": excluded, "analysed": rated - excluded}
 

@@ -17,6 +17,7 @@ FIGURES = (*MCGRAW_WONG, *(f"alpha_{level}" for level in LEVELS), "split_half")
 _ONE_WAY = ("ICC(1,1)", "ICC(1,k)")
 _TWO_WAY = ("ICC(2,1)", "ICC(3,1)", "ICC(2,k)", "ICC(3,k)")
 _UNBOUNDED = -1e9
+_NARROWEST = 1e-9
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Headline:
         if self.value is None:
             return "no reliability figure"
         digits = 3 if self.value < 0.9985 else 4
+        while self.low is not None and digits < 10 and f"{self.low:.{digits}f}" == f"{self.high:.{digits}f}":
+            digits += 1
         interval = "" if self.low is None else f", 95% CI [{self.low:.{digits}f}, {self.high:.{digits}f}]"
         return f"{self.name} = {self.value:.{digits}f}{interval}"
 
@@ -92,10 +95,16 @@ def all_reliability(design: Design, seed: int) -> Reliability:
 
 
 def _bounded(estimate: Estimate) -> Estimate | None:
-    """The reliability of a mean runs to minus infinity as items become alike; report no such number."""
+    """Drop what the formulas give only at their edges.
+
+    The reliability of a mean runs to minus infinity as items become alike. An interval shrinks to a point where
+    a variance happens to be zero, which is no proof that it is zero in the population.
+    """
     if estimate.value < _UNBOUNDED:
         return None
-    return replace(estimate, low=None, high=None) if (estimate.low or 0) < _UNBOUNDED else estimate
+    if estimate.low is None or estimate.high is None or _UNBOUNDED < estimate.low < estimate.high - _NARROWEST:
+        return estimate
+    return replace(estimate, low=None, high=None)
 
 
 def choose_headline(design: Design, reliability: Reliability) -> Headline:
@@ -113,4 +122,6 @@ def choose_headline(design: Design, reliability: Reliability) -> Headline:
             "Not every observer rated every item and the result is each item's mean, so this, Kee and Farid's figure, "
             f"is the reliability of those means at the {design.items.harmonic_count:.4g} ratings that an item has."
         )
+    if estimate.low is None:
+        why += " It has no interval, because the ratings vary too little within items, or between them, to give one."
     return Headline(name, estimate.value, estimate.low, estimate.high, why)

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from retouchlab_analysis.omissions import Omission
 from retouchlab_analysis.reliability import FIGURES, Headline
 from retouchlab_analysis.screening import Screening
 from retouchlab_analysis.variance import Variances
@@ -37,7 +38,7 @@ class Analysis:
     sensitivity: pd.DataFrame
     """A row per screening: whom it would exclude, its ICC(1,k), and how far it would move the means."""
     consistency: dict[str, float] | None
-    """The ``mean`` and ``median`` over ``observers`` of the deviation of their repeated ratings."""
+    """The ``mean`` and ``median`` over ``observers`` of the deviation of their ``repeats``, if there are enough."""
     effects: pd.DataFrame
     unavailable: dict[str, str]
     """Why each absent figure is absent."""
@@ -48,6 +49,8 @@ class Analysis:
     """The median length of the kept observers' sessions."""
     kept: pd.DataFrame
     """The ratings behind the figures."""
+    left_out: tuple[Omission, ...]
+    """Every other entry in the data, counted by its reason: from reading to screening and repeats."""
     notes: tuple[str, ...]
     """How the ratings were read."""
     warnings: tuple[str, ...]
@@ -102,6 +105,8 @@ class Analysis:
                 "thresholds": asdict(screening.thresholds),
                 "changed_after_launch": self.changed_thresholds,
             },
+            "left_out": [asdict(omission) for omission in self.left_out],
+            "n_analysed": len(self.kept),
             "excluded": self.excluded,
             "flagged": self.flagged,
             "sensitivity": _records(self.sensitivity),

@@ -47,25 +47,30 @@ def score_items(design: Design, scale: tuple[float, float]) -> Scores:
         table = table.assign(score=score, low=score - margin, high=score + margin)
     bounded = ["mean_low", "mean_high", "score", "low", "high"]
     table[bounded] = table[bounded].clip(*scale)
-    p910 = fit_p910(design)
-    return Scores(table.assign(p910=p910.items["quality"], p910_se=p910.items["sos"])[COLUMNS], model, p910)
+    for low, high in (("mean_low", "mean_high"), ("low", "high")):
+        table.loc[table[high] - table[low] <= 1e-9 * np.ptp(scale), [low, high]] = np.nan
+    p910 = fit_p910(design) if design.shows_biases else None
+    if p910:
+        errors = p910.items["sos"]
+        table = table.assign(p910=p910.items["quality"], p910_se=errors.where(errors > 1e-9 * np.ptp(scale)))
+    return Scores(table.reindex(columns=COLUMNS), model, p910)
 
 
 def _plain_means(design: Design) -> pd.DataFrame:
     items = design.items
     means, squares, df = items.mean(design.values), items.sum(items.centre(design.values) ** 2), items.counts - 1
-    margin = np.inf  # With no item rated twice, the interval is the whole scale.
-    if df.any():
+    margin = np.inf  # Where the noise is unknown, the interval is the whole scale.
+    if design.shows_noise:
         variance = (squares + _POOLED_DF * squares.sum() / df.sum()) / (df + _POOLED_DF)
         margin = stdtrit(np.minimum(df + _POOLED_DF, df.sum()), 1 - TAIL) * np.sqrt(variance / items.counts)
-    sd = np.sqrt(squares / np.maximum(df, 1))
+    sd = np.sqrt(squares / np.where(df, df, np.nan))
     columns = {"n": items.counts, "mean": means, "sd": sd, "mean_low": means - margin, "mean_high": means + margin}
     return pd.DataFrame(columns, index=items.labels)
 
 
 def _model_for(design: Design) -> str:
     """Observers can be modelled only where enough of them overlap on enough items."""
-    enough = len(design.items) >= 10 and len(design.observers) >= 3 and design.residual_df >= 20
+    enough = len(design.items) >= 10 and len(design.observers) >= 3 and design.residual_df >= 20 and design.shows_noise
     if not (enough and design.items.varies(design.values).any()):
         return "mean"
     is_ordinal = len(np.unique(design.values)) <= MAX_LEVELS and len(design.observers) <= MAX_OBSERVERS

@@ -40,9 +40,9 @@ class _Evaluation:
 def crossed_variances(design: Design) -> Variances:
     """Fit the model that lme4 writes ``rating ~ 1 + (1|item) + (1|observer)``."""
     design.require_replicates()
-    if design.residual_df < 1:
+    if not design.shows_biases:
         raise NotEstimable(
-            "No two observers share two items, so an observer's bias cannot be told from noise. "
+            "Too few observers share several items, so an observer's bias cannot be told from noise. "
             "The one-way figures, ICC(1,1) and ICC(1,k), do not need it."
         )
     if min(len(design.items), len(design.observers)) > MAX_LEVELS:

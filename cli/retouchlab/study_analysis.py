@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from retouchlab_analysis.pipeline import analyze
-from retouchlab_analysis.reading import read_ratings
+from retouchlab_analysis.reading import Ratings, read_ratings
 from retouchlab_analysis.result import Analysis
 from retouchlab_analysis.thresholds import Thresholds
 from retouchlab_inputs.errors import InputError, listed
@@ -13,6 +13,7 @@ from retouchlab_inputs.errors import InputError, listed
 
 def analyze_study(folder: Path | str, screen: str = "default", seed: int = 0) -> Analysis:
     """The completed sessions of a study or of its export, screened by the thresholds in its study.toml."""
+    from retouchlab_server.exporting.left_out import left_out
     from retouchlab_server.exporting.reading import open_results
 
     with open_results(folder) as study:
@@ -20,7 +21,7 @@ def analyze_study(folder: Path | str, screen: str = "default", seed: int = 0) ->
         if ratings.empty:
             raise InputError(f"{folder} has no completed session yet. `retouchlab status` shows how far it has come.")
         analysis = analyze(
-            ratings,
+            Ratings(ratings, left_out=left_out(study, observers["status"])),
             screen=screen,
             thresholds=study.settings.screening,
             observers=observers if launch.protocol.attention_checks else observers.drop(columns="failed_checks"),

@@ -126,6 +126,7 @@ def evaluation_json(evaluation: Evaluation) -> dict[str, Any]:
         "n_pairs": len(evaluation.pairs),
         "n_unseen": evaluation.unseen.sum(),
         "simulated": evaluation.simulated,
+        "simulated_models": evaluation.simulated_models,
         "models": {
             name: _compared(result) | {"coverage": evaluation.coverage.get(name)}
             for name, result in evaluation.results.items()

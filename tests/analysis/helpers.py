@@ -1,5 +1,7 @@
 """Small tables of ratings."""
 
+import re
+
 import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
@@ -32,3 +34,15 @@ def sparse_matrices(draw, least=1, most=14):
     missing = rng.random(shape) < draw(st.sampled_from([0, 0.2, 0.5, 0.8]))
     missing[0, 0] = False
     return np.where(missing, np.nan, values)
+
+
+def assert_adds_up(methods, entries, analysed):
+    """Follow a methods paragraph's own numbers, as a reader would, from all entries to those that were analysed."""
+    remaining = entries
+    for sentence in methods.replace(",", "").split(". "):
+        if match := re.fullmatch(r"Of the (\d+) [a-z ]+ we left out (.*)", re.sub(r" \(.*?\)", "", sentence)):
+            assert int(match[1]) == remaining
+            remaining -= sum(map(int, re.findall(r"\b\d+\b", match[2])))
+        elif match := re.search(r"(?:gave|analysed the other) (\d+)", sentence):
+            assert int(match[1]) == remaining
+    assert remaining == analysed

@@ -9,8 +9,11 @@ import pytest
 
 from retouchlab_analysis import Variances, analyze, plan_study, simulate_ratings
 from retouchlab_inputs.errors import InputError
+from retouchlab_server.administration import retire_pairs
+from retouchlab_server.launch import prepare
 from retouchlab_server.serving import running_server
-from tests.analysis.helpers import long_table
+from retouchlab_server.web.app import create_app
+from tests.analysis.helpers import assert_adds_up, long_table
 from tests.server.helpers import Participant, answer, make_study
 
 
@@ -159,3 +162,23 @@ def test_the_thresholds_import_nothing_heavy():
     code = "import json, sys, retouchlab_analysis.thresholds; print(json.dumps(list(sys.modules)))"
     modules = json.loads(subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout)
     assert not {"numpy", "pandas"} & set(modules)
+
+
+def test_a_studys_methods_account_for_every_presentation(run, tmp_path):
+    folder, settings = tmp_path / "study", {"calibration_pairs": 2, "repeated_pairs": 1, "attention_checks": 1}
+    with make_study(folder, 12, simulated=True, trials=15, ratings_per_pair=8, **settings) as study:
+        prepare(study)
+        client = httpx.Client(transport=httpx.WSGITransport(create_app(study)), base_url="http://localhost")
+        people = [Participant(client, f"person{number}").begin() for number in range(5)]
+        for person in people[:4]:
+            responses = [answer(step, rating=1 + step["position"] % 5) for step in person.steps]
+            person.post("responses", responses=responses).raise_for_status()
+            person.post("finish").raise_for_status()
+        people[4].post("responses", responses=[answer(step) for step in people[4].steps[:5]]).raise_for_status()
+        retired = int((study.ratings()["item"] == "pair3").sum())
+        retire_pairs(study, ["pair3"], "blurred")
+    run("export", folder, "--out", tmp_path / "export")
+    for source in (folder, tmp_path / "export"):
+        result = run("analyze", source, "--json").json
+        assert f"{retired} that rated pairs which we later retired (removing 1 item)" in result["methods"]
+        assert_adds_up(result["methods"], 4 * (2 + 15) + 5, 4 * 11)

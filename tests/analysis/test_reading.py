@@ -141,8 +141,8 @@ def test_items_may_be_called_anything(read):
 
 
 def test_ratings_without_observers_are_one_way(read):
-    analysis = analyze(read("image,score ~ x,1 ~ x,2 ~ y,4 ~ y,5"))
-    assert (analysis.n_observers, analysis.headline.value) == (4, pytest.approx(1 - 0.5 / 9))
+    analysis = analyze(read("image,score ~ x,1 ~ x,2 ~ y,4 ~ y,5 ~ z,7 ~ z,8"))
+    assert (analysis.n_observers, analysis.headline.value) == (6, pytest.approx(1 - 0.5 / 18))
 
 
 def test_standard_labels_need_no_order(read):

@@ -38,7 +38,7 @@ def test_reml_finds_the_optimum_of_the_likelihood(matrix):
 
 
 def test_a_perfect_fit_has_no_residual_variance():
-    items, observers = np.array([1, 2, 4, 7, 8.0]), np.array([0, 1, 3.0])
+    items, observers = np.array([1, 2, 4, 7, 8, 9.0]), np.array([0, 1, 3.0])
     found = variance_components(long_table(items[:, None] + observers))
     assert vars(found) == pytest.approx(
         {"item": items.var(ddof=1), "observer": observers.var(ddof=1), "residual": 0}, rel=1e-2
@@ -48,7 +48,7 @@ def test_a_perfect_fit_has_no_residual_variance():
 @given(sparse_matrices(least=3, most=7))
 def test_alpha_follows_its_definition(matrix):
     units = [row[~np.isnan(row)] for row in matrix if np.sum(~np.isnan(row)) > 1]
-    assume(len(units) > 1 and np.ptp(values := np.concatenate(units)) > 0)
+    assume(len(units) > 1 and np.ptp(values := np.concatenate(units)) > 0 and design_of(matrix).shows_noise)
 
     def ordinal(a, b):
         between = np.sum((values >= min(a, b)) & (values <= max(a, b)))
@@ -92,11 +92,12 @@ def test_split_half_agrees_with_the_icc_of_means():
 
 def test_only_first_ratings_count_and_repeats_measure_consistency():
     first = long_table([[1, 2, 1], [3, 3, 4], [5, 4, 5]]).assign(trial=np.repeat([1, 2, 3], 3))
-    repeats = pd.DataFrame({"item": "i0", "observer": "o0", "rating": [3, 5], "trial": [8, 9]})
+    repeats = pd.DataFrame({"item": "i0", "observer": "o0", "rating": [1, 5] * 4 + [3, 5], "trial": range(10, 20)})
     once, repeated = analyze(first), analyze(pd.concat([repeats, first]))
     pd.testing.assert_frame_equal(repeated.reliability, once.reliability)
     pd.testing.assert_frame_equal(repeated.scores, once.scores)
-    assert (repeated.n_ratings, repeated.consistency) == (11, {"mean": 2, "median": 2, "observers": 1})
+    assert (repeated.n_ratings, repeated.consistency) == (19, {"mean": 2, "median": 2, "observers": 1, "repeats": 10})
+    assert "(10 repeats by 1 observer)" in repeated.methods
 
 
 def test_the_headline_suits_the_design():
@@ -111,7 +112,7 @@ def test_the_headline_suits_the_design():
         ([[1, 2, 3]], "only one item"),
         ([[1, N], [N, 2], [3, N]], "Each item has one rating"),
         ([[3, 3], [3, 3]], "Every rating is 3"),
-        ([[1, 2], [2, 1]], "Items differ so much less than noise"),
+        ([[1, 2, 3], [3, 2, 1]], "Items differ so much less than noise"),
     ],
 )
 def test_degenerate_ratings_are_explained(matrix, cause):
@@ -146,9 +147,12 @@ def test_any_ratings_give_figures_or_reasons(matrix):
         figure = result["reliability"][name]
         assert figure["why"] if figure["value"] is None else figure["value"] <= 1
         assert figure["low"] is None or figure["low"] <= figure["value"] <= figure["high"] <= 1
+        assert figure["low"] is None or figure["low"] < figure["high"]
     for row in result["scores"].values():
-        assert None not in row.values()
-        assert result["scale"][0] <= row["low"] <= row["score"] <= row["high"] <= result["scale"][1]
+        assert result["scale"][0] <= row["score"] <= result["scale"][1]
+        if row["low"] is not None:
+            assert result["scale"][0] <= row["low"] <= row["score"] <= row["high"] <= result["scale"][1]
+            assert row["low"] < row["high"]
 
 
 def test_results_do_not_depend_on_row_order_or_units():

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from retouchlab_analysis.omissions import NO_ANSWER, omitted
 from retouchlab_analysis.reading import names
-from retouchlab_analysis.reading.options import Ratings, ReadOptions
+from retouchlab_analysis.reading.options import Layout, Ratings, ReadOptions
 from retouchlab_analysis.reading.values import read_answers
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.numbers import parse_numbers
@@ -43,7 +44,7 @@ def is_long(table: Table, candidates: Candidates, options: ReadOptions) -> bool:
     return bool(repeats) and all(repeats)
 
 
-def read_long(table: Table, candidates: Candidates, options: ReadOptions) -> Ratings:
+def read_long(table: Table, candidates: Candidates, options: ReadOptions) -> tuple[Ratings, Layout]:
     """The ratings, with trial order, toggles and response times where the table has them."""
     columns = {role: _choose(table, role, candidates) for role in ("observer", "item", "rating")}
     if len(set(columns.values())) < 3:
@@ -65,7 +66,15 @@ def read_long(table: Table, candidates: Candidates, options: ReadOptions) -> Rat
         _refuse_hidden_dimension(table, frame, columns["item"], unused)
     if unused:
         notes.append(f"Columns not used: {listed(unused)}.")
-    return Ratings(frame.reset_index(drop=True), (*notes, *label_notes(order)), options.scale or label_scale(order))
+    layout = Layout({role: columns[role] for role in ("observer", "item")})
+    unanswered = pd.DataFrame({role: table.cells.loc[~rated, column] for role, column in layout.columns.items()})
+    ratings = Ratings(
+        frame.reset_index(drop=True),
+        (*notes, *label_notes(order)),
+        options.scale or label_scale(order),
+        left_out=(omitted(NO_ANSWER, unanswered),),
+    )
+    return ratings, layout
 
 
 def label_notes(order: tuple[str, ...]) -> list[str]:

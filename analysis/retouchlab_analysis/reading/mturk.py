@@ -80,11 +80,11 @@ def _several_items(table: Table, answers: dict[int, str], options: ReadOptions) 
             f"{table.path} has several answers to a HIT, and no Input columns numbered like them. "
             f"Name one of {listed(answers.values())} with --rating."
         )
-    workers = table.cells[table.require(options.observer or "WorkerId")]
+    worker = table.require(options.observer or "WorkerId")
     parts = [
         pd.DataFrame(
             {
-                "worker": workers,
+                worker: table.cells[worker],
                 "input": table.cells[[family[number] for family in inputs]].agg(" / ".join, axis=1),
                 "answer": table.cells[column],
             }
@@ -94,4 +94,4 @@ def _several_items(table: Table, answers: dict[int, str], options: ReadOptions) 
     cells = pd.concat(parts).sort_index(kind="stable")
     note = f"Each HIT holds {len(answers)} items: {listed(answers.values(), 3)} rate the Input columns of their number."
     table = replace(table, cells=cells, notes=(*table.notes, note))
-    return table, replace(options, observer="worker", item="input", rating="answer")
+    return table, replace(options, observer=worker, item="input", rating="answer")

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from retouchlab_analysis.omissions import Omitted
+from retouchlab_inputs.errors import counted
+
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
@@ -31,11 +34,29 @@ class ReadOptions:
     """Whether ids that differ only in letter case or spacing are different. Needed only if there are such ids."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Ratings:
-    """A long ``table`` (``observer``, ``item``, ``rating``), with ``notes`` on how it was read."""
+    """A long ``table`` (``observer``, ``item``, ``rating``), ``notes`` on its reading, and what was ``left_out``."""
 
     table: pd.DataFrame
     notes: tuple[str, ...] = ()
     scale: tuple[float, float] | None = None
     simulated: bool = False
+    left_out: tuple[Omitted, ...] = ()
+
+    def __repr__(self) -> str:
+        ratings = counted(len(self.table), "simulated rating" if self.simulated else "rating")
+        items, observers = (counted(self.table[role].nunique(), role) for role in ("item", "observer"))
+        return f"<Ratings: {ratings} of {items} by {observers}>"
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What one row of a table holds: so many ``entries``, and the ``observer`` or ``item`` named in these ``columns``.
+
+    A column of None means that each row is another one.
+    """
+
+    columns: Mapping[str, str | None]
+    entries: int = 1
+    wide: bool = False

@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+import pandas as pd
+
 from retouchlab_analysis.reading.options import ReadOptions
-from retouchlab_inputs.errors import InputError, counted, listed
+from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.tables import Table, name_key
 
 
@@ -12,20 +14,26 @@ def is_export(table: Table) -> bool:
     return bool(table.find("ResponseId") and table.find("RecordedDate"))
 
 
-def as_wide(table: Table, options: ReadOptions) -> tuple[Table, ReadOptions]:
-    """The real responses alone and, unless columns were named, the options that make each one an observer."""
-    cells, notes, response = table.cells, list(table.notes), table.require("ResponseId")
-    headings = cells[response].map(name_key).str.match("responseid$|importid")
-    if headings.any():
-        notes.append(f"Passed over Qualtrics' further headings, on line {listed(cells.index[headings])}.")
-        cells = cells[~headings]
-    if (channel := table.find("DistributionChannel")) and (tests := cells[channel].isin(["preview", "test"])).any():
-        notes.append(
-            f"Left out {counted(int(tests.sum()), 'preview or test response')}: line {listed(cells.index[tests])}."
-        )
-        cells = cells[~tests]
-    if cells.empty:
+def without_headings(table: Table) -> Table:
+    """The responses, without the question texts and import ids above them."""
+    headings = table.cells[table.require("ResponseId")].map(name_key).str.match("responseid$|importid")
+    if not headings.any():
+        return table
+    note = f"Passed over Qualtrics' further headings, on line {listed(table.cells.index[headings])}."
+    return replace(table, cells=table.cells[~headings], notes=(*table.notes, note))
+
+
+def previews(table: Table) -> pd.Series:
+    """Which responses are previews or tests."""
+    channel = table.find("DistributionChannel")
+    tests = table.cells[channel].isin(["preview", "test"]) if channel else pd.Series(False, table.cells.index)
+    if tests.all():
         raise InputError(f"{table.path} holds no response but previews and tests. Export it again when there are some.")
-    if not (options.item or options.rating or options.rows == "items"):
-        options = replace(options, rows="observers", observer=options.observer or response)
-    return replace(table, cells=cells, notes=tuple(notes)), options
+    return tests
+
+
+def as_wide(table: Table, options: ReadOptions) -> ReadOptions:
+    """Unless columns were named, the options that make each response an observer."""
+    if options.item or options.rating or options.rows == "items":
+        return options
+    return replace(options, rows="observers", observer=options.observer or table.require("ResponseId"))

@@ -11,8 +11,9 @@ from retouchlab_analysis.checks import check_scale
 from retouchlab_analysis.reading import mturk, names, qualtrics
 from retouchlab_analysis.reading.long import candidate_columns, is_long, read_long
 from retouchlab_analysis.reading.options import Ratings, ReadOptions
+from retouchlab_analysis.reading.selection import joined, select
 from retouchlab_analysis.reading.wide import read_wide
-from retouchlab_inputs.errors import InputError, counted, listed
+from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.numbers import parse_numbers
 from retouchlab_inputs.tables import Table, read_table
 
@@ -24,15 +25,20 @@ def read_ratings(source: str | Path | pd.DataFrame, **options: Any) -> Ratings:
     """
     chosen = _checked(ReadOptions(**options))
     table = _from_frame(source) if isinstance(source, pd.DataFrame) else _from_file(Path(source), chosen)
-    table = _narrowed(table, chosen)
+    selection = select(qualtrics.without_headings(table) if qualtrics.is_export(table) else table, chosen)
+    table = selection.table
     simulated = table.simulated
     if mturk.is_batch(table) and not chosen.rows:
         table, chosen = mturk.as_long(table, chosen)
     elif qualtrics.is_export(table):
-        table, chosen = qualtrics.as_wide(table, chosen)
-    table = _with_observers(_joined(_joined(table, chosen.item), chosen.observer), chosen)
+        chosen = qualtrics.as_wide(table, chosen)
+    table = _with_observers(joined(joined(table, chosen.item), chosen.observer), chosen)
     candidates = candidate_columns(table, chosen)
-    ratings = read_long(table, candidates, chosen) if is_long(table, candidates, chosen) else read_wide(table, chosen)
+    long = is_long(table, candidates, chosen)
+    ratings, layout = read_long(table, candidates, chosen) if long else read_wide(table, chosen)
+    rows_made_of_one = len(table.cells) // len(selection.table.cells)  # A HIT may hold several items.
+    left_out = selection.left_out(replace(layout, entries=layout.entries * rows_made_of_one))
+    ratings = replace(ratings, left_out=(*left_out, *ratings.left_out))
     if ratings.table.empty:
         raise InputError(f"{table.path} holds no ratings: every cell for one is empty.")
     if not chosen.match_case:
@@ -88,31 +94,6 @@ def _from_file(path: Path, options: ReadOptions) -> Table:
     if doubtful:
         raise InputError(f"{path}: its first row could be column names or ratings. Add --header or --no-header.")
     return table
-
-
-def _narrowed(table: Table, options: ReadOptions) -> Table:
-    cells, notes = table.cells, list(table.notes)
-    for name, value in options.where.items():
-        column = cells[table.require(name)]
-        wanted = column.str.casefold() == str(value).strip().casefold()
-        if not wanted.any():
-            raise InputError(f"{table.path}: no row has '{value}' in '{name}'. It holds {listed(column.unique())}.")
-        notes.append(f"Left out {counted(int((~wanted).sum()), 'row')} where '{name}' is not '{value}', as asked.")
-        cells = cells[wanted]
-    if ignored := [table.require(name) for name in options.ignore]:
-        notes.append(f"Columns ignored, as asked: {listed(ignored)}.")
-    if len(set(ignored)) == cells.shape[1]:
-        raise InputError(f"{table.path}: every column is ignored. Give --ignore fewer.")
-    return replace(table, cells=cells.drop(columns=ignored), notes=tuple(notes))
-
-
-def _joined(table: Table, name: str | None) -> Table:
-    """The table with a column called ``a+b`` in place of ``a`` and ``b``, if that is the name asked for."""
-    if not name or "+" not in name or table.find(name):
-        return table
-    first, *others = parts = [table.require(part.strip()) for part in name.split("+")]
-    joined = table.cells[first].str.cat(table.cells[others], sep=" / ").mask(table.cells[parts].eq("").all(axis=1), "")
-    return replace(table, cells=pd.concat([joined.rename(name), table.cells.drop(columns=parts)], axis=1))
 
 
 def _with_observers(table: Table, options: ReadOptions) -> Table:

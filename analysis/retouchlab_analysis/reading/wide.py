@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from retouchlab_analysis.omissions import NO_ANSWER, Omitted
 from retouchlab_analysis.reading import names
 from retouchlab_analysis.reading.asides import aside_columns, summary_rows
 from retouchlab_analysis.reading.long import label_notes, label_scale
 from retouchlab_analysis.reading.misfits import refuse_misfits
-from retouchlab_analysis.reading.options import Ratings, ReadOptions
+from retouchlab_analysis.reading.options import Layout, Ratings, ReadOptions
 from retouchlab_analysis.reading.values import Answers, labels_needed, read_answers
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.formats import MAX_BYTES
@@ -19,7 +20,7 @@ _OTHER = {"items": "observers", "observers": "items"}
 _IF_LONG = "If each row is one rating, name its columns with --observer, --item and --rating."
 
 
-def read_wide(table: Table, options: ReadOptions) -> Ratings:
+def read_wide(table: Table, options: ReadOptions) -> tuple[Ratings, Layout]:
     """Melt a matrix, leaving out its column of ids and the rows and columns that summarise or describe."""
     cells, notes = table.cells, []
     id_column = _id_column(table, options)
@@ -47,9 +48,14 @@ def read_wide(table: Table, options: ReadOptions) -> Ratings:
         notes.append(f"No rating in {counted(empty, 'cell')}.")
     if unrated := [*down[np.isnan(values).all(axis=1)], *across[np.isnan(values).all(axis=0)]]:
         notes.append(f"No rating at all for {listed(name or 'an unnamed row' for name in unrated)}.")
-    return Ratings(
-        frame[["observer", "item", "rating"]], (*notes, *label_notes(order)), options.scale or label_scale(order)
+    with_gaps = {rows: down[np.isnan(values).any(axis=1)], _OTHER[rows]: across[np.isnan(values).any(axis=0)]}
+    ratings = Ratings(
+        frame[["observer", "item", "rating"]],
+        (*notes, *label_notes(order)),
+        options.scale or label_scale(order),
+        left_out=(Omitted(NO_ANSWER, empty, **{role: frozenset(ids) - {""} for role, ids in with_gaps.items()}),),
     )
+    return ratings, Layout({rows[:-1]: id_column}, len(columns), wide=True)
 
 
 def _id_column(table: Table, options: ReadOptions) -> str | None:

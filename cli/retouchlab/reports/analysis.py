@@ -7,6 +7,7 @@ from markupsafe import Markup
 from retouchlab.reports import analysis_tables as tables
 from retouchlab.reports.analysis_plots import analysis_plots
 from retouchlab.reports.page import figure_uri, render
+from retouchlab_analysis.effects import EFFECTS
 from retouchlab_analysis.methods import SCORE_MODELS
 from retouchlab_analysis.reliability import FIGURES
 from retouchlab_analysis.result import Analysis
@@ -28,7 +29,7 @@ def analysis_section(analysis: Analysis) -> Markup:
         effects=tables.effect_rows(analysis),
         scores=tables.score_rows(analysis, _MOST_ROWS),
         absent_figures=tables.absences(analysis, set(FIGURES)),
-        absent_effects=tables.absences(analysis, {"consistency", "drift", "toggling"}),
+        absent_effects=tables.absences(analysis, {"consistency", *EFFECTS}),
         thresholds=asdict(analysis.screening.thresholds),
         score_model=SCORE_MODELS[analysis.score_model],
     )

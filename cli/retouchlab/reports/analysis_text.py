@@ -29,7 +29,8 @@ def show_analysis(analysis: Analysis) -> None:
         say(absence)
     _show(tables.variance_rows(analysis), "Variance components")
     if repeats := analysis.consistency:
-        say(f"Within-observer deviation on repeats: mean {repeats['mean']:.2f}, median {repeats['median']:.2f}.\n")
+        figures = f"mean {repeats['mean']:.2f}, median {repeats['median']:.2f}"
+        say(f"Within-observer deviation on {repeats['repeats']:,} repeats: {figures}.\n")
     _show(tables.effect_rows(analysis), "Drift and toggling")
     _show(tables.rule_rows(analysis), f"Screening: {analysis.screening.screen}")
     judged = len(analysis.excluded) + len(analysis.flagged)

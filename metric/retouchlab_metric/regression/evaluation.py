@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from retouchlab_inputs.errors import InputError, counted
+from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_metric.regression.accuracy import Result, judge
 from retouchlab_metric.regression.folds import Folds
 from retouchlab_metric.regression.linking import link_scale, same_wording
@@ -30,8 +30,13 @@ class Evaluation:
     results: Mapping[str, Result]
     coverage: Mapping[str, float]
     links: tuple[Link, ...]
-    simulated: bool
+    simulated_models: tuple[str, ...]
     notes: tuple[str, ...]
+
+    @property
+    def simulated(self) -> bool:
+        """Whether the fresh ratings are simulated, whatever the models were trained on."""
+        return self.pairs.simulated
 
     @property
     def headline(self) -> str:
@@ -45,6 +50,8 @@ class Evaluation:
             _, low, high = other.difference["pearson"]
             verdict = "reliably higher" if low > 0 else "reliably lower" if high < 0 else "not reliably different"
             sentences.append(f"For {name} it is {other.accuracy['pearson'].value:.2f}, which is {verdict}.")
+        if self.simulated_models:
+            sentences.append(f"Trained on simulated ratings: {listed(self.simulated_models)}.")
         return " ".join(sentences)
 
 
@@ -69,7 +76,7 @@ def evaluate(
         predictions[name] = table["rating"].to_numpy()
         coverage[name] = float(((table["low"] <= ratings) & (ratings <= table["high"])).mean())
     predictions |= {name: values[unseen] for name, values in (held_out or {}).items()}
-    simulated = pairs.simulated or any(model.simulated for model in models.values())
+    simulated = tuple(name for name, model in models.items() if model.simulated)
     results = judge(ratings, predictions, folds.groups)
     return Evaluation(pairs, unseen, results, coverage, tuple(links), simulated, tuple(notes))
 

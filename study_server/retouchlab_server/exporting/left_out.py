@@ -1,0 +1,44 @@
+"""Why each stored presentation that is not among a study's ratings was left out of them."""
+
+import pandas as pd
+
+from retouchlab_analysis.omissions import Omitted, omitted
+from retouchlab_inputs.formats import MAX_BYTES
+from retouchlab_inputs.tables import read_table
+from retouchlab_inputs.text import read_text
+from retouchlab_server.exporting.reading import Export
+from retouchlab_server.models import Kind, Pair, Participation, Status, Step
+from retouchlab_server.study import Study
+from retouchlab_server.summaries import IS_ANALYSED, presentations
+
+_COLUMNS = ["observer", "item", "kind"]
+_NOT_RATINGS = {Kind.CALIBRATION: "that were views of calibration pairs", Kind.CHECK: "that were attention checks"}
+
+
+def left_out(results: Study | Export, statuses: pd.Series) -> tuple[Omitted, ...]:
+    """The presentations by reason. `statuses` holds the status of each observer's session."""
+    rows = _of_study(results) if isinstance(results, Study) else _of_export(results)
+    status = rows["observer"].map(statuses)
+    reasons = {
+        f"from sessions that were not completed ({name})": status == name
+        for name in sorted(set(status.dropna()) - {Status.COMPLETED})
+    }
+    completed, is_rating = status == Status.COMPLETED, ~rows["kind"].isin(list(_NOT_RATINGS))
+    reasons |= {reason: completed & (rows["kind"] == kind) for kind, reason in _NOT_RATINGS.items()}
+    reasons["that rated pairs which we later retired"] = completed & is_rating
+    rows["item"] = rows["item"].where(is_rating)
+    return tuple(omitted(reason, rows[which]) for reason, which in reasons.items())
+
+
+def _of_study(study: Study) -> pd.DataFrame:
+    query = presentations(Participation.observer, Pair.item, Step.kind).where(~IS_ANALYSED)
+    with study.database.read() as db:
+        return pd.DataFrame(db.execute(query).all(), columns=_COLUMNS)
+
+
+def _of_export(export: Export) -> pd.DataFrame:
+    path = export.folder / "other_presentations.csv"
+    if not path.is_file() or len(read_text(path, MAX_BYTES).strip().splitlines()) < 2:
+        return pd.DataFrame(columns=_COLUMNS)
+    table = read_table(path, expect=_COLUMNS)
+    return pd.DataFrame({name: table.cells[table.require(name)] for name in _COLUMNS})
