@@ -26,10 +26,10 @@ table = pd.read_csv("ratings.csv")
         "simulate_ratings(table.item.nunique(), table.observer.nunique())",
     ],
     """
-from retouchlab.study_analysis import analyze_study
+from retouchlab import analyze
 from retouchlab_server.study import Study
 study = Study.open("study")
-""": ["study.ratings()", "study.observers()", "study.pairs()", 'analyze_study("study")'],
+""": ["study.ratings()", "study.observers()", "study.pairs()", 'analyze("study")'],
     """
 from retouchlab_inputs.images import read_image
 from retouchlab_inputs.pairs import read_pairs

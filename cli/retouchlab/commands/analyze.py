@@ -38,7 +38,7 @@ def analyze(
     as_json: JsonFlag = False,
 ) -> None:
     """Screen observers, measure reliability and score each item."""
-    from retouchlab.reports.analysis_text import show_analysis
+    from retouchlab.commands.printing.analysis import show_analysis
 
     usual_folder = source / "analysis" if source.is_dir() and not as_json else None
     analysis = retouchlab.analyze(**options.rating_keywords(ctx, out=usual_folder))

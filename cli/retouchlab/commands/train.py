@@ -46,7 +46,7 @@ def train(
     as_json: JsonFlag = False,
 ) -> None:
     """Fit the metric to mean ratings, validate it, and write model.json and a report."""
-    from retouchlab.training_output import show_training
+    from retouchlab.commands.printing.training import show_training
 
     usual_folder = (sources[-1] if sources[-1].is_dir() else Path()) / "model"
     training = retouchlab.train(**keywords(ctx, out=usual_folder), progress=True)
@@ -75,7 +75,7 @@ def evaluate(
     as_json: JsonFlag = False,
 ) -> None:
     """Judge existing models on fresh ratings, counting only pairs that none has seen."""
-    from retouchlab.training_output import show_evaluation
+    from retouchlab.commands.printing.training import show_evaluation
 
     evaluation = retouchlab.evaluate(**keywords(ctx), progress=True)
     for note in evaluation.notes:

@@ -1,7 +1,7 @@
 """Analysing a study, its export or a table of ratings."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +9,8 @@ import pandas as pd
 
 import retouchlab_analysis
 from retouchlab.reports.analysis_files import write_analysis
-from retouchlab.study_analysis import analyze_study
 from retouchlab.workflows.result import PathName, Result
-from retouchlab_analysis import Analysis, Thresholds, read_ratings
+from retouchlab_analysis import Analysis, Ratings, Thresholds, read_ratings
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.options import refuse_options
 
@@ -97,11 +96,33 @@ def analyze(
     if path.is_dir():
         reason = f"{path} is a folder, and a study has its scale and thresholds in its study.toml"
         refuse_options(reason, **as_given(threshold=threshold, **reading))
-        analysis = analyze_study(path, screen, seed)
+        analysis = _analyze_study(path, screen, seed)
     else:
         ratings = read_ratings(source if isinstance(source, pd.DataFrame) else path, **reading)
         analysis = retouchlab_analysis.analyze(ratings, screen=screen, thresholds=_thresholds(threshold), seed=seed)
     return AnalysisResult.of(analysis, source=path).saved_to(out)
+
+
+def _analyze_study(folder: Path, screen: str, seed: int) -> Analysis:
+    """The completed sessions of a study or of its export, screened by the thresholds in its study.toml."""
+    from retouchlab_server.exporting.left_out import left_out  # A table needs no database code.
+    from retouchlab_server.exporting.reading import open_results
+
+    with open_results(folder) as study:
+        ratings, observers, launch = study.ratings(), study.observers(), study.launch_settings
+        if ratings.empty:
+            raise InputError(f"{folder} has no completed session yet. `retouchlab status` shows how far it has come.")
+        analysis = retouchlab_analysis.analyze(
+            Ratings(ratings, left_out=left_out(study, observers["status"])),
+            screen=screen,
+            thresholds=study.settings.screening,
+            observers=observers if launch.protocol.attention_checks else observers.drop(columns="failed_checks"),
+            scale=(launch.protocol.scale_min, launch.protocol.scale_max),
+            launch_thresholds=launch.screening,
+            simulated=study.simulated,
+            seed=seed,
+        )
+    return replace(analysis, notes=("Read from the study's completed sessions, without previews.", *analysis.notes))
 
 
 def as_given(**options: Any) -> dict[str, Any]:

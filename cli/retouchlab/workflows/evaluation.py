@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from retouchlab.training_output import check_evaluation_folder, evaluation_json, save_evaluation
+from retouchlab.reports.training_files import check_evaluation_folder, save_evaluation
+from retouchlab.reports.training_json import evaluation_json
 from retouchlab.workflows.result import PathName, Result
 from retouchlab.workflows.sources.models import Models, load_models
 from retouchlab.workflows.sources.rated_pairs import RatingOptions, Sources, load_rated

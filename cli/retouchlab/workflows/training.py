@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from retouchlab.progress import progress_bar
-from retouchlab.training_output import check_training_folder, save_training, training_json
+from retouchlab.reports.training_files import check_training_folder, save_training
+from retouchlab.reports.training_json import training_json
 from retouchlab.workflows.result import PathName, Result
 from retouchlab.workflows.sources.models import Models, load_models
 from retouchlab.workflows.sources.rated_pairs import RatingOptions, Sources, load_rated

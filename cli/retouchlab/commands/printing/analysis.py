@@ -1,26 +1,20 @@
 """An analysis in the terminal."""
 
 from retouchlab.reports import analysis_tables as tables
+from retouchlab.reports.analysis_summary import all_warnings, counts_sentence
 from retouchlab.terminal import say, show_table, warn
 from retouchlab_analysis.reliability import FIGURES
 from retouchlab_analysis.result import Analysis
-from retouchlab_inputs.errors import counted
 
 _MOST_OBSERVERS = 12
 
 
 def show_analysis(analysis: Analysis) -> None:
     """The figure to quote, how the ratings were read, and the main tables."""
-    if analysis.simulated:
-        warn("These ratings are simulated. No person gave them.")
     say(str(analysis.headline), bold=True)
     say(analysis.headline.why)
     say()
-    say(
-        f"{counted(analysis.n_ratings, 'rating')} of {counted(analysis.n_items, 'item')} by "
-        f"{counted(analysis.n_observers, 'observer')}: {len(analysis.excluded):,} excluded, "
-        f"{len(analysis.flagged):,} flagged but kept."
-    )
+    say(counts_sentence(analysis))
     for note in analysis.notes:
         say(f"  {note}")
     say()
@@ -37,9 +31,7 @@ def show_analysis(analysis: Analysis) -> None:
     part = f" (the first {_MOST_OBSERVERS} of {judged:,})" if judged > _MOST_OBSERVERS else ""
     _show(tables.verdict_rows(analysis, _MOST_OBSERVERS), f"Observers{part}")
     _show(tables.sensitivity_rows(analysis), "Results under each screening")
-    for name, (old, new) in analysis.changed_thresholds.items():
-        warn(f"The threshold {name} changed after launch, from {old:g} to {new:g}. The report says so.")
-    for warning in analysis.warnings:
+    for warning in all_warnings(analysis):
         warn(warning)
 
 

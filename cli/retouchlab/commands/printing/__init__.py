@@ -1,0 +1,1 @@
+"""The longer results, as the terminal shows them."""
