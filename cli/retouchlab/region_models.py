@@ -7,10 +7,10 @@ from retouchlab.terminal import progress, warn
 from retouchlab_metric.regions import ModelsUnavailable, fetch_models
 
 
-def fetch_with_progress(release: Path | None = None) -> Path:
+def fetch_with_progress(source: Path | None = None) -> Path:
     """Fetch the models unless they are there already, showing a bar while they download."""
     with progress("Region models (MB)") as advance:
-        return fetch_models(release=release, on_progress=lambda done, total: advance(done // 10**6, total // 10**6))
+        return fetch_models(source=source, on_progress=lambda done, total: advance(done // 10**6, total // 10**6))
 
 
 def fetch_for(regions: str) -> None:

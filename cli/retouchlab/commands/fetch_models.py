@@ -13,8 +13,8 @@ app = typer.Typer()
 
 @app.command("fetch-models")
 def fetch(
-    release: Annotated[
-        Path | None, typer.Option("--from", help="Unpack this copy of the MediaPipe wheel, and download nothing.")
+    source: Annotated[
+        Path | None, typer.Option("--from", help="Take them from this folder, archive or MediaPipe wheel.")
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -24,7 +24,7 @@ def fetch(
     """
     from retouchlab.region_models import fetch_with_progress
 
-    folder = fetch_with_progress(release)
+    folder = fetch_with_progress(source)
     if as_json:
         print_json({"folder": folder})
     else:

@@ -16,20 +16,22 @@ from retouchlab_metric.patterns.checks import check_shape, checked_array
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
-def read_grey(path: Path | str) -> np.ndarray:
-    """A photo, a .npy array or a TIFF stack, as a grey image (y, x) or volume (z, y, x).
+def read_grey(source: Path | str | np.ndarray) -> np.ndarray:
+    """A photo, an array, a .npy file or a TIFF stack, as a grey image (y, x) or volume (z, y, x).
 
     Arrays and grey TIFF files keep their values. Axes of length 1 are dropped, and a last axis of 3 or 4 is colour.
     """
-    path = Path(path)
-    check_file(path, MAX_BYTES)
-    read = {".npy": _read_npy, ".tif": _read_tiff, ".tiff": _read_tiff}.get(path.suffix.lower(), read_image)
-    values = read(path)
-    check_shape(_grey_shape(values.shape), str(path))
+    values, name = (source, "The array") if isinstance(source, np.ndarray) else (_read(Path(source)), str(source))
+    check_shape(_grey_shape(values.shape), name)
     values = np.squeeze(values)
     if values.shape != _grey_shape(values.shape) and values.dtype.kind in "biuf":
         values = values[..., :3] @ _LUMA
-    return np.array(checked_array(values, str(path)))
+    return np.array(checked_array(values, name))
+
+
+def _read(path: Path) -> np.ndarray:
+    check_file(path, MAX_BYTES)
+    return {".npy": _read_npy, ".tif": _read_tiff, ".tiff": _read_tiff}.get(path.suffix.lower(), read_image)(path)
 
 
 def _grey_shape(shape: tuple[int, ...]) -> tuple[int, ...]:
