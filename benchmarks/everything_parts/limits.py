@@ -15,7 +15,7 @@ from PIL import Image
 from server_parts.studies import make_study, scratch
 
 from retouchlab_analysis.variance import MAX_LEVELS
-from retouchlab_inputs import formats, images
+from retouchlab_inputs import decoding, formats
 from retouchlab_metric.patterns.checks import MAX_SAMPLES
 from retouchlab_metric.regression.training import MOST_PAIRS
 from retouchlab_server.design import MAX_PLACES
@@ -42,9 +42,9 @@ def at_limits(targets: Targets) -> None:
 
 
 def _too_much():
-    Image.new("1", (images.MAX_PIXELS // 9000 + 1, 9000)).save("wide.png")
+    Image.new("1", (decoding.MAX_PIXELS // 9000 + 1, 9000)).save("wide.png")
     yield "pixels of an image", "measure wide.png wide.png"
-    _blank_file("heavy.jpg", images.MAX_BYTES + 1)
+    _blank_file("heavy.jpg", decoding.MAX_BYTES + 1)
     yield "bytes of an image", "measure heavy.jpg heavy.jpg"
     for axes, most in MAX_SAMPLES.items():
         np.save("large.npy", np.zeros([round(most ** (1 / axes)) + 1] * axes, np.uint8))
@@ -85,7 +85,7 @@ def _too_much():
 
 
 def _just_enough():
-    inputs.write_pair(images.MAX_PIXELS / 1e6)
+    inputs.write_pair(decoding.MAX_PIXELS / 1e6)
     yield "85 megapixels", "measure before.jpg after.jpg --out pair"
     for axes, most in MAX_SAMPLES.items():
         noise = np.random.default_rng(0).standard_normal([round(most ** (1 / axes))] * axes, np.float32)

@@ -1,29 +1,23 @@
 """The one image reader: any usual photo file in, upright sRGB pixels out."""
 
-import io
-from importlib.util import find_spec
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+import imagecodecs
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import Image
 
+from retouchlab_inputs.colour_spaces import UnreadColours, declared_profiles
+from retouchlab_inputs.decoding import HEIC_SUFFIXES, StoredImage, decode_image
 from retouchlab_inputs.errors import InputError
-from retouchlab_inputs.files import check_file
 
-MAX_PIXELS = 85_000_000
-MAX_BYTES = 1_000_000_000
-HEIC_SUFFIXES = {".heic", ".heif", ".hif"}
 IMAGE_SUFFIXES = HEIC_SUFFIXES | {
     f".{suffix}" for suffix in ["jpg", "jpeg", "jfif", "mpo", "png", "tif", "tiff", "webp", "avif", "bmp", "gif"]
 }
-
-_formats = ["JPEG", "PNG", "TIFF", "WEBP", "AVIF", "BMP", "GIF", "PPM"]
-if find_spec("pillow_heif"):
-    from pillow_heif import register_heif_opener
-
-    register_heif_opener()
-    _formats.append("HEIF")
+_PROFILE_SPACE = slice(16, 20)  # Where an ICC profile names its colour model.
+_FLOAT_WHITE = 1.05  # Resizing and sharpening overshoot 1 a little.
 
 
 def read_image(path: Path | str) -> NDArray[np.uint8]:
@@ -31,61 +25,87 @@ def read_image(path: Path | str) -> NDArray[np.uint8]:
 
     Transparent parts are laid on white. Of a file with several frames, the first is read.
     """
-    image = open_image(path)
-    profile = image.info.get("icc_profile")
-    image = _to_eight_bits(image)
-    alpha = None
-    if image.has_transparency_data:
-        image = image.convert("LA" if image.mode in ("L", "LA") else "RGBA")
-        alpha = image.getchannel("A")
-    image = _to_srgb(image, profile)
-    if alpha is not None:
-        image = Image.composite(image, Image.new("RGB", image.size, "white"), alpha)
-    return np.array(image)
+    stored = decode_image(Path(path))
+    with _naming(stored):
+        pixels = _to_srgb(stored)
+    if stored.alpha is None:
+        return pixels
+    photo = Image.fromarray(pixels)
+    return np.array(Image.composite(photo, Image.new("RGB", photo.size, "white"), _opacity(stored.alpha)))
 
 
-def open_image(path: Path | str) -> Image.Image:
-    """An image decoded and turned upright, with its colours as they are stored."""
-    path = Path(path)
-    check_file(path, MAX_BYTES)
-    too_large = f"{path} has more than {MAX_PIXELS // 10**6} megapixels, which is the limit. Save a smaller copy."
-    try:
-        with path.open("rb") as file:
-            image = Image.open(file, formats=_formats)
-            if image.width * image.height > MAX_PIXELS:
-                raise Image.DecompressionBombError
-            image.load()
-            ImageOps.exif_transpose(image, in_place=True)
-    except Image.DecompressionBombError as error:
-        raise InputError(too_large) from error
-    except UnidentifiedImageError as error:
-        if path.suffix.lower() in HEIC_SUFFIXES and "HEIF" not in _formats:
-            raise InputError(f"{path} is a HEIC photo. To read it, install the extra: pip install '.[heic]'") from error
-        raise InputError(f"{path} is damaged or not an image. Save it again as JPEG, PNG, TIFF or WebP.") from error
-    except PermissionError:
-        raise
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:  # Each decoder has its own kind.
-        raise InputError(f"{path} is damaged or cut short ({error}). Save or copy it again.") from error
+def plain_rgba(stored: StoredImage) -> Image.Image:
+    """An image's own numbers in eight bits, whatever its colour space: for masks, whose colours are labels."""
+    with _naming(stored):
+        image = Image.fromarray(_without_profile(_to_whole_numbers(stored.colours)))
+    image.putalpha(255 if stored.alpha is None else _opacity(stored.alpha))
     return image
 
 
-def _to_eight_bits(image: Image.Image) -> Image.Image:
-    """Scale deep grey images, which Pillow's own conversion would clip to white."""
-    if not image.mode.startswith(("I", "F")):
-        return image
-    values = np.nan_to_num(np.asarray(image, dtype=np.float32))
-    white = 1 if image.mode == "F" and values.max() < 2 else 255 if image.mode == "F" else 65535
-    return Image.fromarray(np.clip(values * (255 / white) + 0.5, 0, 255).astype(np.uint8))
+@contextmanager
+def _naming(stored: StoredImage) -> Iterator[None]:
+    try:
+        yield
+    except UnreadColours as error:
+        cure = "Export it as an ordinary (SDR) image in sRGB, with 8 or 16 bits."
+        raise InputError(f"{stored.path} {error}. {cure}") from error
 
 
-def _to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
-    mode = {"L": "L", "LA": "L", "1": "L", "CMYK": "CMYK"}.get(image.mode, "RGB")
-    if image.mode != mode:
-        image = image.convert(mode)
-    if profile:
-        try:
-            source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-            return ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB").apply(image)
-        except (ImageCms.PyCMSError, OSError):
-            pass  # Browsers too ignore a profile that is broken or meant for another colour model.
-    return image if mode == "RGB" else image.convert("RGB")
+def _opacity(alpha: np.ndarray) -> Image.Image:
+    return Image.fromarray(_to_eight_bits(_to_whole_numbers(alpha.clip(0, 1) if alpha.dtype.kind == "f" else alpha)))
+
+
+def _to_srgb(stored: StoredImage) -> NDArray[np.uint8]:
+    colours = _to_whole_numbers(stored.colours)
+    for profile in declared_profiles(stored.tags):
+        if (converted := _through_profile(colours, profile)) is not None:
+            return converted
+    return _without_profile(colours)
+
+
+def _without_profile(colours: np.ndarray) -> NDArray[np.uint8]:
+    colours = _to_eight_bits(colours)
+    if colours.shape[2] == 4:
+        return np.array(Image.fromarray(colours, "CMYK").convert("RGB"))
+    return colours if colours.shape[2] == 3 else colours.repeat(3, axis=2)
+
+
+def _through_profile(colours: np.ndarray, profile: bytes) -> NDArray[np.uint8] | None:
+    """None if the profile is broken or meant for another colour model: browsers too pass over such a one."""
+    space = profile[_PROFILE_SPACE].decode("latin-1").strip().lower()
+    if space == "rgb" and colours.shape[2] == 1:
+        colours = colours.repeat(3, axis=2)
+    elif space == "gray" and colours.shape[2] == 3 and (colours == colours[..., :1]).all():
+        colours = colours[..., :1]  # WebP and palettes have no grey of their own.
+    if colours.shape[2] != {"gray": 1, "rgb": 3, "cmyk": 4}.get(space):
+        return None
+    # The shortcuts that Little CMS takes by default are coarse in the shadows of deep and of grey images.
+    exact = colours.dtype != np.uint8 or space == "gray"
+    try:
+        return imagecodecs.cms_transform(
+            np.ascontiguousarray(colours[..., 0] if space == "gray" else colours),
+            profile,
+            imagecodecs.cms_profile("srgb"),
+            colorspace=space,
+            outcolorspace="rgb",
+            outdtype=np.uint8,
+            flags=imagecodecs.CMS.FLAGS.NOOPTIMIZE if exact else 0,
+        )
+    except imagecodecs.CmsError:
+        return None
+
+
+def _to_whole_numbers(values: np.ndarray) -> np.ndarray:
+    """uint8 or uint16, with white at the top of the range."""
+    if values.dtype.kind == "i":
+        raise UnreadColours("holds signed numbers, which do not say where black and white are")
+    if values.dtype.kind != "f":
+        return values if values.itemsize <= 2 else (values >> (8 * values.itemsize - 16)).astype(np.uint16)
+    values = np.nan_to_num(values.astype(np.float32))
+    if values.max() > _FLOAT_WHITE:
+        raise UnreadColours(f"holds floating-point values up to {values.max():.3g}, past white at 1, as HDR photos do")
+    return (values.clip(0, 1) * 65535 + 0.5).astype(np.uint16)
+
+
+def _to_eight_bits(values: np.ndarray) -> NDArray[np.uint8]:
+    return values if values.dtype == np.uint8 else np.rint(np.arange(2**16) / 257).astype(np.uint8)[values]

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, ImageCms
 from skimage import data
 
-from retouchlab_inputs import InputError, images
+from retouchlab_inputs import InputError, decoding
 from retouchlab_inputs.images import IMAGE_SUFFIXES, read_image
 
 PHOTO = data.astronaut()[:120, 160:260]
@@ -60,8 +60,8 @@ def test_awkward_files_agree_with_opencv(shared):
         ours = read_image(path)
         assert (ours.dtype, ours.shape[2]) == (np.uint8, 3)
         with Image.open(path) as stored:
-            # OpenCV applies no profile, drops transparency, and leaves one WebP lying on its side.
-            comparable = not (stored.has_transparency_data or stored.info.get("icc_profile"))
+            # OpenCV applies no profile or gamma, drops transparency, and leaves one WebP lying on its side.
+            comparable = not (stored.has_transparency_data or stored.info.keys() & {"icc_profile", "gamma"})
         if path.name == "hopper_orientation_6.webp":
             assert difference(ours, read_image(path.with_name("hopper.png"))) < 8
         elif comparable and path.suffix not in {".heic", ".heif", ".avif"}:
@@ -81,7 +81,7 @@ def test_an_empty_or_truncated_file_is_refused_by_name(tmp_path, kind, share):
 
 
 def test_a_photo_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(images, "MAX_PIXELS", 1_000_000)
+    monkeypatch.setattr(decoding, "MAX_PIXELS", 1_000_000)
     Image.new("L", (1001, 1000)).save(tmp_path / "large.png")
     with pytest.raises(InputError, match="more than 1 megapixels"):
         read_image(tmp_path / "large.png")

@@ -9,8 +9,7 @@ from pathlib import Path
 
 import platformdirs
 
-import retouchlab_inputs.images
-import retouchlab_metric
+import retouchlab_inputs
 from retouchlab_inputs.files import file_digest, write_atomically
 from retouchlab_metric.batch.jobs import Job, Outcome
 from retouchlab_metric.extended import EXTENDED_VERSION
@@ -62,8 +61,8 @@ def _default_folder() -> Path:
 
 @cache
 def _source_digest() -> str:
-    """A digest of the measuring code, for those who change it without raising its version."""
-    package = Path(retouchlab_metric.__file__).parent
-    sources = [path for path in sorted(package.rglob("*.py")) if path.parent.name != "regression"]
-    digests = map(file_digest, [*sources, Path(retouchlab_inputs.images.__file__)])
+    """A digest of the code that reads and measures, since a fix to it need not raise the method's version."""
+    metric, inputs = Path(__file__).parents[1], Path(retouchlab_inputs.__file__).parent
+    sources = [*sorted(metric.rglob("*.py")), *sorted(inputs.rglob("*.py"))]
+    digests = [file_digest(path) for path in sources if not path.is_relative_to(metric / "regression")]
     return hashlib.sha256("".join(digests).encode()).hexdigest()

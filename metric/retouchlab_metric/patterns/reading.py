@@ -8,9 +8,10 @@ import cv2
 import numpy as np
 import tifffile
 
+from retouchlab_inputs.decoding import MAX_BYTES
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import check_file
-from retouchlab_inputs.images import MAX_BYTES, read_image
+from retouchlab_inputs.images import read_image
 from retouchlab_metric.patterns.checks import check_shape, checked_array
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
@@ -64,7 +65,6 @@ def _read_tiff(path: Path) -> np.ndarray:
     if is_photo:
         return read_image(path)
     check_shape(shape, str(path))
-    # OpenCV decodes, because tifffile cannot undo the common LZW compression by itself.
     wanted = (0, shape[0] if len(shape) == 3 else 1)
     _, pages = cv2.imdecodemulti(np.fromfile(path, np.uint8), cv2.IMREAD_ANYDEPTH, range=wanted)
     if sum(page.size for page in pages) != math.prod(shape):

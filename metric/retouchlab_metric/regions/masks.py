@@ -10,9 +10,10 @@ import numpy as np
 from PIL import Image, PngImagePlugin
 from scipy import ndimage
 
+from retouchlab_inputs.decoding import decode_image
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import write_atomically
-from retouchlab_inputs.images import open_image
+from retouchlab_inputs.images import plain_rgba
 from retouchlab_metric.regions.parts import Part, Regions
 from retouchlab_metric.regions.shapes import spread
 
@@ -46,7 +47,7 @@ def save_regions(regions: Regions, path: Path | str) -> None:
     image = image.convert("RGB")  # Paint programs limit their tools on indexed images.
     text, file = PngImagePlugin.PngInfo(), BytesIO()
     text.add_text("Description", LEGEND)
-    text.add_text(_SIGNATURE, _digest(image))
+    text.add_text(_SIGNATURE, _digest(np.asarray(image)))
     image.save(file, "PNG", pnginfo=text, compress_level=3)
     write_atomically(Path(path), file.getvalue())
 
@@ -54,24 +55,23 @@ def save_regions(regions: Regions, path: Path | str) -> None:
 def was_edited(path: Path) -> bool:
     """Whether a file exists that is anything but what `save_regions` wrote, and so may hold someone's work."""
     try:
-        return path.exists() and (image := open_image(path)).info.get(_SIGNATURE) != _digest(image)
+        return path.exists() and (image := decode_image(path)).tags.get(_SIGNATURE) != _digest(image.colours)
     except InputError:
         return True
 
 
 def read_mask(path: Path, shape: tuple[int, ...]) -> Mask:
     """Read a mask drawn on an image of `shape`, at its own size or a reduced one."""
-    image = open_image(path)
+    stored = decode_image(path)
+    is_deep_grey = stored.colours.shape[2] == 1 and stored.colours.dtype != np.uint8 and stored.alpha is None
+    image = Image.fromarray(stored.colours[..., 0].astype(np.float32)) if is_deep_grey else plain_rgba(stored)
     if abs(image.width / image.height * shape[0] / shape[1] - 1) > 0.01 + 1 / min(image.size):
         raise InputError(
             f"The mask {path} is {image.width} × {image.height} pixels, but the after photo is "
             f"{shape[1]} × {shape[0]}. Draw the mask on the after photo; it may be resized, but not cropped."
         )
     image.thumbnail((_MAX_SIDE, _MAX_SIDE), Image.Resampling.NEAREST, reducing_gap=None)
-    if image.mode.startswith(("I", "F")):
-        mask = _plain(np.asarray(image, np.float32))
-    else:
-        mask = _from_colours(np.asarray(image.convert("RGBA")))
+    mask = _plain(np.asarray(image)) if is_deep_grey else _from_colours(np.asarray(image))
     if mask is None:
         raise InputError(f"{path} does not look like a mask. Paint the subject white on black, or paint {LEGEND}.")
     if not mask.values.any():
@@ -109,5 +109,5 @@ def _plain(grey: np.ndarray) -> Mask | None:
     return Mask(grey > top / 2, painted=False) if is_two_toned else None
 
 
-def _digest(image: Image.Image) -> str:
-    return hashlib.sha256(image.tobytes()).hexdigest()
+def _digest(pixels: np.ndarray) -> str:
+    return hashlib.sha256(pixels.tobytes()).hexdigest()
