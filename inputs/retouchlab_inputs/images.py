@@ -1,5 +1,6 @@
 """The one image reader: any usual photo file in, upright sRGB pixels out."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import imagecodecs
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageCms
 
 from retouchlab_inputs.colour_spaces import UnreadColours, declared_profiles
 from retouchlab_inputs.decoding import HEIC_SUFFIXES, StoredImage, decode_image
@@ -79,19 +80,18 @@ def _through_profile(colours: np.ndarray, profile: bytes) -> NDArray[np.uint8] |
         colours = colours[..., :1]  # WebP and palettes have no grey of their own.
     if colours.shape[2] != {"gray": 1, "rgb": 3, "cmyk": 4}.get(space):
         return None
+    colours = np.ascontiguousarray(colours[..., 0] if space == "gray" else colours)
     # The shortcuts that Little CMS takes by default are coarse in the shadows of deep and of grey images.
-    exact = colours.dtype != np.uint8 or space == "gray"
+    flags = ImageCms.Flags.NOOPTIMIZE if colours.dtype != np.uint8 or space == "gray" else ImageCms.Flags.NONE
     try:
-        return imagecodecs.cms_transform(
-            np.ascontiguousarray(colours[..., 0] if space == "gray" else colours),
-            profile,
-            imagecodecs.cms_profile("srgb"),
-            colorspace=space,
-            outcolorspace="rgb",
-            outdtype=np.uint8,
-            flags=imagecodecs.CMS.FLAGS.NOOPTIMIZE if exact else 0,
-        )
-    except imagecodecs.CmsError:
+        if colours.dtype == np.uint8:
+            image = Image.fromarray(colours, "CMYK" if space == "cmyk" else None)
+            source, target = ImageCms.ImageCmsProfile(io.BytesIO(profile)), ImageCms.createProfile("sRGB")
+            return np.array(ImageCms.buildTransform(source, target, image.mode, "RGB", flags=flags).apply(image))
+        spaces = {"colorspace": space, "outcolorspace": "rgb"}  # Pillow has no 16-bit colour.
+        srgb = imagecodecs.cms_profile("srgb")
+        return imagecodecs.cms_transform(colours, profile, srgb, outdtype=np.uint8, flags=flags.value, **spaces)
+    except (ImageCms.PyCMSError, OSError, imagecodecs.CmsError):
         return None
 
 

@@ -7,10 +7,10 @@ from retouchlab.progress import progress_bar
 from retouchlab_metric.regions import ModelsUnavailable, fetch_models
 
 
-def fetch_region_models(release: Path | None = None, *, progress: bool) -> Path:
+def fetch_region_models(source: Path | None = None, *, progress: bool) -> Path:
     """Fetch the models unless they are there already."""
     with progress_bar("Region models (MB)", progress) as advance:
-        return fetch_models(release=release, on_progress=lambda done, total: advance(done // 10**6, total // 10**6))
+        return fetch_models(source=source, on_progress=lambda done, total: advance(done // 10**6, total // 10**6))
 
 
 def fetch_for(regions: str, *, progress: bool) -> None:
