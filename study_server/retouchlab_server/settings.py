@@ -146,6 +146,9 @@ class Settings(SettingsTable):
     """Settings of this study. Restart the server after a change."""
 
     title: str = Field(default="Photo comparison study", min_length=1, max_length=120, description="Heads every page.")
+    contact: str = Field(
+        default="", max_length=200, description="Your email address, shown on participants' last page and on errors."
+    )
     database_url: str = Field(
         default="",
         pattern=r"^(postgres(ql)?(\+psycopg)?://.*)?$",

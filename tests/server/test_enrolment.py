@@ -1,5 +1,6 @@
 """Places, leases and who may enter."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -223,6 +224,26 @@ def test_a_script_cannot_take_every_place(tmp_path, start):
     # The script's own header comes first, and the proxy adds the true address after it.
     assert [attempt(number, f"192.0.2.{number}, 203.0.113.1") for number in range(22)] == [200] * 20 + [429] * 2
     assert [attempt(number, "203.0.113.2") for number in range(3)] == [200, 200, 429]
+
+
+@pytest.mark.parametrize("written", ["203.0.113.{}:{}", "[2001:db8:{}::1]:{}", "[2001:db8:{}::{}]", "2001:db8:{}::{}"])
+def test_each_network_has_its_own_limit_however_the_proxy_writes_it(tmp_path, start, written):
+    client = start(make_study(tmp_path / "study", **SHORT, per_address_per_hour=1))
+    statuses = []
+    for number, network in enumerate([1, 2, 1]):
+        client.headers["X-Forwarded-For"] = written.format(network, 4000 + number)
+        statuses.append(Participant(client, f"person{number}").consent().status_code)
+    assert statuses == [200, 200, 429]
+
+
+def test_a_network_at_its_limit_is_told_so_and_how_long_to_wait(tmp_path, start, monkeypatch):
+    client, clock = start(make_study(tmp_path / "study", **SHORT, per_address_per_hour=2)), time.monotonic
+    Participant(client, "ann").begin(), Participant(client, "bob").begin()
+    monkeypatch.setattr(time, "monotonic", lambda: clock() + 20 * 60)
+    message = Participant(client, "cy").consent().json()["message"]
+    assert ("2 participants an hour from one network" in message, "in 40 minutes" in message) == (True, True)
+    monkeypatch.setattr(time, "monotonic", lambda: clock() + 60 * 60)
+    assert Participant(client, "cy").consent().is_success
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,8 @@ def test_pain_1_no_code_until_every_step_is_stored(client):
 
 def test_pain_2_a_later_save_overwrites_nothing(study, client):
     ann = Participant(client, "ann").complete(rating=2)
-    assert ann.save(ann.steps[5:6], rating=5, toggles=9).json() == {"saved": [6]}
+    assert ann.save(ann.steps[5:6], rating=5, toggles=9).json() == {"saved": [6], "ignored": [6]}
+    assert ann.save(ann.steps, rating=2, toggles=9).json() == {"saved": list(range(1, 11))}
     assert study.ratings()[["rating", "toggles"]].to_numpy().tolist() == [[2, 2]] * 8
     with pytest.raises(DBAPIError, match="append-only"), study.database.write() as db:
         db.execute(update(Response).values(rating=5))
@@ -48,8 +49,11 @@ def test_racing_saves_through_two_servers_store_each_step_once(study, start):
     other_tab.token = ann.token
     saves = [(tab, step, rating) for step in ann.steps for tab, rating in [(ann, 1), (other_tab, 5), (ann, 1)]]
     with ThreadPoolExecutor(12) as threads:
-        assert set(threads.map(lambda save: save[0].save([save[1]], rating=save[2]).status_code, saves)) == {200}
-    assert ann.session().json()["saved"] == list(range(1, 11))
+        replies = list(threads.map(lambda save: save[0].save([save[1]], rating=save[2]).raise_for_status(), saves))
+    rows = stored(study, ann)
+    assert sorted(rows) == list(range(1, 11))
+    lost = [step["rated"] and rows[step["position"]].rating != rating for _, step, rating in saves]
+    assert ["ignored" in reply.json() for reply in replies] == lost
 
 
 def test_one_bad_request_does_not_spoil_those_that_share_its_commit(study, client):
@@ -144,5 +148,6 @@ def test_the_first_questionnaire_stands(study, client):
     assert refusal(ann.post("questionnaire", answers={"age": "7"})) == (400, "invalid")
     assert refusal(ann.post("questionnaire", comment="a\0b")) == (400, "invalid")
     ann.post("questionnaire", answers={"age": "25-34"}, comment="Fine. 🙂").raise_for_status()
-    ann.post("questionnaire", answers={}, comment="Other").raise_for_status()
+    assert "ignored" not in ann.post("questionnaire", answers={"age": "25-34"}, comment="Fine. 🙂").json()
+    assert ann.post("questionnaire", answers={"age": "18-24"}, comment="Other").json()["ignored"] == ["age", "comment"]
     assert (study.sessions()[0].comment, study.observers()["answer_age"].tolist()) == ("Fine. 🙂", ["25-34"])

@@ -3,22 +3,34 @@
 from contextlib import contextmanager
 from threading import Thread
 
+from sqlalchemy import select
 from werkzeug.serving import make_server
 
 from retouchlab_server.launch import prepare
+from retouchlab_server.models import Response
 from retouchlab_server.web.app import create_app
 
 
 @contextmanager
-def served_in_thread(study):
+def served_in_thread(study, port=0):
     """The application on a loopback port, without the seconds that Granian's processes take to start."""
     prepare(study)
-    server = make_server("127.0.0.1", 0, create_app(study), threaded=True)
+    server = make_server("127.0.0.1", port, create_app(study), threaded=True)
     Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
     try:
         yield f"http://127.0.0.1:{server.port}"
     finally:
         server.shutdown()
+        server.server_close()
+
+
+def responses(study):
+    with study.database.read() as db:
+        return db.scalars(select(Response).order_by(Response.position)).all()
+
+
+def recorded(study):
+    return [(response.rating, len(response.toggle_ms)) for response in responses(study)]
 
 
 class Visitor:
@@ -29,6 +41,9 @@ class Visitor:
 
     def begin(self, link):
         self.page.goto(link)
+        return self.consent()
+
+    def consent(self):
         for control in ("#adult", "#agree", "#consent .primary", "#instructions button"):
             self.page.click(control)
         return self
@@ -47,9 +62,18 @@ class Visitor:
         for _ in range(count):
             is_rated, toggles = self.waits_at().startswith("Pair"), 1 + len(self.given) % 3
             rating = 1 + len(self.given) % 5 if is_rated else None
-            for key in ["Space"] * toggles + [str(rating or "Enter")]:
-                self.page.keyboard.press(key)
+            self.press(*["Space"] * toggles, str(rating or "Enter"))
             self.given.append((rating, toggles))
+        return self
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def rate(self, *keys):
+        """See both photos of the next pair, and type."""
+        self.waits_at()
+        self.press("Space", *keys)
 
     def finish(self):
         self.page.click("#questionnaire button")

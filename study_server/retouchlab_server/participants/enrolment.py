@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import logging
+import math
 import secrets
 import time
 from collections import Counter, deque
@@ -11,6 +12,7 @@ from random import Random
 from sqlalchemy import bindparam, exists, insert, select
 from sqlalchemy.orm import Session
 
+from retouchlab_inputs.errors import counted
 from retouchlab_server import places
 from retouchlab_server.administration import release_lease
 from retouchlab_server.keys import same_secret
@@ -39,6 +41,11 @@ class RecentStarts:
         while self._starts and self._starts[0][0] < time.monotonic() - 3600:
             self._counts -= Counter([self._starts.popleft()[1]])
         return self._counts[address]
+
+    def minutes_to_wait(self, address: str) -> int:
+        """Until the oldest start from this address no longer counts."""
+        oldest = next(at for at, other in self._starts if other == address)
+        return max(math.ceil((oldest + 3600 - time.monotonic()) / 60), 1)
 
     def add(self, address: str) -> None:
         self._starts.append((time.monotonic(), address))
@@ -147,7 +154,13 @@ class Reception:
                 "Someone was turned away by enrolment.per_address_per_hour. Raise it for a classroom; behind a "
                 "proxy, make sure that it sends X-Forwarded-For."
             )
-            raise Refusal("busy")
+            limit = counted(self._limits.per_address_per_hour, "participant")
+            wait = counted(self._recent.minutes_to_wait(address), "minute")
+            raise Refusal(
+                "busy",
+                f"This study admits {limit} an hour from one network, and yours has "
+                f"reached that limit. Please try again in {wait}, or from another network.",
+            )
         if places.count_in_progress(db, self._limits, ~Participation.verified) >= self._limits.max_in_progress:
             log.warning("Someone was turned away by enrolment.max_in_progress.")
             raise Refusal("busy")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, update
+from sqlalchemy import Connection, Row, bindparam, select, update
 
 from retouchlab_server.models import Participation, Response, Status
 from retouchlab_server.participants.messages import Answer, Refusal
@@ -28,12 +28,14 @@ RENEW_LEASES = (
     )
 )
 
+RATINGS = select(Response.position, Response.rating).where(Response.session_id == bindparam("id"))
+
 
 @dataclass
 class _Request:
     observer: str
     answers: list[Answer]
-    outcome: SimpleQueue[Exception | None] = field(default_factory=SimpleQueue)
+    outcome: SimpleQueue[Exception | list[int]] = field(default_factory=SimpleQueue)
 
 
 class Recorder:
@@ -42,37 +44,38 @@ class Recorder:
     def __init__(self, database: Database, protocol: Protocol) -> None:
         self._database = database
         self._scale = protocol.scale
-        self._append = database.insert_unless_present(Response)
+        self._append = database.insert_unless_present(Response).execution_options(preserve_rowcount=True)
         self._waiting: SimpleQueue[_Request] = SimpleQueue()
         threading.Thread(target=self._commit_forever, name="recorder", daemon=True).start()
 
-    def save(self, observer: str, answers: list[Answer]) -> None:
-        """Return when all the answers are durable; otherwise raise."""
+    def save(self, observer: str, answers: list[Answer]) -> list[int]:
+        """Return once the answers are durable, with the positions where a different rating already stood."""
         request = _Request(observer, answers)
         self._waiting.put(request)
         try:
-            failure = request.outcome.get(timeout=2 * LOCK_SECONDS)
+            outcome = request.outcome.get(timeout=2 * LOCK_SECONDS)
         except Empty:
-            failure = TimeoutError("the database does not answer")
-        if failure:
-            raise failure
+            outcome = TimeoutError("the database does not answer")
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
 
     def _commit_forever(self) -> None:
         while True:
             batch = [self._waiting.get()]
-            failures: Sequence[Exception | None]
+            outcomes: Sequence[Exception | list[int]]
             try:
                 with self._database.transaction(alone=False) as connection:
                     # Only now, so that those who came while we waited for the database share this commit.
                     batch += [self._waiting.get() for _ in range(self._waiting.qsize())]
-                    failures = self._append_batch(connection, batch)
+                    outcomes = self._append_batch(connection, batch)
             except Exception as error:
                 batch += [self._waiting.get() for _ in range(self._waiting.qsize())]
-                failures = [error] * len(batch)
-            for request, failure in zip(batch, failures, strict=True):
-                request.outcome.put(failure)
+                outcomes = [error] * len(batch)
+            for request, outcome in zip(batch, outcomes, strict=True):
+                request.outcome.put(outcome)
 
-    def _append_batch(self, connection: Connection, batch: list[_Request]) -> list[Refusal | None]:
+    def _append_batch(self, connection: Connection, batch: list[_Request]) -> list[Refusal | list[int]]:
         now = time.time()
         renewed = connection.execute(RENEW_LEASES, {"observers": [request.observer for request in batch], "now": now})
         sessions = {session.observer: session for session in renewed}
@@ -88,9 +91,12 @@ class Recorder:
             if refusal is None
             for answer in request.answers
         ]
-        if rows:
-            connection.execute(self._append, rows)
-        return refusals
+        if not rows or connection.execute(self._append, rows).rowcount == len(rows):
+            return [refusal or [] for refusal in refusals]
+        return [
+            refusal or _ignored(connection, sessions[request.observer].id, request.answers)
+            for request, refusal in zip(batch, refusals, strict=True)
+        ]
 
     def _check(self, session: Row | None, answers: list[Answer]) -> Refusal | None:
         if session is None:
@@ -106,3 +112,8 @@ class Recorder:
             elif answer.rating not in self._scale:
                 return Refusal("invalid", f"Position {answer.position} needs a rating, one of {list(self._scale)}.")
         return None
+
+
+def _ignored(connection: Connection, session_id: int, answers: list[Answer]) -> list[int]:
+    stored = dict(connection.execute(RATINGS, {"id": session_id}).all())
+    return [answer.position for answer in answers if stored[answer.position] != answer.rating]

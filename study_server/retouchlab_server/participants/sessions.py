@@ -3,13 +3,14 @@
 import time
 from typing import Any
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from retouchlab_server.models import Kind, Pair, Participation, Response, Status, Step
 from retouchlab_server.participants.messages import Answering, Refusal
 from retouchlab_server.places import fill_place, release_place
 from retouchlab_server.study import Study
+from retouchlab_server.withdrawal import withdraw_sessions
 
 SESSION = select(Participation).where(Participation.observer == bindparam("observer"))
 SAVED = select(Response.position).where(Response.session_id == bindparam("id")).order_by(Response.position)
@@ -77,20 +78,25 @@ def answer_questionnaire(study: Study, observer: str, answering: Answering) -> P
         return session
 
 
+def not_stored(session: Participation, sent: Answering) -> list[str]:
+    """The questions, and the comment, for which the session holds something other than what was sent."""
+    names = [name for name, answer in sent.answers.items() if session.answers.get(name) != answer]
+    return names if sent.comment.strip() in ("", session.comment) else [*names, "comment"]
+
+
 def quit_session(study: Study, observer: str, *, withdraw: bool) -> Participation:
     """Leave the study. Withdrawing, which can also follow completion, deletes everything that was answered."""
     with study.database.write() as db:
         session = load_session(db, observer)
         if session.status == Status.ACTIVE and _is_whole(db, session):
             _complete(db, session)
-        if withdraw:
-            release_place(db, session)
-            session.status, session.answers, session.comment = Status.WITHDRAWN, {}, ""
-            db.execute(delete(Step).where(Step.session_id == session.id))
-        elif session.status == Status.ACTIVE:
+        if session.status == Status.ACTIVE and not withdraw:
             release_place(db, session)
             session.status = Status.QUIT
-        return session
+    if withdraw:
+        withdraw_sessions(study, [observer], in_background=True)
+    with study.database.read() as db:
+        return load_session(db, observer)
 
 
 def _is_whole(db: Session, session: Participation) -> bool:

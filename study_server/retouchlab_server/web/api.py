@@ -15,7 +15,8 @@ from retouchlab_server.participants import messages, sessions
 from retouchlab_server.participants.enrolment import Reception
 from retouchlab_server.participants.messages import Refusal
 from retouchlab_server.participants.saving import Recorder
-from retouchlab_server.recruiting.entry import Entrant, EntryRefused, Exit, Gate, Outcome
+from retouchlab_server.recruiting.entry import PREVIEWER, Entrant, EntryRefused, Exit, Gate, Outcome
+from retouchlab_server.recruiting.returns import note_early_return
 from retouchlab_server.study import Study
 from retouchlab_server.texts import Texts
 from retouchlab_server.web.requests import client_network, read_message, take_body
@@ -74,6 +75,8 @@ class ParticipantApi:
             entrant = None
         elif (entrant := self._gate.admit(link)) is None:
             return {"browsing": True}
+        elif entrant is PREVIEWER:
+            entrant = None
         if entrant and (observer := self._reception.recognise(entrant, entering.key)):
             return {"token": self._study.keys.token(observer)}
         ticket = link.get("ticket") or self._tickets.dumps(entrant and dataclasses.asdict(entrant))
@@ -93,18 +96,19 @@ class ParticipantApi:
 
     def responses(self, environ: WSGIEnvironment) -> Reply:
         observer, answers = self._observer(environ), read_message(environ, messages.Saving).responses
-        self._recorder.save(observer, answers)
-        return {"saved": [answer.position for answer in answers]}
+        ignored = self._recorder.save(observer, answers)
+        return {"saved": [answer.position for answer in answers]} | ({"ignored": ignored} if ignored else {})
 
     def finish(self) -> Reply:
-        return self._standing(sessions.finish(self._study, self._observer(request.environ)))
+        observer = self._observer(request.environ)
+        note_early_return(self._study, self._gate, observer)
+        return self._standing(sessions.finish(self._study, observer))
 
     def questionnaire(self) -> Reply:
-        return self._standing(
-            sessions.answer_questionnaire(
-                self._study, self._observer(request.environ), read_message(request.environ, messages.Answering)
-            )
-        )
+        observer, sent = self._observer(request.environ), read_message(request.environ, messages.Answering)
+        session = sessions.answer_questionnaire(self._study, observer, sent)
+        ignored = sessions.not_stored(session, sent)
+        return self._standing(session) | ({"ignored": ignored} if ignored else {})
 
     def quit(self) -> Reply:
         observer, withdraw = self._observer(request.environ), read_message(request.environ, messages.Quitting).withdraw

@@ -3,6 +3,7 @@
 import io
 import ipaddress
 from typing import TypeVar
+from urllib.parse import urlsplit
 from wsgiref.types import WSGIEnvironment
 
 from pydantic import BaseModel, ValidationError
@@ -45,9 +46,15 @@ def client_network(environ: WSGIEnvironment) -> str:
     try:
         address = ipaddress.ip_address(environ.get("REMOTE_ADDR", ""))
         if address.is_private and (forwarded := environ.get("HTTP_X_FORWARDED_FOR")):
-            address = ipaddress.ip_address(forwarded.split(",")[-1].strip())
+            address = ipaddress.ip_address(_without_port(forwarded.split(",")[-1].strip()))
     except ValueError:
         return "unknown"
     if isinstance(address, ipaddress.IPv6Address):
         return str(address.ipv4_mapped or ipaddress.ip_network((address, 64), strict=False))
     return str(address)
+
+
+def _without_port(address: str) -> str:
+    """Some proxies write 192.0.2.1:4711 or [2001:db8::1]:4711."""
+    is_bare_ipv6 = address.count(":") > 1 and not address.startswith("[")
+    return address if is_bare_ipv6 else urlsplit(f"//{address}").hostname or ""

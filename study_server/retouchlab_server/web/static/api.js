@@ -1,9 +1,8 @@
 // Requests to the server. Each can safely be repeated, so each is tried until it gets an answer.
 
-import { element, next, sleep } from "./page.js";
+import { next, sleep } from "./page.js";
 
 const TIMEOUT_MS = 20_000;
-let token = null;
 
 /** The server's considered "no", with a message for the participant. */
 export class Refusal extends Error {
@@ -14,36 +13,48 @@ export class Refusal extends Error {
   }
 }
 
-export function useToken(value) {
-  token = value;
-}
-
 /** Wait before another attempt: longer each time, but not once the network is back. */
 export function backOff(attempt) {
   const ms = Math.min(250 * 2 ** attempt, 4000) * (1 + Math.random() / 2);
   return Promise.race([sleep(ms), next(window, "online")]);
 }
 
-export async function call(name, body) {
+/** A signal that aborts after a time. Safari has AbortSignal.timeout only from version 16. */
+export function timeLimit(ms) {
+  const controller = new AbortController();
+  setTimeout(() => controller.abort(), ms);
+  return controller.signal;
+}
+
+export async function call(name, body, token) {
   for (let attempt = 0; ; attempt++) {
-    const answer = await send(name, body).catch(() => null);
-    if (answer?.status === 200 || (answer?.status < 500 && answer.reply?.error)) {
-      element("connection").textContent = "";
-      if (answer.status === 200) return answer.reply;
-      throw new Refusal(answer.reply);
+    const outcome = await send(name, body, token).catch(() => null);
+    if (outcome?.status === 200 || (outcome?.status < 500 && outcome.reply?.error)) {
+      explainDelay("");
+      if (outcome.status === 200) return outcome.reply;
+      throw new Refusal(outcome.reply);
     }
-    if (attempt > 0) element("connection").textContent = "Reconnecting. Your answers will be sent when we are back.";
+    if (attempt > 0) explainDelay(causeOfDelay(name, outcome));
     await backOff(attempt);
   }
 }
 
 // A proxy's or a hotel network's page is not JSON, so it counts as no answer, whatever its status.
-async function send(name, body) {
+async function send(name, body, token) {
   const response = await fetch(`api/${name}`, {
     method: body ? "POST" : "GET",
     headers: { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) },
     body: JSON.stringify(body),
-    signal: AbortSignal.timeout(TIMEOUT_MS),
+    signal: timeLimit(TIMEOUT_MS),
   });
   return { status: response.status, reply: await response.json() };
+}
+
+function causeOfDelay(name, outcome) {
+  if (name === "responses") return "Reconnecting. Your answers will be sent when we are back.";
+  return (outcome?.status === 503 && outcome.reply?.message) || "Reconnecting. We cannot reach the study just now.";
+}
+
+function explainDelay(text) {
+  for (const line of document.querySelectorAll(".delay")) line.textContent = text;
 }

@@ -1,28 +1,41 @@
 // The last page, whichever way a visit ends.
 
-import { element, show } from "./page.js";
+import { element, show, showLast, startOver } from "./page.js";
+import { forgetReceipt, keepReceipt } from "./returning.js";
+import { rememberSession } from "./tab.js";
 
 const ENDINGS = {
   completed: { title: "Thank you for taking part", message: "All your answers are saved." },
   quit: { title: "You have left the study", message: "Thank you for your time." },
   withdrawn: { title: "You have withdrawn", message: "All your answers were deleted. Thank you for your time." },
 };
+const PARTLY_SAVED =
+  "Your ratings are saved. Some of what you entered on the last page was not, because that page had changed or was " +
+  "already sent from another window.";
 const REFUSAL_TITLES = {
   full: "This study is full",
   paused: "This study is paused",
   closed: "This study is closed",
   took_part: "You have already taken part",
   elsewhere: "You began in another browser",
-  busy: "Please try again shortly",
+  busy: "Please try again later",
 };
 const MAY_PASS = ["full", "paused", "busy", "consent_changed", "wrong_device", undefined];
 
-export function showOutcome({ status, preview, exit }) {
-  showEnd({ ...ENDINGS[status], exit });
+export function showOutcome(session) {
+  const { observer, status, preview, exit, ignored, mayWithdraw } = session;
+  showEnd({ ...ENDINGS[status], ...(ignored && { message: PARTLY_SAVED }), exit });
   element("debrief").hidden = false;
   element("quit").hidden = true;
   element("leave").textContent = "Withdraw my answers";
-  element("leave").hidden = status === "withdrawn";
+  element("leave").hidden = status === "withdrawn" || !mayWithdraw;
+  element("withdraw-later").hidden = status === "withdrawn" || mayWithdraw;
+  element("observer").textContent = observer;
+  element("forget").hidden = !keepReceipt(session);
+  element("forget").onclick = () => {
+    forgetReceipt();
+    showClosed();
+  };
   if (preview) element("exit-message").textContent = "A participant would get their completion code here.";
 }
 
@@ -30,7 +43,14 @@ export function showRefusal({ reason, message, exit }) {
   showEnd({ title: REFUSAL_TITLES[reason] ?? "We cannot go on", message, exit });
   element("leave").hidden = true;
   element("retry").hidden = !MAY_PASS.includes(reason);
-  element("retry").onclick = () => location.reload();
+  element("retry").onclick = startOver;
+}
+
+/** Show nothing of a session, and leave nothing of it in this tab's history. */
+export function showClosed() {
+  rememberSession(null);
+  element("leave").hidden = true;
+  showLast("closed");
 }
 
 export function showEnd({ title, message, exit = {} }) {

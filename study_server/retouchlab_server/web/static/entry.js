@@ -1,80 +1,59 @@
-// From a link to a session's token: the screen check and consent.
+// From a link to a session: recognising a visitor, or obtaining their consent.
 
-import { call, useToken } from "./api.js";
-import { showEnd } from "./ending.js";
+import { call } from "./api.js";
+import { showClosed, showEnd, showOutcome } from "./ending.js";
 import { element, next, show, withStorage } from "./page.js";
-import { keepForReturn, tokenOfReturner } from "./returning.js";
+import { earlierVisit, isTheirs, keepForReturn } from "./returning.js";
+import { measureWindow } from "./screen.js";
+import { isSessionAddress, remembered, rememberSession, rememberTicket } from "./tab.js";
 
-const limits = document.body.dataset;
-
-/** The session, or null if the visit ends here. */
+/**
+ * The session with its token, or nothing if the visit ends here. `mayWithdraw` holds only in the tab that saw the
+ * session under way: a link can be opened by the next person at a shared computer.
+ */
 export async function enter() {
-  const remembered = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  if (remembered.token) return openSession(remembered);
-  const link = remembered.ticket ? remembered : Object.fromEntries(new URLSearchParams(location.search));
-  const token = await tokenOfReturner(link);
-  if (token) return openSession({ token });
+  if (isSessionAddress()) return remembered().token ? openSession(remembered().token) : showClosed();
+  const fragment = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  if (fragment.token) return openSession(fragment.token);
+  const link = fragment.ticket ? fragment : Object.fromEntries(new URLSearchParams(location.search));
+  const earlier = await earlierVisit(link);
+  if (earlier && earlier.status !== "active" && remembered().cameBack) return showClosed();
+  if (earlier && (await isTheirs(earlier))) return earlier.token ? openSession(earlier.token) : showOutcome(earlier);
   const key = browserKey();
   const entered = await call("enter", { link, key });
-  if (entered.browsing) {
-    show("browsing");
-    return null;
-  }
-  const admitted = entered.token ? entered : await obtainConsent(entered, key);
-  if (admitted && !entered.token) keepForReturn(admitted);
-  return admitted && openSession(admitted);
+  if (entered.browsing) return void show("browsing");
+  if (entered.token) return openSession(entered.token);
+  const session = await obtainConsent(entered, key);
+  if (!session) return;
+  keepForReturn(session);
+  return takeUp(session);
 }
 
-// The reply to consent holds the session as well as its token.
-function openSession(admitted) {
-  remember({ token: admitted.token });
-  useToken(admitted.token);
-  return Array.isArray(admitted.steps) ? admitted : call("session");
+async function openSession(token) {
+  return takeUp({ ...(await call("session", undefined, token)), token });
 }
 
-/** Resolves once the window is large enough. */
-export async function largeEnoughWindow() {
-  for (;;) {
-    const { width, height, touch_only } = measureWindow();
-    const isLarge = width >= Number(limits.minWidth) && height >= Number(limits.minHeight);
-    if (isLarge && (!touch_only || limits.allowTouchOnly === "true")) return;
-    element("window-size").textContent = `${width} × ${height}`;
-    show("screen");
-    await next(window, "resize");
-  }
+function takeUp(session) {
+  if (session.status === "active") rememberSession(session.token);
+  if (remembered().cameBack) return showClosed();
+  return { ...session, mayWithdraw: remembered().token === session.token };
 }
 
 async function obtainConsent({ ticket, preview }, key) {
-  remember({ ticket });
+  rememberTicket(ticket);
   element("preview-mark").hidden = !preview;
-  const agreed = async () => {
-    await largeEnoughWindow();
-    show("consent");
-    await next(element("consent-form"), "submit");
-    await largeEnoughWindow();
-  };
+  show("consent");
+  const declining = [...document.querySelectorAll("[data-declines]")];
   const reason = await Promise.race([
-    agreed(),
-    next(element("decline"), "click").then(() => "no_consent"),
-    next(element("no-larger-screen"), "click").then(() => "wrong_device"),
+    next(element("consent-form"), "submit").then(() => null),
+    ...declining.map((button) => next(button, "click").then(() => button.dataset.declines)),
   ]);
   show("waiting");
   if (reason) {
     const { exit } = await call("decline", { ticket, reason });
-    showEnd({ title: "Thank you for your time", message: "Nothing about you was stored.", exit });
-    return null;
+    return showEnd({ title: "Thank you for your time", message: "Nothing about you was stored.", exit });
   }
-  return call("consent", { ticket, key, consent: limits.consent, adult: true, window: measureWindow() });
-}
-
-function measureWindow() {
-  const touch_only = matchMedia("(pointer: coarse) and (not (any-pointer: fine))").matches;
-  return { width: window.innerWidth, height: window.innerHeight, touch_only };
-}
-
-// What follows the # survives a reload without cookies or storage, and is never sent to a server or its logs.
-function remember(values) {
-  history.replaceState(null, "", `${location.pathname}#${new URLSearchParams(values)}`);
+  return call("consent", { ticket, key, consent: document.body.dataset.consent, adult: true, window: measureWindow() });
 }
 
 function browserKey() {

@@ -1,21 +1,22 @@
 // Answers wait here, and in localStorage, until the server says that they are on its disk.
 
 import { call } from "./api.js";
-import { withStorage } from "./page.js";
+import { element, next, readStored, removeStored, startOver, store, storedKeys } from "./page.js";
 
 export class Outbox {
   #prefix;
+  #token;
   #answered;
-  #onRefusal;
   #sending = Promise.resolve();
+  #isCleared = false;
 
   /** Take up whatever an earlier page left unsent. One key for each answer lets two tabs share the store. */
-  constructor(session, onRefusal) {
-    this.#prefix = `retouchlab:${session.observer}:`;
-    this.#answered = new Set(session.saved);
-    this.#onRefusal = onRefusal;
-    const left = this.#storedKeys().map((key) => withStorage((storage) => JSON.parse(storage.getItem(key))));
-    for (const response of left.filter(Boolean).sort((a, b) => a.position - b.position)) this.add(response);
+  constructor({ observer, token, saved }) {
+    this.#prefix = `retouchlab:${observer}:`;
+    this.#token = token;
+    this.#answered = new Set(saved);
+    const left = storedKeys(this.#prefix).map(readStored).filter(Boolean);
+    for (const response of left.sort((a, b) => a.position - b.position)) this.#enqueue(response);
     window.addEventListener("storage", ({ key }) => {
       if (key?.startsWith(this.#prefix)) this.#answered.add(Number(key.slice(this.#prefix.length)));
     });
@@ -25,11 +26,12 @@ export class Outbox {
     return this.#answered.has(position);
   }
 
-  add(response) {
+  async add(response) {
     const key = this.#prefix + response.position;
-    this.#answered.add(response.position);
-    withStorage((storage) => storage.getItem(key) ?? storage.setItem(key, JSON.stringify(response)));
-    this.#sending = this.#sending.then(() => this.#send(key, response));
+    const unsent = readStored(key);
+    if (unsent && unsent.rating !== response.rating) return sayIgnored(response).then(startOver);
+    if (!unsent) store(key, response);
+    this.#enqueue(response);
   }
 
   /** Resolves when everything added so far has been dealt with. */
@@ -37,21 +39,30 @@ export class Outbox {
     return this.#sending;
   }
 
+  /** Drop the answers that are not on their way yet. */
   clear() {
-    for (const key of this.#storedKeys()) withStorage((storage) => storage.removeItem(key));
+    this.#isCleared = true;
+    storedKeys(this.#prefix).forEach(removeStored);
   }
 
-  async #send(key, response) {
-    try {
-      await call("responses", { responses: [response] });
-    } catch (refusal) {
-      // An answer that the server will never take must not block the rest. Its step is asked again at the end.
-      if (refusal.reason !== "invalid") return this.#onRefusal(refusal);
-    }
-    withStorage((storage) => storage.removeItem(key));
+  #enqueue(response) {
+    this.#answered.add(response.position);
+    this.#sending = this.#sending.then(() => this.#isCleared || this.#send(response));
   }
 
-  #storedKeys() {
-    return (withStorage(Object.keys) ?? []).filter((key) => key.startsWith(this.#prefix));
+  async #send(response) {
+    const { ignored, reason } = await call("responses", { responses: [response] }, this.#token).catch((no) => no);
+    if (ignored) await sayIgnored(response);
+    removeStored(this.#prefix + response.position);
+    // An answer that the server will never take must not block the rest. Its step is asked again at the end.
+    const hasEnded = reason && reason !== "invalid";
+    if (hasEnded) this.clear();
+    if (ignored || hasEnded) startOver();
   }
+}
+
+function sayIgnored({ rating }) {
+  element("ignored-rating").textContent = rating;
+  if (!element("ignored").open) element("ignored").showModal();
+  return next(element("ignored"), "close");
 }

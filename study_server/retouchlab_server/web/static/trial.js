@@ -1,6 +1,7 @@
 // One presentation: two photos in the same place, toggled at will, and then an answer.
 
-import { element, show, sleep } from "./page.js";
+import { element, next, sectionInView, show, sleep } from "./page.js";
+import { TypedRating } from "./typing.js";
 
 const MAX_TOGGLES = Number(document.body.dataset.maxToggles);
 const GAP_MS = 120;
@@ -8,10 +9,11 @@ const SLOW_MS = 500;
 const HINTS = {
   unseen: "Click the photo, or press Space, to see the other one.",
   calibration: "Switch back and forth as often as you like.",
-  rating: "Switch as often as you like. Then click a number, or press its key.",
+  rating: "Switch as often as you like. Then click a number, or type it.",
   failed: "These photos could not be loaded. Please check your connection. We keep trying, and nothing is lost.",
 };
-const answerButtons = [...element("scale").children, element("next")];
+const ratingButtons = [...element("scale").children];
+const answerButtons = [...ratingButtons, element("next")];
 
 /** Present a step, and return its record. `count` is its number and the total, within its part of the session. */
 export async function present(step, count, photos) {
@@ -42,21 +44,27 @@ function describe(step, { number, total }) {
   Object.assign(element("progress"), { max: total, value: number - 1 });
   element("scale").hidden = !step.rated;
   element("next").hidden = step.rated;
-  for (const button of answerButtons) button.classList.remove("chosen");
-  allowAnswer(false, HINTS.unseen);
+  for (const button of answerButtons) button.classList.remove("chosen", "typed");
+  allowAnswer(false);
+  hint(HINTS.unseen);
   show("trial");
 }
 
-function allowAnswer(allowed, hint) {
+function allowAnswer(allowed) {
   for (const button of answerButtons) button.setAttribute("aria-disabled", !allowed);
-  element("hint").textContent = hint;
-  element("hint").classList.remove("urgent");
+}
+
+function hint(text, isUrgent = false) {
+  element("hint").textContent = text;
+  element("hint").classList.toggle("urgent", isUrgent);
+  if (isUrgent) element("hint").scrollIntoView({ block: "nearest" });
 }
 
 class Trial {
   #toggles = [];
   #focus = { losses: 0, ms: 0, lostAt: null };
   #listeners = new AbortController();
+  #typed = new TypedRating(ratingButtons.map((button) => button.value));
 
   constructor(step, images) {
     this.step = step;
@@ -64,6 +72,7 @@ class Trial {
   }
 
   async run() {
+    while (sectionInView() !== "trial") await next(window, "resize");
     await new Promise(requestAnimationFrame);
     this.#paint();
     this.start = performance.now();
@@ -94,25 +103,48 @@ class Trial {
     if (this.#toggles.length === MAX_TOGGLES) return;
     this.#toggles.push(this.#time(event));
     this.#paint();
-    if (this.#toggles.length === 1) allowAnswer(true, this.step.rated ? HINTS.rating : HINTS.calibration);
+    if (this.#toggles.length > 1) return;
+    allowAnswer(true);
+    this.#showTyped();
   }
 
   #press(event) {
-    if (element("leaving").open || element("trial").hidden || event.ctrlKey || event.metaKey || event.altKey) return;
+    const isCovered = document.querySelector("dialog[open]") || sectionInView() !== "trial";
+    if (isCovered || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.key === " " && event.target !== element("leave")) {
       event.preventDefault();
       if (!event.repeat) this.#toggle(event);
-    } else if (!event.repeat) {
-      const button = this.#buttonFor(event);
-      if (button) this.#answer(button, event);
+    } else if (event.repeat) {
+      return;
+    } else if (this.step.rated) {
+      this.#type(event);
+    } else if (event.key === "Enter" && !event.target.closest("button")) {
+      this.#answer(element("next"), event);
     }
   }
 
-  #buttonFor(event) {
-    if (!this.step.rated) return event.key === "Enter" && !event.target.closest("button") ? element("next") : null;
-    // By position as well, since a French keyboard's digits need Shift.
-    const digit = event.code.match(/^Digit(\d)$/)?.[1] ?? event.key;
-    return answerButtons.find((button) => button.value === digit);
+  // Nothing is decided by a timer, which would cut a slow typist's 10 to 1.
+  #type(event) {
+    const typed = this.#typed;
+    const isConfirmed = event.key === "Enter" && typed.value && !event.target.closest("button");
+    if (!isConfirmed && !typed.press(event)) return;
+    event.preventDefault();
+    const { text, value, isComplete } = typed;
+    if (isConfirmed || isComplete) typed.text = "";
+    this.#showTyped();
+    if (typed.text || !text) return;
+    const button = ratingButtons.find((button) => button.value === value);
+    if (button) this.#answer(button, event);
+    else hint(`${text} is not on the scale. Please choose again.`, true);
+  }
+
+  #showTyped() {
+    const { text, value, candidates } = this.#typed;
+    for (const button of ratingButtons) button.classList.toggle("typed", button.value === value);
+    if (!this.#toggles.length) hint(HINTS.unseen, Boolean(text));
+    else if (value) hint(`Press Enter for ${value}, or type on for ${candidates.find((other) => other !== value)}.`, true);
+    else if (text) hint(`You typed “${text}”. Now type the number.`, true);
+    else hint(this.step.rated ? HINTS.rating : HINTS.calibration);
   }
 
   #loseFocus(event) {
@@ -126,7 +158,7 @@ class Trial {
   }
 
   #answer(button, event) {
-    if (!this.#toggles.length) return element("hint").classList.add("urgent");
+    if (!this.#toggles.length) return hint(HINTS.unseen, true);
     this.#listeners.abort();
     this.#regainFocus(event);
     button.classList.add("chosen");

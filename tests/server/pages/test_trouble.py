@@ -1,0 +1,44 @@
+"""What a participant reads when something goes wrong."""
+
+from playwright.sync_api import expect
+
+from retouchlab_server.recruiting.entry import EntryRefused
+from retouchlab_server.recruiting.gates.link import LinkGate
+from tests.server.visitor import Visitor
+
+
+def test_a_platform_that_cannot_be_reached_is_named_until_it_is_back(page, link, monkeypatch):
+    def admit(*_):
+        raise EntryRefused("We could not reach Prolific.", retry=True)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(LinkGate, "admit", admit)
+        page.goto(link)
+        expect(page.locator("#connection")).not_to_be_empty()
+        assert "We could not reach Prolific." in page.inner_text("main")
+        assert "answers" not in page.inner_text("body")
+    expect(page.locator("#consent")).to_be_visible()
+
+
+def test_an_invalid_link_names_the_contact(serve, page):
+    url = serve(contact="Dr <b>, lab@example.org")[1]
+    page.goto(url)
+    expect(page.locator("#end")).to_contain_text("Dr <b>, lab@example.org")
+    assert page.get_attribute("#end a:visible", "href") == "mailto:lab@example.org"
+
+
+def test_without_a_contact_an_error_leads_to_the_consent_form(serve, page):
+    page.goto(serve()[1])
+    page.click("#end summary")
+    assert "You will rate photos" in page.inner_text("#end")
+
+
+def test_a_browser_without_timed_signals_takes_the_study(serve, page):
+    page.add_init_script("delete AbortSignal.timeout")
+    assert Visitor(page).begin(f"{serve()[1]}/?participant=ann").answer(2).finish()
+
+
+def test_a_browser_that_is_too_old_is_told_so(page, link):
+    page.add_init_script("delete window.HTMLDialogElement; delete Array.prototype.at")
+    page.goto(link, wait_until="networkidle")
+    assert page.inner_text("main").startswith("This browser is too old")
