@@ -100,9 +100,7 @@ def test_the_longest_question_is_readable_in_the_smallest_window(serve, page, sc
     url = serve(question=question, scale_max=scale_max, title="A long title " * 9)[1]
     page.set_viewport_size(LEAST)
     Visitor(page).begin(f"{url}/?participant=ann").rate()
-    assert page.evaluate(
-        "(prompt => prompt.scrollHeight <= prompt.clientHeight + 1)(document.querySelector('#prompt'))"
-    )
+    assert page.locator("#prompt").evaluate("prompt => prompt.scrollHeight <= prompt.clientHeight + 1")
     prompt, scale = (page.locator(name).bounding_box() for name in ("#prompt", "#scale"))
     assert prompt["y"] + prompt["height"] <= scale["y"]
     assert not (fits and page.evaluate(SCROLLS))
