@@ -20,6 +20,7 @@ from retouchlab_server.study import Study
 from retouchlab_server.texts import Texts
 from retouchlab_server.web.api import ParticipantApi
 from retouchlab_server.web.dashboard import Dashboard
+from retouchlab_server.web.login import Login
 from retouchlab_server.web.requests import MAX_REQUEST_BYTES
 from retouchlab_server.web.stimuli import stimulus_server
 
@@ -43,7 +44,7 @@ def create_app(study: Study, *, preview_only: bool = False) -> Flask:
     texts = Texts.read(study.folder)
     gate = open_gate(study.settings.recruiting, study.secret)
     ParticipantApi(study, texts, gate, preview_only=preview_only).register(app)
-    app.register_blueprint(Dashboard(study, preview_only=preview_only).blueprint())
+    app.register_blueprint(Dashboard(study, Login(app, study), preview_only=preview_only).blueprint())
     stimuli = {f"/{STIMULI}": stimulus_server(study.folder / STIMULI)}
     app.wsgi_app = DispatcherMiddleware(app.wsgi_app, stimuli)  # type: ignore[method-assign]
     app.after_request(_protection(gate))

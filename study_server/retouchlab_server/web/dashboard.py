@@ -10,7 +10,6 @@ from flask import Blueprint, Response, abort, make_response, render_template, re
 from sqlalchemy import select
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_server.keys import same_secret
 from retouchlab_server.models import Event, Pair, Participation, State, Step
 from retouchlab_server.models import Response as StoredResponse
 from retouchlab_server.progress import Progress, current_quality, study_progress
@@ -27,9 +26,8 @@ LISTS = ("sessions", "pairs", "flagged", "comments", "log")
 class Dashboard:
     """Analysis and recruiting are imported on first use, so that a server with no one watching stays small."""
 
-    def __init__(self, study: Study, *, preview_only: bool) -> None:
-        self._study, self._preview_only = study, preview_only
-        self._login = Login(study)
+    def __init__(self, study: Study, login: Login, *, preview_only: bool) -> None:
+        self._study, self._login, self._preview_only = study, login, preview_only
         # One thread does all of it, so that each run reuses the memory of the last.
         self._analyst = ThreadPoolExecutor(max_workers=1)
         self._assessed: tuple[object, Quality | None] | None = None
@@ -52,16 +50,13 @@ class Dashboard:
         return _redirect("dashboard/")
 
     def login(self) -> Response:
-        if not self._login.accepts(request.form.get("secret", "")):
+        if not self._login.log_in(request.form.get("secret", "")):
             return make_response(render_template("login.html", failed=True), 403)
-        response = _redirect("./")
-        self._login.grant(response)
-        return response
+        return _redirect("./")
 
     def logout(self) -> Response:
-        response = _redirect("./")
-        self._login.revoke(response)
-        return response
+        self._login.log_out()
+        return _redirect("./")
 
     def overview(self, notes: list[str] | None = None) -> str:
         progress = study_progress(self._study)
@@ -109,16 +104,13 @@ class Dashboard:
     def _guard(self) -> Response | None:
         if request.endpoint in ("dashboard.login", "dashboard.without_slash"):
             return None
-        token = self._login.form_token()
-        if token is None:
+        if not self._login.is_logged_in():
             return make_response(render_template("login.html"), 401)
-        if request.method == "POST" and not same_secret(request.form.get("token", ""), token):
-            abort(403, "This form did not come from the dashboard. Reload the dashboard and try again.")
+        self._login.check_form()
         return None
 
     def _render(self, template: str, **context: Any) -> str:
-        token = self._login.form_token()
-        return render_template(template, study=self._study, token=token, preview_only=self._preview_only, **context)
+        return render_template(template, study=self._study, preview_only=self._preview_only, **context)
 
     def _lists(self, progress: Progress) -> dict[str, Any]:
         with self._study.database.read() as db:
