@@ -44,7 +44,7 @@ class Budget:
     cost: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Plan(Budget):
     """The budget for the wanted reliability, with what it rests on and what other targets would take."""
 
@@ -53,6 +53,12 @@ class Plan(Budget):
     cautious: Budget | None
     """The budget if single ratings are as unreliable as the pilot's 95% interval allows."""
     alternatives: dict[float, Budget]
+
+    def __repr__(self) -> str:
+        return (
+            f"<Plan for ICC(1,k) = {self.reliability:.3f}: {self.ratings_per_item:,} ratings an item, "
+            f"{self.observers:,} observers, {self.hours:,.1f} hours, a cost of {self.cost:,.2f}; from {self.basis}>"
+        )
 
     def table(self) -> pd.DataFrame:
         """A row for each of the usual targets, and for the wanted one."""

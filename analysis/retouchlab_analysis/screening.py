@@ -13,10 +13,10 @@ from retouchlab_analysis.design import Design, first_ratings
 from retouchlab_analysis.estimate import NotEstimable
 from retouchlab_analysis.rules import BEHAVIOUR_RULES, RULES, SCREENS, Evidence, Reasons, measure_agreement
 from retouchlab_analysis.thresholds import Thresholds
-from retouchlab_inputs.errors import InputError, listed
+from retouchlab_inputs.errors import InputError, counted, listed
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Screening:
     """The verdict of every rule, whether or not it was ``applied``.
 
@@ -42,6 +42,10 @@ class Screening:
         """The observers who are kept although strict screening would exclude them."""
         excluded = self.excluded
         return {who: why for who, why in self.caught_by(SCREENS["strict"]).items() if who not in excluded}
+
+    def __repr__(self) -> str:
+        verdicts = f"{len(self.excluded):,} excluded, {len(self.flagged):,} flagged"
+        return f"<Screening '{self.screen}' of {counted(len(self.observers), 'observer')}: {verdicts}>"
 
     def caught_by(self, rules: Iterable[str]) -> dict[Hashable, list[str]]:
         """The observers whom any of these rules would exclude."""

@@ -9,13 +9,17 @@ from scipy.special import ndtr
 _CENTRE, _BIAS, _NOISE = 3.0, 0.3, (0.5, 0.9)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Simulation:
     """Simulated ``ratings``, each item's ``true_means`` over all honest observers, and each observer's ``kinds``."""
 
     ratings: pd.DataFrame
     true_means: pd.Series
     kinds: pd.Series
+
+    def __repr__(self) -> str:
+        ratings, items, observers = map(len, (self.ratings, self.true_means, self.kinds))
+        return f"<Simulation: {ratings:,} ratings of {items:,} items by {observers:,} observers>"
 
 
 def simulate_ratings(

@@ -13,6 +13,7 @@ from retouchlab_analysis.reading.long import candidate_columns, is_long, read_lo
 from retouchlab_analysis.reading.options import Ratings, ReadOptions
 from retouchlab_analysis.reading.selection import joined, select
 from retouchlab_analysis.reading.wide import read_wide
+from retouchlab_inputs.data_frames import table_of
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.numbers import parse_numbers
 from retouchlab_inputs.tables import Table, read_table
@@ -24,7 +25,7 @@ def read_ratings(source: str | Path | pd.DataFrame, **options: Any) -> Ratings:
     Where the table could be read in more than one way, an `InputError` names the options that settle it.
     """
     chosen = _checked(ReadOptions(**options))
-    table = _from_frame(source) if isinstance(source, pd.DataFrame) else _from_file(Path(source), chosen)
+    table = table_of(source) if isinstance(source, pd.DataFrame) else _from_file(Path(source), chosen)
     selection = select(qualtrics.without_headings(table) if qualtrics.is_export(table) else table, chosen)
     table = selection.table
     simulated = table.simulated
@@ -58,16 +59,6 @@ def _checked(options: ReadOptions) -> ReadOptions:
     if len({label.casefold().strip() for label in labels}) < len(labels):
         raise InputError(f"The labels must all differ: {listed(labels, 20)}.")
     return replace(options, rows=rows, labels=labels, missing=[str(value) for value in options.missing])
-
-
-def _from_frame(frame: pd.DataFrame) -> Table:
-    has_header = not isinstance(frame.columns, pd.RangeIndex)
-    if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
-        frame = frame.reset_index()
-    cells = frame.astype("str").where(frame.notna(), "").rename(columns=str).set_axis(range(1, len(frame) + 1))
-    if cells.empty or cells.columns.has_duplicates:
-        raise InputError("The DataFrame needs at least one row, and columns with different names.")
-    return Table(Path("The DataFrame"), cells, has_header, ())
 
 
 def _from_file(path: Path, options: ReadOptions) -> Table:

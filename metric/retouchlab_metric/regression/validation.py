@@ -24,7 +24,7 @@ class HeldOut:
     largest_difference: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Validation:
     """The held-out predictions, each fold's setting, and the setting that the same search picks on all pairs."""
 
@@ -32,6 +32,10 @@ class Validation:
     grid: Grid
     fold_settings: tuple[Setting, ...]
     setting: Setting
+
+    def __repr__(self) -> str:
+        pairs, folds = len(self.held_out.predictions), len(self.fold_settings)
+        return f"<Validation of {pairs:,} pairs in {folds:,} folds; on all pairs, {self.setting}>"
 
 
 def validate(
