@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from retouchlab.reports.style import BLUE, GREY, INK, ORANGE, RED, SKY, new_figure
+from retouchlab.reports.style import BLUE, GREY, INK, ORANGE, RED, SKY, new_figure, styled
 from retouchlab_analysis.effects import session_progress
 from retouchlab_analysis.result import Analysis
 
@@ -13,6 +13,7 @@ _VERDICTS = {"kept": (BLUE, "o"), "flagged": (ORANGE, "^"), "excluded": (RED, "X
 _MOST_INTERVALS = 500
 
 
+@styled
 def analysis_plots(analysis: Analysis) -> dict[str, Figure]:
     """Every plot that these ratings support, by name."""
     observers, judged = analysis.observers, analysis.screening.caught

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from scipy.cluster import hierarchy
 
-from retouchlab.reports.style import COLOURS, GREY, INK, SEQUENTIAL
+from retouchlab.reports.style import COLOURS, GREY, INK, SEQUENTIAL, StyledFigure, styled
 from retouchlab_metric.patterns import Band, FilterBank, Partition
 
 MOST_SHOWN = 8
@@ -19,6 +19,7 @@ _PALETTE = (*COLOURS, "#f0e442", INK)
 _INACTIVE = "#e6e8eb"
 
 
+@styled
 def partition_figure(image: np.ndarray, result: Partition) -> Figure:
     """A row for the input and for each pattern, above the tree. A volume is shown by three sections."""
     rows = 1 + min(len(result.patterns), MOST_SHOWN)
@@ -26,7 +27,7 @@ def partition_figure(image: np.ndarray, result: Partition) -> Figure:
     width, below = (9.0 if image.ndim == 2 else 15.0), (_TREE_HEIGHT if len(result.tree) else 0.4)
     height = _ROW_HEIGHT * rows + below
     # Margins are set in inches, since automatic layout takes seconds for this many panels.
-    figure = Figure(figsize=(width, height))
+    figure = StyledFigure(figsize=(width, height))
     margins = {
         "left": 0.4 / width,
         "right": 1 - 0.65 / width,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-import matplotlib
+import matplotlib.style
 from cycler import cycler
 from matplotlib.figure import Figure
 
@@ -18,28 +18,36 @@ COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY)
 SEQUENTIAL = "viridis"
 DIVERGING = "RdBu_r"
 
-matplotlib.rcParams.update(
-    {
-        "axes.prop_cycle": cycler(color=COLOURS),
-        "axes.edgecolor": GREY,
-        "axes.labelcolor": INK,
-        "axes.spines.right": False,
-        "axes.spines.top": False,
-        "axes.titlelocation": "left",
-        "axes.titlesize": 10,
-        "font.size": 9.5,
-        "image.cmap": SEQUENTIAL,
-        "legend.frameon": False,
-        "savefig.dpi": 144,
-        "text.color": INK,
-        "text.parse_math": False,  # A dollar sign in a user's item name is text.
-    }
-)
+_LOOK = {
+    "axes.prop_cycle": cycler(color=COLOURS),
+    "axes.edgecolor": GREY,
+    "axes.labelcolor": INK,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 10,
+    "font.size": 9.5,
+    "image.cmap": SEQUENTIAL,
+    "legend.frameon": False,
+    "savefig.dpi": 144,
+    "text.color": INK,
+    "text.parse_math": False,  # A dollar sign in a user's item name is text.
+}
+matplotlib.rcParams.update(_LOOK)
+
+styled = matplotlib.style.context(_LOOK, after_reset=True)
+"""Decorates a function that draws. Our look holds only inside it, so a notebook's own plots keep theirs."""
+
+
+class StyledFigure(Figure):
+    """A figure that has our look while it is saved too, which is when its ticks are made."""
+
+    savefig = styled(Figure.savefig)
 
 
 def new_figure(
     width: float = 5.0, height: float = 3.4, rows: int = 1, columns: int = 1, **options: Any
 ) -> tuple[Figure, Any]:
     """A figure (in inches) and its axes, made without pyplot so that it needs no screen and no closing."""
-    figure = Figure(figsize=(width, height), layout="constrained")
+    figure = StyledFigure(figsize=(width, height), layout="constrained")
     return figure, figure.subplots(rows, columns, **options)

@@ -5,11 +5,12 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from retouchlab.reports.style import BLUE, GREY, ORANGE, new_figure
+from retouchlab.reports.style import BLUE, GREY, ORANGE, new_figure, styled
 from retouchlab.reports.training_tables import PAPER_SUBSETS
 from retouchlab_metric.regression.learning_curve import LearningCurve
 
 
+@styled
 def scatter_figure(ratings: np.ndarray, predictions: np.ndarray, scale: tuple[float, float] | None) -> Figure:
     """Predictions against ratings, as in the paper's third figure."""
     figure, axes = new_figure(5, 4.2)
@@ -22,6 +23,7 @@ def scatter_figure(ratings: np.ndarray, predictions: np.ndarray, scale: tuple[fl
     return figure
 
 
+@styled
 def curve_figure(curve: LearningCurve, ceiling: float | None) -> Figure:
     """R against the number of training pairs."""
     figure, axes = new_figure(5, 4.2)
@@ -37,6 +39,7 @@ def curve_figure(curve: LearningCurve, ceiling: float | None) -> Figure:
     return figure
 
 
+@styled
 def subsets_figure(subsets: pd.DataFrame) -> Figure:
     """Every subset's R by its size."""
     figure, axes = new_figure(10, 3.8)
