@@ -7,8 +7,9 @@ import pytest
 from PIL import Image
 from skimage import data
 
+from retouchlab_inputs.tables import read_table
 from retouchlab_metric.regression import training
-from retouchlab_metric.regression.tables import open_table, read_measurement
+from retouchlab_metric.regression.tables import read_measurement
 from tests.train.synthetic import SMALL_GRID, simulated_table
 
 PHOTO_OPTIONS = "--target", "opinion", "--regions", "whole", "--features", "extended"
@@ -82,7 +83,7 @@ def test_a_table_as_a_spreadsheet_saves_it_scores_alike(run, trained, table, tmp
 
 def test_settings_are_known_however_they_were_saved(tmp_path):
     (tmp_path / "ready.csv").write_text("item,method_version,regions\na,1.0,Auto\nb,1,auto\n")
-    assert read_measurement(open_table(tmp_path / "ready.csv")) == {"method_version": "1", "regions": "auto"}
+    assert read_measurement(read_table(tmp_path / "ready.csv")) == {"method_version": "1", "regions": "auto"}
 
 
 def test_retraining_compares_with_the_earlier_model_and_keeps_it(run, trained, tmp_path):

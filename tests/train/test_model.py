@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from retouchlab_inputs.errors import InputError
+from retouchlab_metric.regression.evaluation import evaluate
 from retouchlab_metric.regression.model import Model
 from retouchlab_metric.regression.scoring import predict, score
 from retouchlab_metric.regression.training import train
@@ -90,7 +91,7 @@ def test_a_level_that_the_errors_cannot_support_gives_the_whole_scale(training):
 
 def test_drivers_name_the_edit_and_add_up_to_the_rating(training):
     statistics = training.pairs.statistics
-    untouched = statistics.min().mask(statistics.columns == "ssim_mean", statistics["ssim_mean"].max())
+    untouched = pd.Series(statistics.columns == "ssim_mean", statistics.columns, float)
     reshaped = pd.DataFrame([untouched]).assign(face_warp_mean=2.0, face_warp_sd=2.8)
     scores = score(training.model, pd.concat([reshaped, statistics], ignore_index=True))
     assert scores.drivers.iloc[0]["face shape"] > 0.5
@@ -106,3 +107,10 @@ def test_only_unusual_pairs_draw_a_warning(training):
     statistics = training.pairs.statistics
     corner = pd.DataFrame([statistics.max().where(np.arange(8) % 2 == 0, statistics.min())])
     assert "combines" in score(training.model, corner).table["warning"].item()
+
+
+def test_results_print_in_a_line_or_two(training):
+    scores = score(training.model, training.pairs.statistics)
+    evaluation = evaluate({"old": training.model}, simulated_pairs(20, seed=3))
+    for result in (training, training.model, training.pairs, training.validation, scores, evaluation):
+        assert repr(result).startswith(f"<{type(result).__name__}") and len(repr(result)) == len(str(result)) < 240

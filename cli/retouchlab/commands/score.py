@@ -64,10 +64,10 @@ def _show_many(result: "ScoreResult") -> None:
             item,
             f"{row['rating']:.2f}",
             f"{row['low']:.2f} to {row['high']:.2f}",
-            result.drivers.loc[item].abs().idxmax(),
+            row["main_edit"] or "none",
             "unlike the training pairs" if row["unlike_training"] else "",
         ]
-        for item, row in result.table.head(MOST_ROWS_SHOWN).iterrows()
+        for item, row in result.table.head(MOST_ROWS_SHOWN).to_dict("index").items()
     ]
     show_table(["Pair", "Rating", f"{result.level:.0%} interval", "Main edit", "Warning"], lines)
     if (count := len(result.table)) > MOST_ROWS_SHOWN:

@@ -5,8 +5,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
+from scipy.special import betaincinv
 
 RESAMPLES = 2000
+GROUPS_FOR_BOOTSTRAP = 20
 ERROR_THRESHOLDS = (0.5, 0.75, 1.0)
 CELLS_AT_ONCE = 200_000
 
@@ -36,7 +38,10 @@ def judge(ratings: np.ndarray, predictions: Mapping[Name, np.ndarray], groups: n
     """The correlations and errors of each predictor, and its paired difference from the first."""
     figures = {name: _resampled_figures(ratings, values, groups) for name, values in predictions.items()}
     first = next(iter(figures.values()))
-    return {name: Result(predictions[name], _estimates(own), _estimates(own - first)) for name, own in figures.items()}
+    return {
+        name: Result(predictions[name], _with_exact_shares(_estimates(own), len(ratings)), _estimates(own - first))
+        for name, own in figures.items()
+    }
 
 
 def pearson(ratings: np.ndarray, predictions: np.ndarray) -> float:
@@ -50,8 +55,23 @@ def _estimates(figures: pd.DataFrame) -> Accuracy:
     return {name: Estimate(*row) for name, row in zip(figures, rows, strict=True)}
 
 
+def _with_exact_shares(accuracy: Accuracy, pairs: int) -> Accuracy:
+    """Widen each share's interval to Clopper and Pearson's: no resample has a large error if no pair has one."""
+
+    def least(hits: int) -> float:
+        return float(betaincinv(hits, pairs - hits + 1, 0.025)) if hits else 0.0
+
+    def widened(share: Estimate) -> Estimate:
+        hits = round(share.value * pairs)
+        return Estimate(share.value, min(share.low, least(hits)), max(share.high, 1 - least(pairs - hits)))
+
+    return {name: widened(figure) if name.startswith("under_") else figure for name, figure in accuracy.items()}
+
+
 def _resampled_figures(ratings: np.ndarray, predictions: np.ndarray, groups: np.ndarray) -> pd.DataFrame:
     """A row of figures for the data as they are, then one for each resample. The resamples are always the same."""
+    if np.ptp(predictions) <= 1e-6 * np.ptp(ratings):  # Correlations would stretch such residue into skill.
+        predictions = np.full(len(predictions), predictions.mean())
     return pd.concat([_figures(ratings, predictions, counts) for counts in _resamples(groups)], ignore_index=True)
 
 

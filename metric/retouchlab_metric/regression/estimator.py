@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from retouchlab_metric.regression.folds import Folds
-from retouchlab_metric.regression.search import choose_settings
+from retouchlab_metric.regression.features import without_residue
+from retouchlab_metric.regression.search import choose_setting
 from retouchlab_metric.regression.svr import GAUSSIAN_GRID, FittedSVR, Grid
 
 
@@ -30,10 +30,10 @@ class RetouchRegressor(RegressorMixin, BaseEstimator):
         """Fit ratings `y` to rows of statistics `X`. Rows that share a value of `groups` stay in one inner fold."""
         statistics, ratings = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=3)
         check_consistent_length(ratings, groups)
+        statistics = without_residue(getattr(self, "feature_names_in_", [""] * statistics.shape[1]), statistics)
         ratings = ratings.astype(float)
         grid = Grid(tuple(sorted(self.costs)), tuple(self.gammas))
-        nobody = np.zeros((1, len(ratings)), bool)
-        (setting,) = choose_settings(statistics, ratings, Folds.plan(len(ratings), groups).groups, nobody, grid)
+        setting = choose_setting(statistics, ratings, groups, grid)
         self.C_, self.gamma_ = setting.cost, setting.gamma
         self.svr_ = FittedSVR.fit(statistics, ratings, setting)
         return self

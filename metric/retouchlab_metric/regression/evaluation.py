@@ -7,17 +7,18 @@ import numpy as np
 import pandas as pd
 
 from retouchlab_inputs.errors import InputError, counted, listed
-from retouchlab_metric.regression.accuracy import Result, judge
+from retouchlab_metric.regression.accuracy import GROUPS_FOR_BOOTSTRAP, Result, judge
+from retouchlab_metric.regression.features import require_variation, to_learn_from
 from retouchlab_metric.regression.folds import Folds
 from retouchlab_metric.regression.linking import link_scale, same_wording
 from retouchlab_metric.regression.model import Model
 from retouchlab_metric.regression.rated import Link, RatedPairs
 from retouchlab_metric.regression.scoring import caveats, predict
 
-FEWEST_UNSEEN = 5
+FEWEST_UNSEEN = 10
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Evaluation:
     """`results` cover the `unseen` pairs, and each later one is compared with the first.
 
@@ -54,6 +55,9 @@ class Evaluation:
             sentences.append(f"Trained on simulated ratings: {listed(self.simulated_models)}.")
         return " ".join(sentences)
 
+    def __repr__(self) -> str:
+        return f"<Evaluation: {self.headline}>"
+
 
 def evaluate(
     models: Mapping[str, Model], pairs: RatedPairs, held_out: Mapping[str, np.ndarray] | None = None
@@ -64,6 +68,8 @@ def evaluate(
     predictions, coverage, links, notes = {}, {}, [], []
     if folds.optimistic:
         notes.append("The unseen pairs come from too few photos or people, so the intervals hold only for those.")
+    elif (groups := folds.groups.max() + 1) < GROUPS_FOR_BOOTSTRAP:
+        notes.append(f"The intervals rest on only {groups} independent groups, and are probably too narrow.")
     for name, model in models.items():
         notes += [f"{name}: {note}" for note in model.check_measurement(pairs.measurement) + caveats(model)]
         table = predict(model, pairs.statistics[unseen])
@@ -96,6 +102,10 @@ def unseen_pairs(models: Mapping[str, Model], pairs: RatedPairs) -> np.ndarray:
         )
     if not np.ptp(pairs.ratings[unseen]):
         raise InputError(f"Every unseen pair in {pairs.name} has the same rating, so no model can be judged on them.")
+    for model in models.values():
+        require_variation(
+            to_learn_from(pairs.statistics[unseen], model.statistics), f"Every unseen pair in {pairs.name}"
+        )
     return unseen
 
 

@@ -26,6 +26,12 @@ BASELINES = {
     "mse": ("mean_squared_error",),
     "texture": tuple(f"texture_{kind}_{size}" for kind in ("gain", "distance") for size in (4, 8, 16, 32)),
 }
+KNOWN_STATISTICS = (*EDIT_OF, *(name for names in BASELINES.values() for name in names))
+
+# The least difference in a statistic that can come from an edit: under 1% of what a plain edit does to it.
+_RESOLUTIONS = {name: 1e-3 if "warp" in name or "filter" in name else 1e-4 for name in KNOWN_STATISTICS}
+_RESOLUTIONS["mean_squared_error"] = 1e-8
+_ROUNDING = 1e-9  # Of its size, for a user's own statistic, whose unit is unknown.
 
 
 def statistics_named(features: str | Sequence[str]) -> tuple[str, ...]:
@@ -44,6 +50,35 @@ def is_extended(names: Sequence[str]) -> bool:
 def unedited(names: Sequence[str]) -> np.ndarray:
     """What the statistics are for two identical photos."""
     return np.array([float(name.endswith("ssim_mean")) for name in names])
+
+
+def resolutions(names: Sequence[str], values: np.ndarray) -> np.ndarray:
+    """For each statistic, the difference below which it holds only numerical residue."""
+    return np.maximum([_RESOLUTIONS.get(name, 0) for name in names], _ROUNDING * np.abs(values).max(axis=0, initial=0))
+
+
+def without_residue(names: Sequence[str], values: np.ndarray) -> np.ndarray:
+    """Statistics in which no edit is exactly no edit, and no variation is exactly none.
+
+    Scaling stretches any range above zero to [-1, 1], so residue would otherwise count as much as an edit.
+    """
+    least = resolutions(names, values)
+    values = np.where(np.abs(values - unedited(names)) <= least, unedited(names), values)
+    return np.where(np.ptp(values, axis=0) <= least, np.median(values, axis=0), values)
+
+
+def to_learn_from(statistics: pd.DataFrame, names: Sequence[str]) -> np.ndarray:
+    """The named columns, without residue."""
+    return without_residue(names, as_matrix(statistics, names))
+
+
+def require_variation(statistics: np.ndarray, pairs: str) -> None:
+    """Refuse statistics that tell no pair from another."""
+    if not np.ptp(statistics, axis=0).any():
+        raise InputError(
+            f"{pairs} has the same statistics, but for numerical residue: no edit was measured that tells one from "
+            "another. Check that the photos differ, and where they were measured."
+        )
 
 
 def as_matrix(statistics: pd.DataFrame, names: Sequence[str]) -> np.ndarray:

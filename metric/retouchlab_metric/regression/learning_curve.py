@@ -1,4 +1,4 @@
-"""Would more pairs help? Accuracy against the number of training pairs."""
+"""Would more pairs help? Held-out accuracy against the number of training pairs."""
 
 from dataclasses import dataclass
 from itertools import product
@@ -6,35 +6,32 @@ from itertools import product
 import numpy as np
 
 from retouchlab_metric.regression.accuracy import Estimate, judge
-from retouchlab_metric.regression.folds import MOST_FOR_LEAVE_ONE_OUT, deal_groups
-from retouchlab_metric.regression.parallel import Progress, run_jobs
-from retouchlab_metric.regression.svr import FittedSVR, Setting
+from retouchlab_metric.regression.folds import MOST_FOR_LEAVE_ONE_OUT, Folds, deal_groups
+from retouchlab_metric.regression.parallel import Progress
+from retouchlab_metric.regression.search import choose_setting
+from retouchlab_metric.regression.svr import FittedSVR, Grid
 
-SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
-FOLDS = 5
-REPEATS = 4
+SHARES_OF_A_HALF = (1 / 4, 1 / 2, 1)
+REPEATS = 2
+FEWEST_PAIRS = 5
 WORTHWHILE_GAIN = 0.02
 
 
 @dataclass(frozen=True)
 class LearningCurve:
-    """Held-out R at each mean number of training pairs, and what the last doubling added to it.
-
-    The curve's setting was chosen on all pairs, so it can rise on pure noise. `has_skill` is nested validation's word.
-    """
+    """Held-out R at each mean number of training pairs, and what the last step added to it."""
 
     sizes: tuple[int, ...]
     pearson: tuple[Estimate, ...]
     last_gain: Estimate
-    has_skill: bool = True
 
     @property
     def verdict(self) -> str:
-        """The curve in a sentence."""
-        gain, low, high = self.last_gain
-        if high < WORTHWHILE_GAIN:
+        """The curve in a sentence. Without skill, held-out R wanders below zero and its changes mean nothing."""
+        (gain, low, high), has_skill = self.last_gain, self.pearson[-1].low > 0
+        if has_skill and high < WORTHWHILE_GAIN:
             advice = "More pairs of the same kind would add little"
-        elif low > 0 and self.has_skill:
+        elif has_skill and low > 0:
             advice = "More pairs would probably help"
         else:
             advice = "These data cannot tell whether more pairs would help"
@@ -47,30 +44,37 @@ class LearningCurve:
 def learning_curve(
     statistics: np.ndarray,
     ratings: np.ndarray,
-    groups: np.ndarray,
-    setting: Setting,
+    folds: Folds,
+    held_out: np.ndarray,
+    grid: Grid,
     on_progress: Progress | None = None,
 ) -> LearningCurve:
-    """Repeated grouped 5-fold validation at one setting. Training sets grow group by group, as a study's would."""
+    """Models of an eighth, a quarter and a half of the pairs, ending at the validation's own `held_out` predictions.
+
+    The groups are dealt into halves. Each half chooses a setting by itself, and its models predict the other half.
+    """
     repeats = REPEATS if len(ratings) <= MOST_FOR_LEAVE_ONE_OUT else 1
-    deals = [deal_groups(groups, FOLDS, seed) for seed in range(repeats)]
-    predictions = np.empty((len(SHARES), repeats, len(ratings)))
+    shares = [share for share in SHARES_OF_A_HALF if share * len(ratings) / 2 >= FEWEST_PAIRS]
+    predictions = np.empty((len(shares), repeats, len(ratings)))
+    for done, (repeat, side) in enumerate(product(range(repeats), range(2)), start=1):
+        tested = deal_groups(folds.groups, 2, repeat) == side
+        # Training sets grow group by group, as a study's would.
+        turns = np.random.default_rng([repeat, side]).permutation(folds.groups.max() + 1)[folds.groups]
+        half = np.flatnonzero(~tested)[np.argsort(turns[~tested], kind="stable")]
+        setting = choose_setting(statistics[half], ratings[half], folds.groups[half], grid)
+        for step, share in enumerate(shares):
+            known = half[: max(round(share * len(half)), 2)]
+            predicted = FittedSVR.fit(statistics[known], ratings[known], setting).predict(statistics[tested])
+            predictions[step, repeat, tested] = np.clip(predicted, ratings[half].min(), ratings[half].max())
+        if on_progress:
+            on_progress(done, 2 * repeats)
 
-    def predict_fold(job: tuple[int, int, int]) -> int:
-        step, repeat, fold = job
-        tested = deals[repeat] == fold
-        order = np.argsort(np.random.default_rng([repeat, fold]).permutation(groups.max() + 1)[groups], kind="stable")
-        training = order[~tested[order]][: max(round(SHARES[step] * (~tested).sum()), 2)]
-        svr = FittedSVR.fit(statistics[training], ratings[training], setting)
-        predictions[step, repeat, tested] = np.clip(svr.predict(statistics[tested]), ratings.min(), ratings.max())
-        return len(training)
-
-    counts = run_jobs(predict_fold, list(product(range(len(SHARES)), range(repeats), range(FOLDS))), on_progress)
-    half, whole = len(SHARES) - 2, len(SHARES) - 1
-    stacked = {step: predictions[step].ravel() for step in (half, *range(len(SHARES)))}
-    results = judge(np.tile(ratings, repeats), stacked, np.tile(groups, repeats))
+    points = [*predictions.reshape(len(shares), -1), np.tile(held_out, repeats)]
+    half_first = {step: points[step] for step in (len(shares) - 1, *range(len(points)))}
+    results = judge(np.tile(ratings, repeats), half_first, np.tile(folds.groups, repeats))
+    sizes = [share * len(ratings) / 2 for share in shares] + [(~folds.held_out).sum(axis=1).mean()]
     return LearningCurve(
-        sizes=tuple(round(size) for size in np.reshape(counts, (len(SHARES), -1)).mean(axis=1)),
-        pearson=tuple(results[step].accuracy["pearson"] for step in range(len(SHARES))),
-        last_gain=results[whole].difference["pearson"],
+        sizes=tuple(round(size) for size in sizes),
+        pearson=tuple(results[step].accuracy["pearson"] for step in range(len(points))),
+        last_gain=results[len(shares)].difference["pearson"],
     )

@@ -7,7 +7,7 @@ from typing import Annotated, Final, Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, ValidationError, model_validator
 
-from retouchlab_inputs.errors import InputError, listed
+from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.files import write_atomically
 from retouchlab_inputs.text import read_text
 from retouchlab_metric.regression.accuracy import Estimate
@@ -131,6 +131,15 @@ class Model(_Stored):
             place = f" at '{'.'.join(map(str, first['loc']))}'" if first["loc"] else ""
             problem = first["msg"].removeprefix("Value error, ")
             raise InputError(f"{path} is damaged{place}: {problem}. {cure}") from error
+
+    def __repr__(self) -> str:
+        pairs = f"{self.data.n_pairs:,} pairs" + (" with simulated ratings" if self.simulated else "")
+        pearson = self.validation.figures["pearson"].value
+        optimistic = " (optimistic)" if self.validation.optimistic else ""
+        statistics = counted(len(self.statistics), "statistic")
+        return f"<Model of {statistics}, trained on {pairs}: held-out R = {pearson:.2f}{optimistic}>"
+
+    __str__ = __repr__
 
     def to_json(self) -> str:
         """The content of the model's file."""

@@ -1,6 +1,7 @@
 """Pairs with their statistics and mean ratings: what a model is trained or evaluated on."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -12,10 +13,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.cluster.hierarchy import DisjointSet
 
-from retouchlab_inputs.errors import InputError
+from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.files import file_digest
 from retouchlab_metric.regression.accuracy import Estimate
-from retouchlab_metric.regression.features import unedited
+from retouchlab_metric.regression.features import resolutions, unedited
 from retouchlab_metric.statistics import STATISTICS
 
 Settings = Mapping[str, str]
@@ -35,7 +36,7 @@ class Link(NamedTuple):
     correlation: float
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class RatedPairs:
     """Make one with `RatedPairs.of`.
 
@@ -85,6 +86,11 @@ class RatedPairs:
     def __len__(self) -> int:
         return len(self.table)
 
+    def __repr__(self) -> str:
+        pairs = counted(len(self), "pair") + (" with simulated ratings" if self.simulated else "")
+        groups, statistics = counted(len(set(self.groups)), "group"), counted(self.statistics.shape[1], "statistic")
+        return f"<RatedPairs from {self.name}: {pairs} in {groups}, {statistics}>"
+
     @property
     def name(self) -> str:
         """What to call these pairs in a message."""
@@ -131,20 +137,35 @@ def short_hash(*parts: object) -> str:
 
 
 def _identities(table: pd.DataFrame, statistics: pd.DataFrame) -> tuple[list[str], list[tuple[str, ...]]]:
-    """Each pair's id and ties. A pair is known by the content of its two photos or, without them, by its statistics."""
-    content = cache(lambda path: file_digest(Path(path)) if path and Path(path).is_file() else None)
+    """Each pair's id and ties. A pair is known by the content of its two photos or, without them, by its statistics.
+
+    The statistics are always among its ties, so that a model knows its own pairs again in a table without photos.
+    """
+    content = cache(lambda path: _digest(Path(path)) if path else None)
+    ungrouped = table.loc[table["group"].isna(), ["before", "after"]].to_numpy().ravel()
+    if missing := list(dict.fromkeys(path for path in ungrouped if path and not content(path))):
+        raise InputError(
+            f"Without these photos it is unknown which pairs share one, and so must be held out together: "
+            f"{listed(missing, 3)}. Put them back, or add a column 'group' that names each pair's person or original."
+        )
     links = []
     for pair in table.itertuples():
         group = None if pair.group is None else " ".join(str(pair.group).casefold().split())
         named = [("photo", content(path) or path) for path in (pair.before, pair.after)] + [("group", group)]
         links.append(tuple(short_hash(kind, name) for kind, name in named if name is not None))
+    row_ids = _row_ids(statistics, links)
     ids = [
-        short_hash(content(before), content(after)) if content(before) and content(after) else by_statistics
-        for before, after, by_statistics in zip(
-            table["before"], table["after"], _row_ids(statistics, links), strict=True
-        )
+        short_hash(content(before), content(after)) if content(before) and content(after) else row_id
+        for before, after, row_id in zip(table["before"], table["after"], row_ids, strict=True)
     ]
-    return ids, [(pair_id, *ties) for pair_id, ties in zip(ids, links, strict=True)]
+    return ids, [(pair_id, row_id, *ties) for pair_id, row_id, ties in zip(ids, row_ids, links, strict=True)]
+
+
+def _digest(photo: Path) -> str | None:
+    """The hash of a photo's content, if it can be known. A study names its photos by theirs."""
+    if photo.is_file():
+        return file_digest(photo)
+    return photo.stem if re.fullmatch("[0-9a-f]{64}", photo.stem) else None
 
 
 def _row_ids(statistics: pd.DataFrame, links: list[tuple[str, ...]]) -> list[str]:
@@ -153,5 +174,5 @@ def _row_ids(statistics: pd.DataFrame, links: list[tuple[str, ...]]) -> list[str
     values = statistics[names].to_numpy(float) + 0.0  # Adding zero turns -0 into 0.
     ids = [short_hash(*(f"{value:.9g}" for value in row)) for row in values]
     owners = pd.Series(links).groupby(ids).transform("nunique")
-    by_chance = (owners > 1) | np.isclose(values, unedited(names)).all(axis=1)
+    by_chance = (owners > 1) | (np.abs(values - unedited(names)) <= resolutions(names, values)).all(axis=1)
     return [short_hash(row, *ties) if chance else row for row, ties, chance in zip(ids, links, by_chance, strict=True)]

@@ -7,19 +7,20 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from retouchlab_inputs.errors import InputError, listed
-from retouchlab_metric.regression.features import EDIT_OF, as_matrix, unedited
+from retouchlab_inputs.errors import InputError, counted, listed
+from retouchlab_metric.regression.features import EDIT_OF, KNOWN_STATISTICS, as_matrix, resolutions, unedited
 from retouchlab_metric.regression.model import Model
 from retouchlab_metric.regression.rated import Settings
 from retouchlab_metric.regression.svr import FittedSVR, scale
 
 RANGE_MARGIN = 0.25  # Of a statistic's half-range in training.
 EDIT_ORDERS = 16
+LEAST_SHARE = 0.001  # Of the scale. An edit that moves the rating less is not named.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Scores:
-    """`table` has `rating`, `low`, `high`, `unlike_training` and `warning` for each pair.
+    """`table` has `rating`, `low`, `high`, `unlike_training`, `warning` and `main_edit` (or None) for each pair.
 
     A row of `drivers` has each edit's share of the way from the `unedited` rating to the pair's.
     """
@@ -30,6 +31,11 @@ class Scores:
     level: float
     notes: tuple[str, ...]
 
+    def __repr__(self) -> str:
+        ratings, unlike = self.table["rating"], self.table["unlike_training"].sum()
+        span = f"{ratings.min():.2f}" + (f" to {ratings.max():.2f}" if len(ratings) > 1 else "")
+        return f"<Scores of {counted(len(ratings), 'pair')}: {span}; {unlike:,} unlike the training pairs>"
+
 
 def score(model: Model, statistics: pd.DataFrame, measurement: Settings | None = None, *, level: float = 0.9) -> Scores:
     """Rate rows of statistics that were measured with the settings `measurement`."""
@@ -39,9 +45,13 @@ def score(model: Model, statistics: pd.DataFrame, measurement: Settings | None =
     oddities = _oddities(model, svr, values)
     table["unlike_training"] = [bool(oddity) for oddity in oddities]
     table["warning"] = oddities
-    # The kernel knows nothing beyond the training range, so "no edit" is taken at its nearest end.
-    reference = np.clip(unedited(model.statistics), svr.low, svr.high)
-    drivers = _drivers(model, svr, values, reference).set_axis(statistics.index)
+    reference = _unedited(model, svr)
+    drivers, unclipped = (each.set_axis(statistics.index) for each in _drivers(model, svr, values, reference))
+    # Judged before clipping, since a slight edit and no edit may both be rated at the end of the scale.
+    sizes = unclipped.abs()
+    table["main_edit"] = (
+        sizes.idxmax(axis=1).astype(object).where(sizes.max(axis=1) >= LEAST_SHARE * np.ptp(model.scale), None)
+    )
     return Scores(table, drivers, float(np.clip(svr.predict(reference[None])[0], *model.scale)), level, tuple(notes))
 
 
@@ -79,7 +89,7 @@ def usual_distance(svr: FittedSVR, statistics: np.ndarray, groups: np.ndarray) -
 
 
 def _oddities(model: Model, svr: FittedSVR, values: np.ndarray) -> list[str]:
-    margin = RANGE_MARGIN * (svr.high - svr.low) / 2 + 1e-9
+    margin = RANGE_MARGIN * (svr.high - svr.low) / 2 + resolutions(model.statistics, np.array([svr.low, svr.high]))
     outside = (values < svr.low - margin) | (values > svr.high + margin)
     distances = KDTree(svr.support_vectors).query(scale(values, svr.low, svr.high))[0]
     sentences = []
@@ -91,16 +101,25 @@ def _oddities(model: Model, svr: FittedSVR, values: np.ndarray) -> list[str]:
     return sentences
 
 
-def _drivers(model: Model, svr: FittedSVR, values: np.ndarray, reference: np.ndarray) -> pd.DataFrame:
-    """Shapley values: what each edit adds to the rating, averaged over seeded orders of applying the edits."""
+def _unedited(model: Model, svr: FittedSVR) -> np.ndarray:
+    """The statistics of two identical photos. For a user's own, that is unknown: take the training value nearest 0."""
+    values = unedited(model.statistics)
+    return np.where(np.isin(model.statistics, KNOWN_STATISTICS), values, np.clip(values, svr.low, svr.high))
+
+
+def _drivers(model: Model, svr: FittedSVR, values: np.ndarray, reference: np.ndarray) -> list[pd.DataFrame]:
+    """Shapley values: what each edit adds to the rating, averaged over seeded orders of applying the edits.
+
+    The first table is of the rating within its scale, and the second of the regression's own.
+    """
     edit_of, edits = pd.factorize(np.array([EDIT_OF.get(name, name) for name in model.statistics]))
     turns = np.random.default_rng(0).permuted(np.tile(np.arange(len(edits)), (EDIT_ORDERS, 1)), axis=1)
     turns = np.vstack([turns, len(edits) - 1 - turns])
     applied = turns[:, None, :] < np.arange(len(edits) + 1)[None, :, None]
     mixtures, steps = np.unique(applied.reshape(-1, len(edits)), axis=0, return_inverse=True)
-    shares = np.empty((len(values), len(edits)))
+    shares = np.empty((2, len(values), len(edits)))
     for row, pair in enumerate(values):
-        ratings = np.clip(svr.predict(np.where(mixtures[:, edit_of], pair, reference)), *model.scale)
-        gains = np.diff(ratings[steps.reshape(len(turns), -1)], axis=1)
-        shares[row] = np.take_along_axis(gains, turns, axis=1).mean(axis=0)
-    return pd.DataFrame(shares, columns=edits)
+        ratings = svr.predict(np.where(mixtures[:, edit_of], pair, reference))[steps.reshape(len(turns), -1)]
+        gains = np.diff([np.clip(ratings, *model.scale), ratings])
+        shares[:, row] = np.take_along_axis(gains, turns[None], axis=2).mean(axis=1)
+    return [pd.DataFrame(each, columns=edits) for each in shares]

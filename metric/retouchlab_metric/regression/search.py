@@ -3,14 +3,21 @@
 from itertools import product
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from retouchlab_metric.regression.folds import FEWEST_GROUPS, MOST_FOR_LEAVE_ONE_OUT, deal_groups
+from retouchlab_metric.regression.folds import FEWEST_GROUPS, MOST_FOR_LEAVE_ONE_OUT, Folds, deal_groups
 from retouchlab_metric.regression.leave_out import predict_without
 from retouchlab_metric.regression.parallel import Progress, run_jobs
 from retouchlab_metric.regression.svr import Grid, Setting, rating_unit, scale_to_own_range
 
 INNER_FOLDS = 5
 SEARCH_SAMPLE = 600
+
+
+def choose_setting(statistics: np.ndarray, ratings: np.ndarray, groups: ArrayLike | None, grid: Grid) -> Setting:
+    """The setting with the least inner squared error on these pairs."""
+    nobody = np.zeros((1, len(ratings)), bool)
+    return choose_settings(statistics, ratings, Folds.plan(len(ratings), groups).groups, nobody, grid)[0]
 
 
 def choose_settings(

@@ -1,24 +1,17 @@
 """Ratings and ready statistics from a table."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import pandas as pd
 
 from retouchlab_inputs.errors import InputError, counted, listed
-from retouchlab_inputs.pairs import AFTER_NAMES, BEFORE_NAMES, ITEM_NAMES, PAIR_COLUMNS, read_pairs
-from retouchlab_inputs.tables import Table, read_table
-from retouchlab_metric.regression.features import BASELINES, EDIT_OF
+from retouchlab_inputs.pairs import AFTER_NAMES, BEFORE_NAMES, ITEM_NAMES, read_pairs
+from retouchlab_inputs.tables import Table
+from retouchlab_metric.regression.features import KNOWN_STATISTICS
 from retouchlab_metric.regression.rated import Settings
 
 RATING_NAMES = ("mean", "mean rating", "rating", "score", "mos")
 MEASUREMENT_COLUMNS = ("method_version", "regions", "extended_version")
-KNOWN_STATISTICS = (*EDIT_OF, *(name for names in BASELINES.values() for name in names))
-
-
-def open_table(path: Path, *, sheet: str | None = None, expect: Sequence[str] = ()) -> Table:
-    """A table of pairs or of ready statistics."""
-    return read_table(path, sheet=sheet, expect=(*PAIR_COLUMNS, *KNOWN_STATISTICS, *RATING_NAMES, "group", *expect))
 
 
 def names_photos(table: Table) -> bool:
@@ -33,7 +26,7 @@ def is_ready(table: Table, names: Sequence[str]) -> bool:
 
 
 def read_items(table: Table, *, photos_needed: bool) -> pd.DataFrame:
-    """By line: `item`, `group` and, where the table has them, the photos."""
+    """By line: `item`, `group` and, where the table has them, the photos, `mask` and `person`."""
     if names_photos(table):
         return read_pairs(table, must_exist=photos_needed).frame
     cells = table.cells.astype(object).where(table.cells != "", None)
@@ -42,8 +35,9 @@ def read_items(table: Table, *, photos_needed: bool) -> pd.DataFrame:
         line = cells.index[cells[named].isna() | cells[named].duplicated()][0]
         raise table.error(line, f"the name in column '{named}' is empty or used twice. Give each pair its own.")
     items = pd.DataFrame({"item": cells[named] if named else cells.index.map("line {}".format)}, index=cells.index)
-    for role, column in {"group": table.find("group"), "before": table.find(*BEFORE_NAMES)}.items():
-        items[role] = cells[column] if column else None
+    group, before = table.find("group"), table.find(*BEFORE_NAMES)
+    items["group"] = cells[group] if group else None
+    items["before"] = cells[before].map(table.path.parent.joinpath, na_action="ignore") if before else None
     return items
 
 

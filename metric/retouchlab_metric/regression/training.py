@@ -1,15 +1,21 @@
 """Train the metric and judge it: the paper's Results section, and what it leaves out."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from retouchlab_inputs.errors import InputError, counted, listed
-from retouchlab_metric.regression.accuracy import Accuracy, Result, judge
+from retouchlab_metric.regression.accuracy import GROUPS_FOR_BOOTSTRAP, Accuracy, Result, judge
 from retouchlab_metric.regression.evaluation import Evaluation, evaluate, unseen_pairs
-from retouchlab_metric.regression.features import BASELINES, as_matrix, is_extended, statistics_named
+from retouchlab_metric.regression.features import (
+    BASELINES,
+    is_extended,
+    require_variation,
+    statistics_named,
+    to_learn_from,
+)
 from retouchlab_metric.regression.folds import FEWEST_GROUPS, Folds
 from retouchlab_metric.regression.learning_curve import LearningCurve, learning_curve
 from retouchlab_metric.regression.model import Model, Regression, TrainingData, Validity
@@ -23,11 +29,10 @@ from retouchlab_metric.statistics import STATISTICS
 
 FEWEST_PAIRS = 10
 MOST_PAIRS = 20_000
-GROUPS_FOR_BOOTSTRAP = 20
 NEW_MODEL = "the new model"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Training:
     """A model with the evidence for it. Each baseline's `difference` is its figure less the model's."""
 
@@ -59,6 +64,9 @@ class Training:
             + (". These figures are optimistic." if self.folds.optimistic else ".")
         )
 
+    def __repr__(self) -> str:
+        return f"<Training: {self.headline}>"
+
 
 def train(
     pairs: RatedPairs,
@@ -77,27 +85,25 @@ def train(
     names = statistics_named(features)
     few = statistics_to_search(names) if subsets else ()
     check_ratings(pairs.ratings, pairs.name)
-    statistics = as_matrix(pairs.statistics, names)
-    if not np.ptp(statistics, axis=0).any():
-        raise InputError(f"Every pair in {pairs.name} has the same statistics, so there is nothing to learn from.")
+    statistics = to_learn_from(pairs.statistics, names)
+    require_variation(statistics, f"Every pair in {pairs.name}")
     if compare:
         unseen_pairs(compare, pairs)
     folds, rivals = Folds.plan(len(pairs), pairs.groups), _rivals(pairs, names, grid)
-    stages = in_stages(on_progress, [len(grid), *(len(its_grid) for _, its_grid in rivals.values()), 10, 500 * subsets])
+    stages = in_stages(on_progress, [len(grid), *(len(its_grid) for _, its_grid in rivals.values()), 50, 500 * subsets])
 
     validations = {NEW_MODEL: validate(statistics, pairs.ratings, folds, grid, next(stages))}
     for name, (columns, its_grid) in rivals.items():
-        values = as_matrix(pairs.statistics, columns)
+        values = to_learn_from(pairs.statistics, columns)
         validations[name] = validate(values, pairs.ratings, folds, its_grid, next(stages))
     predictions = {name: _within_scale(each.held_out.predictions, pairs, folds) for name, each in validations.items()}
     baselines = judge(pairs.ratings, predictions, folds.groups)
     result, validation = baselines.pop(NEW_MODEL), validations[NEW_MODEL]
 
-    curve = learning_curve(statistics, pairs.ratings, folds.groups, validation.setting, next(stages))
-    curve = replace(curve, has_skill=result.accuracy["pearson"].low > 0)
+    curve = learning_curve(statistics, pairs.ratings, folds, result.predictions, grid, next(stages))
     searched = None
     if subsets:
-        searched = search_subsets(as_matrix(pairs.statistics, few), few, pairs.ratings, folds.groups, next(stages))
+        searched = search_subsets(to_learn_from(pairs.statistics, few), few, pairs.ratings, folds.groups, next(stages))
     model = _model(pairs, names, FittedSVR.fit(statistics, pairs.ratings, validation.setting), folds, result)
     comparison = evaluate(compare, pairs, {NEW_MODEL: result.predictions}) if compare else None
     notes = (*pairs.notes, *_notes(pairs, names, folds, result))
@@ -119,8 +125,12 @@ def check_ratings(ratings: np.ndarray, source: str) -> None:
 def _rivals(pairs: RatedPairs, names: tuple[str, ...], grid: Grid) -> dict[str, tuple[tuple[str, ...], Grid]]:
     """The baselines that can be fitted, with their statistics and grid."""
     paper = {"paper": STATISTICS} if set(STATISTICS) < set(names) else {}
-    gaussian = {name: columns for name, columns in (paper | BASELINES).items() if set(columns) <= set(pairs.statistics)}
+    gaussian = {name: columns for name, columns in (paper | BASELINES).items() if _vary(pairs, columns)}
     return {"linear": (names, LINEAR_GRID)} | {name: (columns, grid) for name, columns in gaussian.items()}
+
+
+def _vary(pairs: RatedPairs, names: tuple[str, ...]) -> bool:
+    return set(names) <= set(pairs.statistics) and bool(np.ptp(to_learn_from(pairs.statistics, names), axis=0).any())
 
 
 def _within_scale(predictions: np.ndarray, pairs: RatedPairs, folds: Folds) -> np.ndarray:
@@ -132,7 +142,7 @@ def _within_scale(predictions: np.ndarray, pairs: RatedPairs, folds: Folds) -> n
 
 
 def _model(pairs: RatedPairs, names: tuple[str, ...], svr: FittedSVR, folds: Folds, result: Result) -> Model:
-    statistics, regression = as_matrix(pairs.statistics, names), Regression.of(names, svr)
+    statistics, regression = to_learn_from(pairs.statistics, names), Regression.of(names, svr)
     rows = np.column_stack([statistics, pairs.ratings]).tolist()
     measurement = dict(pairs.measurement or {})
     if not is_extended(names):
@@ -181,6 +191,11 @@ def _notes(pairs: RatedPairs, names: tuple[str, ...], folds: Folds, result: Resu
         )
     if missing := [column for name in ("ssim", "mse") for column in BASELINES[name] if column not in pairs.statistics]:
         yield f"The image baselines need the statistics {listed(missing)}, which retouchlab measure writes."
-    spans = np.ptp(as_matrix(pairs.statistics, names), axis=0)
+    spans = np.ptp(to_learn_from(pairs.statistics, names), axis=0)
     if constant := [name for name, span in zip(names, spans, strict=True) if not span]:
-        yield f"These statistics are the same for every pair, so the model ignores them: {listed(constant)}."
+        yield f"These statistics vary by numerical residue at most, so the model ignores them: {listed(constant)}."
+    if pairs.table[["group", "before", "after"]].isna().all(axis=None):
+        yield (
+            "No photos or groups are named, so each pair counts as independent. If some show the same photo or person, "
+            "the figures are optimistic: give those the same value in a column 'group'."
+        )
