@@ -10,6 +10,7 @@ import pandas as pd
 
 from retouchlab_inputs.errors import counted, listed
 from retouchlab_inputs.numbers import is_missing, parse_numbers
+from retouchlab_inputs.options import refuse_options
 from retouchlab_inputs.pair_folders import pair_photos
 from retouchlab_inputs.tables import Table, read_table
 
@@ -39,6 +40,8 @@ class PairList:
 
 def read_pairs(source: Path | str | Table, *, must_exist: bool = True, sheet: str | None = None) -> PairList:
     """Read a table with `before` and `after` paths (relative to the table), or pair the photos in a folder."""
+    if isinstance(source, Table) or Path(source).is_dir():
+        refuse_options("the pairs are not read from a workbook", sheet=sheet)
     if isinstance(source, Table):
         return PairList(_pairs_in_table(source, must_exist), source)
     if not Path(source).is_dir():

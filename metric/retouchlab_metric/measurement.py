@@ -11,7 +11,7 @@ from retouchlab_metric.regions import Regions
 METHOD_VERSION = 1  # Raise it with any change that moves a statistic: caches and trained models are keyed by it.
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Measurement:
     """What was done to a photo. The maps share one working grid, over the view that both photos show.
 
@@ -28,6 +28,8 @@ class Measurement:
         source_regions: The regions on the after photo's own grid.
         frame: The matrices from the working grid to each photo.
         absent: "face" or "body", if that part is not in the picture. Its warp statistics are then 0.
+        others: In a photo of several people, the statistics of each other one, by their number from the left.
+            The number of the one measured is `source_regions.chosen`.
         notes: What the user should know about this measurement.
     """
 
@@ -43,7 +45,12 @@ class Measurement:
     source_regions: Regions
     frame: Frame
     absent: tuple[str, ...]
+    others: dict[int, dict[str, float]]
     notes: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        means = (f"{name} {value:.3f}" for name, value in self.statistics.items() if name.endswith("_mean"))
+        return f"<Measurement: {', '.join(means)}>"
 
     def total_flow(self) -> np.ndarray:
         """float32 (H, W, 2) on the after photo's own grid, alignment included: after(x) ≈ before(x + flow(x))."""

@@ -1,19 +1,18 @@
-"""Measuring a pair: align it, find the warp, and compare what is left."""
+"""Measuring one person in an aligned pair: find the warp, and compare what is left."""
 
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 
 import cv2
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_metric.alignment import CannotAlign, align
+from retouchlab_metric.alignment import Alignment, CannotAlign
 from retouchlab_metric.background import backgrounds_differ, blank_background
 from retouchlab_metric.frames import Frame, luminance, move_along, window_around
 from retouchlab_metric.measurement import Measurement
-from retouchlab_metric.regions import Regions, resolve_regions
+from retouchlab_metric.regions import Regions
 from retouchlab_metric.statistics import body_warp, summarise
 from retouchlab_metric.tone import clip_alike
 
@@ -24,23 +23,8 @@ _KEPT_BACKGROUND_MATCHES = 0.4
 _BACKGROUND_WEIGHT = 0.2  # Liquify drags a kept background along, so it helps to place the outline.
 
 
-def measure(
-    before: np.ndarray, after: np.ndarray, *, regions: Regions | Path | str = "auto", person: int | None = None
-) -> Measurement:
-    """Measure the retouching of a photo by Kee and Farid's method.
-
-    Args:
-        before: The original, uint8 RGB.
-        after: The retouched photo, uint8 RGB. It may have been cropped, resized or turned.
-        regions: "auto" to find the person, "whole" for other stimuli, the path of a mask, or ready regions. Masks
-            and regions describe the after photo.
-        person: With "auto", whom to measure, counting from 1 at the left.
-
-    Raises:
-        InputError: The photos are not versions of one another, or show no person.
-    """
-    alignment = align(before, after)
-    source_regions = resolve_regions(after, regions, person=person)
+def measure_person(before: np.ndarray, after: np.ndarray, alignment: Alignment, source_regions: Regions) -> Measurement:
+    """Measure what was done within one subject's regions, which lie on the after photo."""
     person_matches, background_matches = alignment.matched_shares(source_regions.labels)
     if source_regions.source != "whole" and person_matches < _MIN_PERSON_MATCHES:
         raise CannotAlign(
@@ -91,6 +75,7 @@ def _measure_in(
         source_regions=source_regions,
         frame=frame,
         absent=absent,
+        others={},
         notes=(*source_regions.notes, *_notes(absent, parts, frame, background_replaced=replaced)),
     )
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.images import read_image
 from retouchlab_metric.measurement import Measurement
-from retouchlab_metric.measuring import measure
 from retouchlab_metric.regions import ModelsUnavailable
+from retouchlab_metric.subject import measure
 
 
 def measure_files(

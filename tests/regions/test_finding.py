@@ -76,10 +76,9 @@ def test_a_face_that_overflows_the_frame_has_next_to_no_body(astronaut):
     assert regions.body.mean() < 0.01
 
 
-def test_the_most_prominent_person_is_chosen_and_the_choice_is_told(couple):
+def test_the_most_prominent_person_is_chosen(couple):
     regions = find_regions(couple)
     assert (len(regions.people), regions.chosen) == (2, 2)
-    assert "--person" in regions.notes[0]
     assert regions.person[:, :380].mean() < 0.01
 
 

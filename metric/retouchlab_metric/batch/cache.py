@@ -38,7 +38,8 @@ class Cache:
         """The outcome kept under a key; None if there is none, or its file is damaged."""
         try:
             kept = json.loads(self._path(key).read_bytes())
-            return Outcome(dict(kept["statistics"]), tuple(kept["notes"]))
+            others = {int(number): dict(statistics) for number, statistics in dict(kept["others"]).items()}
+            return Outcome(dict(kept["statistics"]), tuple(kept["notes"]), kept["person"], others)
         except (OSError, ValueError, KeyError, TypeError):
             return None
 
@@ -46,9 +47,7 @@ class Cache:
         """Keep a success. A failure may have a passing cause, so it is tried again."""
         if outcome.failure is None:
             with suppress(OSError):  # A full or read-only cache must not cost the user the result in hand.
-                write_atomically(
-                    self._path(key), json.dumps({"statistics": outcome.statistics, "notes": outcome.notes})
-                )
+                write_atomically(self._path(key), json.dumps(vars(outcome)))
 
     def _path(self, key: str) -> Path:
         return self.folder / key[:2] / f"{key}.json"

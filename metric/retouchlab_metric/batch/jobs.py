@@ -34,10 +34,12 @@ class Job:
 
 @dataclass(frozen=True)
 class Outcome:
-    """A pair's statistics and notes, or why it has none."""
+    """A pair's statistics and notes, or why it has none. With several people, also who was measured, and the rest."""
 
     statistics: dict[str, float] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    person: int | None = None
+    others: dict[int, dict[str, float]] = field(default_factory=dict)
     failure: str | None = None
 
 
@@ -54,4 +56,8 @@ def run_job(job: Job, on_measured: Callable[[str, Measurement], None] | None = N
         return Outcome(failure=str(error))
     except Exception as error:
         return Outcome(failure=f"Measuring {job.before} against {job.after} failed. {type(error).__name__}: {error}")
-    return Outcome({name: float(value) for name, value in statistics.items()}, measurement.notes)
+    statistics = {name: float(value) for name, value in statistics.items()}
+    regions = measurement.source_regions
+    return Outcome(
+        statistics, measurement.notes, regions.chosen if len(regions.people) > 1 else None, measurement.others
+    )

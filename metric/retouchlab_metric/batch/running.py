@@ -27,7 +27,7 @@ from retouchlab_metric.statistics import STATISTICS
 _JOBS_A_WORKER = 2  # With fewer, starting a process costs more than it saves.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class MeasuredPairs:
     """The result of `measure_pairs`.
 
@@ -36,6 +36,8 @@ class MeasuredPairs:
         failures: Why each other pair was not, by item.
         settings: `method_version`, `regions` ("auto", "whole" or "mask") and, if it applies, `extended_version`.
         notes: What the user should know, by item, for the pairs that have notes.
+        person: The number from the left of the one measured, by item, for the pairs that show several people.
+        others: For those pairs, the eight statistics of each other person, by item and then by their number.
         n_cached: How many pairs had been measured before.
     """
 
@@ -43,7 +45,12 @@ class MeasuredPairs:
     failures: dict[str, str]
     settings: dict[str, int | str]
     notes: dict[str, tuple[str, ...]]
+    person: dict[str, int]
+    others: dict[str, dict[int, dict[str, float]]]
     n_cached: int
+
+    def __repr__(self) -> str:
+        return f"<MeasuredPairs: {len(self.statistics):,} measured, {len(self.failures):,} failed>"
 
 
 def measure_pairs(
@@ -64,6 +71,7 @@ def measure_pairs(
         pairs: Columns `before` and `after` (paths) and optionally `item`, `mask` and `person`.
         regions: "auto", "whole", or one mask for all. Unless it is "whole", a row's own `mask` comes first.
         person: Whom to measure, counting from 1 at the left, in rows with no `mask` or `person` of their own.
+            By default, the most retouched.
         features: "paper" for the eight statistics and the baselines, "extended" for more.
         cache: True for the user's cache folder, another folder, or False to keep nothing.
         workers: How many processes to use. By default, one for each core.
@@ -168,5 +176,7 @@ def _gather(outcomes: dict[str, Outcome], settings: dict[str, int | str], n_cach
         failures={item: outcome.failure for item, outcome in outcomes.items() if outcome.failure},
         settings=settings,
         notes={item: outcome.notes for item, outcome in outcomes.items() if outcome.notes},
+        person={item: outcome.person for item, outcome in outcomes.items() if outcome.person},
+        others={item: outcome.others for item, outcome in outcomes.items() if outcome.others},
         n_cached=n_cached,
     )

@@ -5,11 +5,12 @@ from typing import Literal
 
 import numpy as np
 
+from retouchlab_inputs.errors import counted
 from retouchlab_metric.patterns.bank import Band
 from retouchlab_metric.patterns.settings import Settings
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Pattern:
     """One visual pattern. Its arrays are float32, in the input's shape and units.
 
@@ -23,8 +24,11 @@ class Pattern:
     energy: np.ndarray
     appearance: np.ndarray
 
+    def __repr__(self) -> str:
+        return f"<Pattern of {counted(len(self.bands), 'band')}, shape {self.energy.shape}>"
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Partition:
     """The visual patterns of an image or volume.
 
@@ -45,6 +49,9 @@ class Partition:
     tree: np.ndarray
     settings: Settings
     notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<Partition of {counted(len(self.bands), 'active band')} into {counted(len(self.patterns), 'pattern')}>"
 
     @property
     def shares(self) -> np.ndarray:

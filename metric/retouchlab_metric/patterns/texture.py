@@ -23,7 +23,7 @@ _GAP = 16  # Pixels between the region and its wrapped copy.
 _FAINT = 5e-4  # Energy, as a share of the region's brightness, that rounding to 8 bits could produce.
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class TextureChange:
     """How each band changed. The arrays have a row for each wavelength, and a column for each azimuth.
 
@@ -36,6 +36,9 @@ class TextureChange:
     azimuths: tuple[int, ...]
     gain: np.ndarray
     correlation: np.ndarray
+
+    def __repr__(self) -> str:
+        return f"<TextureChange: {self.sentence}>"
 
     @property
     def dissimilarity(self) -> np.ndarray:

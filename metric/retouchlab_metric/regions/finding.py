@@ -12,7 +12,7 @@ from retouchlab_metric.regions.labelling import label_parts
 from retouchlab_metric.regions.masks import read_mask
 from retouchlab_metric.regions.models import models_available
 from retouchlab_metric.regions.parts import Head, Part, Regions, undivided_regions, whole_regions
-from retouchlab_metric.regions.people import Person, choose, find_people, with_body
+from retouchlab_metric.regions.people import Person, by_prominence, find_bystanders, find_people, with_body
 from retouchlab_metric.regions.shapes import distance_from, fill
 from retouchlab_metric.regions.silhouette import find_silhouette
 from retouchlab_metric.regions.skeleton import skeleton_of
@@ -32,27 +32,45 @@ def find_regions(image: np.ndarray, *, person: int | None = None) -> Regions:
         NoPersonFound: Neither a face nor a body was found.
         ModelsUnavailable: The models are not installed and could not be fetched.
     """
-    photo = _reduced(image)
-    people = find_people(photo)
-    chosen = choose(photo, people, person)
-    subject = with_body(photo, people[chosen - 1])
-    silhouette = find_silhouette(photo, subject, others=people[: chosen - 1] + people[chosen:])
-    regions = replace(
-        _regions_of(subject, label_parts(photo, subject, silhouette)),
-        source="auto",
-        people=tuple(Head(float(each.head.x), float(each.head.y), each.head.size) for each in people),
-        chosen=chosen,
-        notes=_notes_on_choice(people, chosen) if person is None else (),
-    )
-    return regions.resized(image.shape)
+    group = Group(image, person)
+    return group.regions(person or group.by_prominence[0])
 
 
 def subject_notes(image: np.ndarray, person: int | None = None) -> tuple[str, ...]:
-    """The notes that `find_regions` would give, or its error, without the work of drawing the regions."""
-    photo = _reduced(image)
-    people = find_people(photo)
-    chosen = choose(photo, people, person)
-    return _notes_on_choice(people, chosen) if person is None else ()
+    """What to say of a photo's people before it is measured. It raises what `find_regions` would, and is quicker."""
+    count = len(Group(image, person).people)
+    note = f"{count} people were found. The most retouched is measured, unless a person column or --person names one."
+    return (note,) if count > 1 and person is None else ()
+
+
+class Group:
+    """The people in a photo, numbered from 1 at the left. Bystanders, once looked for, are numbered after the rest."""
+
+    def __init__(self, image: np.ndarray, wanted: int | None = None) -> None:
+        self._shape, self._photo = image.shape, _reduced(image)
+        self.people = find_people(self._photo)
+        self.by_prominence = by_prominence(self._photo, self.people)
+        if wanted is not None and wanted > len(self.people):
+            self.by_prominence += self.add_bystanders()
+        if wanted is not None and wanted not in self.by_prominence:
+            count = len(self.people)
+            found = "only one was found" if count == 1 else f"{count} were found, numbered from 1 at the left"
+            raise InputError(f"There is no person {wanted}: {found}. For a person who was missed, give a mask.")
+
+    def add_bystanders(self) -> list[int]:
+        """Look for people who are much smaller than the rest, and give their numbers."""
+        known = len(self.people)
+        self.people += find_bystanders(self._photo, self.people)
+        return list(range(known + 1, len(self.people) + 1))
+
+    def regions(self, number: int) -> Regions:
+        """One person's regions."""
+        photo, people = self._photo, self.people
+        subject = with_body(photo, people[number - 1])
+        silhouette = find_silhouette(photo, subject, others=people[: number - 1] + people[number:])
+        regions = _regions_of(subject, label_parts(photo, subject, silhouette))
+        heads = tuple(Head(float(each.head.x), float(each.head.y), each.head.size) for each in people)
+        return replace(regions, source="auto", people=heads, chosen=number).resized(self._shape)
 
 
 def read_regions(path: Path | str, image: np.ndarray) -> Regions:
@@ -79,25 +97,11 @@ def read_regions(path: Path | str, image: np.ndarray) -> Regions:
     return regions.resized(image.shape)
 
 
-def resolve_regions(image: np.ndarray, choice: Regions | Path | str = "auto", *, person: int | None = None) -> Regions:
-    """The regions of an image by the user's choice: "auto", "whole", a mask's path, or ready regions."""
-    if choice == "auto":
-        return find_regions(image, person=person)
-    if person is not None:
-        raise InputError("A person can be chosen only with automatic regions: leave out --person or --regions.")
+def given_regions(image: np.ndarray, choice: Regions | Path | str) -> Regions:
+    """The regions of an image where the user has said what to measure: "whole", a mask's path, or ready regions."""
     if choice == "whole":
         return whole_regions(image.shape)
-    if isinstance(choice, Regions):
-        return choice.resized(image.shape)
-    return read_regions(choice, image)
-
-
-def _notes_on_choice(people: list[Person], chosen: int) -> tuple[str, ...]:
-    note = (
-        f"{len(people)} people were found; the most prominent, number {chosen} from the left, is measured. "
-        "Choose another with measure --person. The regions that it saves can go in a table's mask column."
-    )
-    return (note,) if len(people) > 1 else ()
+    return choice.resized(image.shape) if isinstance(choice, Regions) else read_regions(choice, image)
 
 
 def _reduced(image: np.ndarray) -> Photo:

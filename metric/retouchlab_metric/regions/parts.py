@@ -40,7 +40,7 @@ class Head(NamedTuple):
         return Head(x, y, self.width * zoom)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Regions:
     """One person's parts on an image's pixel grid.
 
@@ -51,7 +51,7 @@ class Regions:
         source: Where the regions came from.
         landmarks: (468, 2) x and y of MediaPipe's face mesh, if a face was found.
         pose: (33, 2) x and y of MediaPipe's body points, if a body was found. Some may lie outside the image.
-        people: Everyone found, from left to right.
+        people: Everyone found, from left to right, and then any bystanders.
         chosen: The number of the person marked, counting `people` from 1.
         divided: False if the subject has no parts, as with a whole image. All of it is then both face and body.
         notes: What the user should know about these regions.
@@ -66,6 +66,10 @@ class Regions:
     chosen: int | None = None
     divided: bool = True
     notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        height, width = self.shape
+        return f"<Regions ({self.source}) on {width} × {height} pixels, for a face {self.scale:.0f} wide>"
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -1,9 +1,7 @@
-"""Who is in a photo, and which of them to measure."""
+"""Who is in a photo, and how prominent they are."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-
-import numpy as np
 
 from retouchlab_inputs.errors import InputError
 from retouchlab_metric.regions import bodies, faces
@@ -13,7 +11,7 @@ from retouchlab_metric.regions.networks import Network
 from retouchlab_metric.regions.views import QUARTER_TURN, Photo, View
 
 SELFIE = Network("selfie_segmentation.tflite", 256, 0)
-BYSTANDER_SIZE = 0.3  # People with heads this much smaller than the largest are not offered as subjects.
+BYSTANDER_SIZE = 0.3  # People with heads this much smaller than the largest are bystanders.
 _LARGE_FACE = (
     0.2  # Beside a face of this share of the frame, any that only a closer search would find is a bystander's.
 )
@@ -44,19 +42,22 @@ def find_people(photo: Photo) -> list[Person]:
     return sorted((p for p in people if p.head.size >= BYSTANDER_SIZE * largest), key=lambda p: p.head.x)
 
 
-def choose(photo: Photo, people: list[Person], wanted: int | None) -> int:
-    """The subject's number, counting from 1: the one wanted, or else the most prominent."""
+def find_bystanders(photo: Photo, people: list[Person]) -> list[Person]:
+    """Those whom `find_people` passes over for their size, from left to right."""
+    known = [person.face for person in people if person.face]
+    found = faces.find_faces(photo, {faces.FAR_DETECTOR: faces.tiles(photo, 3)}, known=known)
+    new = [face for face in found if not any(_same_head(face.head, person.head) for person in people)]
+    return sorted(_with_faces(new, []), key=lambda person: person.head.x)
+
+
+def by_prominence(photo: Photo, people: list[Person]) -> list[int]:
+    """Everyone's number, counting from 1, with the most prominent first."""
     if not people:
         raise NoPersonFound(
             "No person was found. For stimuli that are not people use --regions whole; "
             "for a person who was missed, give a mask with --regions MASK.png."
         )
-    if wanted is None:
-        return 1 + int(np.argmax([_prominence(photo, person) for person in people]))
-    if not 1 <= wanted <= len(people):
-        found = "only one was found" if len(people) == 1 else f"{len(people)} were found, numbered from 1 at the left"
-        raise InputError(f"There is no person {wanted}: {found}. For a person who was missed, give a mask.")
-    return wanted
+    return sorted(range(1, len(people) + 1), key=lambda number: -_prominence(photo, people[number - 1]))
 
 
 def with_body(photo: Photo, person: Person) -> Person:

@@ -51,6 +51,7 @@ class PairResult(Result, Measurement):
                 "person": regions.chosen,
                 "pixels": {part.name.lower(): int(np.count_nonzero(regions.labels == part)) for part in Part},
             },
+            "others": self.others,
             "absent": self.absent,
             "notes": self.notes,
             "method_version": METHOD_VERSION,
