@@ -14,6 +14,7 @@ import pandas as pd
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.formats import Row, Sheet, check_size, read_sheets
 from retouchlab_inputs.numbers import has_decimal_commas, is_missing, parse_numbers
+from retouchlab_inputs.options import refuse_options
 from retouchlab_inputs.spreadsheets import unguard
 
 HEADER_SEARCH_ROWS = 30
@@ -125,6 +126,8 @@ def _choose_sheet(path: Path, sheets: list[Sheet], wanted: str | None, known: se
     sheets = [sheet for sheet in sheets if sheet.rows]
     if not sheets:
         raise InputError(f"{path} is empty. Check that it is the right file, and complete.")
+    if not sheets[0].name:
+        refuse_options(f"{path} is not a workbook", sheet=wanted)
     if wanted is not None:
         fitting = [sheet for sheet in sheets if name_key(sheet.name) == name_key(wanted)]
     else:

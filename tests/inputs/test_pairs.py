@@ -113,3 +113,11 @@ def test_a_person_that_is_no_place_from_the_left_is_refused_by_line(tmp_path, ce
     (tmp_path / "pairs.csv").write_text(f"before,after,person\na,b,1\nc,d,{cell}\n")
     with pytest.raises(InputError, match=f"line 3: '{cell}' in column 'person'"):
         read_pairs(tmp_path / "pairs.csv", must_exist=False)
+
+
+@pytest.mark.parametrize("source", ["", "pairs.csv"])
+def test_a_sheet_is_refused_where_there_is_no_workbook(tmp_path, source):
+    make(tmp_path, "x_before.jpg", "x_after.jpg")
+    (tmp_path / "pairs.csv").write_text("before,after\nx_before.jpg,x_after.jpg\n")
+    with pytest.raises(InputError, match="--sheet cannot apply"):
+        read_pairs(tmp_path / source, sheet="Photos")
