@@ -32,6 +32,7 @@ _PANEL, _GAP, _TITLE, _KEY, _CHART = 2.8, 0.15, 0.3, 0.7, 2.5  # Inches.
 Window = tuple[slice, slice]
 
 
+@style.styled
 def measurement_figure(measurement: Measurement, title: str | None = None) -> Figure:
     """Draw what was done to a photo: the whole person, then the face close up, then its texture and the statistics."""
     regions = measurement.regions
@@ -59,7 +60,7 @@ def _lay_out(windows: list[Window]) -> tuple[Figure, list[list[Axes]]]:
     """Four panels for each window, as tall as its shape asks. An automatic layout would cut off the colour bars."""
     aspects = [(rows.stop - rows.start) / (columns.stop - columns.start) for rows, columns in windows]
     heights = [_PANEL * min(aspect, 1.7) for aspect in aspects]
-    figure = Figure(
+    figure = style.StyledFigure(
         figsize=(4 * _PANEL + 5 * _GAP, _TITLE + sum(_TITLE + height + _KEY for height in heights) + _CHART)
     )
     top, panels = figure.get_figheight() - _TITLE, []
