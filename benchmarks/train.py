@@ -21,17 +21,17 @@ from skimage.metrics import structural_similarity
 
 from retouchlab_inputs.images import read_image
 from retouchlab_metric import STATISTICS
-from retouchlab_metric.regression.accuracy import judge
+from retouchlab_metric.regression.accuracy import compare_predictors
 from retouchlab_metric.regression.folds import Folds, deal_groups
-from retouchlab_metric.regression.leave_out import predict_without
 from retouchlab_metric.regression.scoring import predict
+from retouchlab_metric.regression.solver.leave_out import predict_without
+from retouchlab_metric.regression.solver.svr import GAUSSIAN_GRID, rating_unit
 from retouchlab_metric.regression.subsets import SUBSET_GRID, search_subsets
-from retouchlab_metric.regression.svr import GAUSSIAN_GRID, rating_unit
 from retouchlab_metric.regression.training import train
 from retouchlab_metric.regression.validation import validate
 
 sys.path.append(str(Path(__file__).parents[1]))
-from tests.train import oracle, synthetic
+from tests.metric.regression import oracle, synthetic
 
 PAIRS = 468
 SEED = 468
@@ -136,7 +136,8 @@ def human_ratings(targets: Targets) -> None:
     targets.check("Every pair was measured", len(predictions) == len(pairs), f"{len(predictions)} of {len(pairs)}")
     jobs = [(source.parent / pair.before, source.parent / pair.after) for pair in pairs.itertuples()]
     peer, ratings = np.array(on_all_cores(colour_ssim, jobs)[0]), pairs["mean_z"].to_numpy()
-    gain = judge(ratings, {"peer": peer, "ours": predictions}, pairs["group"].to_numpy())["ours"].difference["spearman"]
+    results = compare_predictors(ratings, {"peer": peer, "ours": predictions}, pairs["group"].to_numpy())
+    gain = results["ours"].difference["spearman"]
     for name, figures in {"extended": result["validation"], **result["baselines"]}.items():
         targets.note(
             "Spearman, {}: {:.3f} ({low:.3f} to {high:.3f})".format(

@@ -7,19 +7,19 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from retouchlab_analysis.thresholds import Thresholds
+from retouchlab_analysis.screening.thresholds import Thresholds
 
 if TYPE_CHECKING:
     from retouchlab_analysis.estimate import Estimate, NotEstimable
     from retouchlab_analysis.pipeline import analyze
-    from retouchlab_analysis.planning import Plan, plan_study
+    from retouchlab_analysis.planning.budget import Plan, plan_study
+    from retouchlab_analysis.planning.simulation import simulate_ratings
     from retouchlab_analysis.reading import Ratings, ReadOptions, read_ratings
-    from retouchlab_analysis.reliability import paper_reliability, variance_components
-    from retouchlab_analysis.result import Analysis
-    from retouchlab_analysis.scores import item_scores
-    from retouchlab_analysis.screening import Screening, screen_observers
-    from retouchlab_analysis.simulation import simulate_ratings
-    from retouchlab_analysis.variance import Variances
+    from retouchlab_analysis.reliability.figures import paper_reliability, variance_components
+    from retouchlab_analysis.reliability.variance import Variances
+    from retouchlab_analysis.results.analysis import Analysis
+    from retouchlab_analysis.scores.item_scores import item_scores
+    from retouchlab_analysis.screening.verdicts import Screening, screen_observers
 
 __all__ = [
     "Analysis",
@@ -40,7 +40,16 @@ __all__ = [
     "simulate_ratings",
     "variance_components",
 ]
-_MODULES = ("estimate", "screening", "reliability", "reading", "scores", "simulation", "planning", "pipeline")
+_MODULES = (
+    "estimate",
+    "screening.verdicts",
+    "reliability.figures",
+    "reading",
+    "scores.item_scores",
+    "planning.simulation",
+    "planning.budget",
+    "pipeline",
+)
 
 
 def __getattr__(name: str) -> Any:

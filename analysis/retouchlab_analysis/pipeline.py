@@ -1,29 +1,35 @@
 """The whole analysis, from a table of ratings to an `Analysis`."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
 
 import pandas as pd
 
-from retouchlab_analysis.cautions import cautions
-from retouchlab_analysis.checks import REQUIRED, checked, scale_of
-from retouchlab_analysis.design import FEWEST_COMPARISONS, Design, first_ratings
-from retouchlab_analysis.effects import session_effects
 from retouchlab_analysis.estimate import NotEstimable
-from retouchlab_analysis.omissions import EXCLUDED, NO_ANSWER, REPEATED, Omitted, account, omitted
-from retouchlab_analysis.p910 import fit_p910
+from retouchlab_analysis.ratings.checks import REQUIRED, checked, scale_of
+from retouchlab_analysis.ratings.design import Design, first_ratings
+from retouchlab_analysis.ratings.omissions import EXCLUDED, NO_ANSWER, REPEATED, Omitted, account, omitted
 from retouchlab_analysis.reading import Ratings, read_ratings
-from retouchlab_analysis.reliability import all_reliability, choose_headline
-from retouchlab_analysis.result import Analysis
-from retouchlab_analysis.scores import score_items
-from retouchlab_analysis.screening import Screening, screen_observers
-from retouchlab_analysis.sensitivity import sensitivity_table
-from retouchlab_analysis.thresholds import Thresholds
+from retouchlab_analysis.reliability.figures import all_reliability, choose_headline
+from retouchlab_analysis.results.analysis import Analysis
+from retouchlab_analysis.results.methods import methods_paragraph
+from retouchlab_analysis.results.observers import (
+    median_minutes,
+    observer_table,
+    participant_flow,
+    repeat_consistency,
+    sample_answers,
+)
+from retouchlab_analysis.results.sensitivity import sensitivity_table
+from retouchlab_analysis.results.session_effects import session_effects
+from retouchlab_analysis.results.warnings import data_warnings
+from retouchlab_analysis.scores.item_scores import score_items
+from retouchlab_analysis.screening.thresholds import Thresholds
+from retouchlab_analysis.screening.verdicts import Screening, screen_observers
 from retouchlab_inputs.errors import InputError, counted
 from retouchlab_inputs.tables import says_yes
 
 _LIBRARIES = ("retouchlab", "numpy", "scipy", "pandas", "statsmodels")
-_FEWEST_REPEATS = 10
 
 
 def analyze(
@@ -59,11 +65,11 @@ def analyze(
     effects, no_effects = session_effects(kept)
     unavailable = reliability.unavailable | no_effects
     try:
-        consistency = _consistency(screening)
+        consistency = repeat_consistency(screening)
     except NotEstimable as reason:
         consistency, unavailable["consistency"] = None, str(reason)
     repeats = f"Repeats: {counted(len(table) - len(first), 'rating')}. They measure consistency and enter nothing else."
-    return Analysis(
+    analysis = Analysis(
         n_items=table["item"].nunique(),
         n_observers=len(screening.observers),
         n_ratings=len(table),
@@ -74,24 +80,25 @@ def analyze(
         ratings_per_item=design.items.harmonic_count if len(kept) else 0,
         scores=scores.table,
         score_model=scores.model,
-        observers=_observer_table(screening, first),
+        observers=observer_table(screening, first),
         screening=screening,
         sensitivity=sensitivity_table(first, screening),
         consistency=consistency,
         effects=effects,
         unavailable=unavailable,
-        flow=_flow(observers, screening),
-        sample=_sample(observers, design),
-        session_minutes=None if simulated else _session_minutes(observers, design),
+        flow=participant_flow(observers, screening),
+        sample=sample_answers(observers, design),
+        session_minutes=None if simulated else median_minutes(observers, design),
         kept=kept,
         left_out=account([*source.left_out, *_not_analysed(table, first, screening)], kept),
         notes=source.notes + ((repeats,) if len(first) < len(table) else ()),
-        warnings=tuple(cautions(first, design, screening, reliability, scores)),
+        warnings=tuple(data_warnings(first, design, screening, reliability, scores)),
         changed_thresholds=_changes(launch_thresholds or screening.thresholds, screening.thresholds),
         simulated=simulated,
         seed=seed,
         versions={name: version(name) for name in _LIBRARIES},
     )
+    return replace(analysis, methods=methods_paragraph(analysis))
 
 
 def _as_ratings(ratings: pd.DataFrame | Ratings) -> Ratings:
@@ -108,56 +115,6 @@ def _as_ratings(ratings: pd.DataFrame | Ratings) -> Ratings:
 def _not_analysed(table: pd.DataFrame, first: pd.DataFrame, screening: Screening) -> list[Omitted]:
     excluded = table["observer"].isin(screening.excluded)
     return [omitted(EXCLUDED, table[excluded]), omitted(REPEATED, table[~excluded & ~table.index.isin(first.index)])]
-
-
-def _observer_table(screening: Screening, first: pd.DataFrame) -> pd.DataFrame:
-    """P.910's view is of everyone, so that it also describes those who were excluded."""
-    excluded, flagged = screening.excluded, screening.flagged
-    design = Design.of(first)
-    comparable = design.shows_biases & (screening.observers["compared"] >= FEWEST_COMPARISONS)
-    table = screening.observers.join(fit_p910(design).observers[comparable])
-    table["verdict"] = [
-        "excluded" if who in excluded else "flagged" if who in flagged else "kept" for who in table.index
-    ]
-    table["reasons"] = ["; ".join(excluded.get(who) or flagged.get(who, [])) for who in table.index]
-    return table
-
-
-def _consistency(screening: Screening) -> dict[str, float]:
-    kept = screening.observers.drop(list(screening.excluded))
-    deviations, repeats = kept["repeat_deviation"].dropna(), int(kept["repeats"].sum())
-    if repeats < _FEWEST_REPEATS:
-        raise NotEstimable(f"The kept observers gave {counted(repeats, 'repeat')}, and it takes {_FEWEST_REPEATS}.")
-    figures = {"mean": float(deviations.mean()), "median": float(deviations.median())}
-    return figures | {"observers": len(deviations), "repeats": repeats}
-
-
-def _flow(observers: pd.DataFrame | None, screening: Screening) -> dict[str, int]:
-    rated, excluded = len(screening.observers), len(screening.excluded)
-    flow = {"rated": rated}
-    if observers is not None and "status" in observers:
-        statuses = observers.loc[~observers.index.isin(screening.observers.index), "status"]
-        unfinished = statuses.replace("completed", "no usable rating").value_counts()
-        flow = {"started": rated + int(unfinished.sum()), **unfinished.to_dict(), "completed": rated}
-    return flow | {"excluded": excluded, "analysed": rated - excluded}
-
-
-def _sample(observers: pd.DataFrame | None, design: Design) -> dict[str, dict[str, int]]:
-    if observers is None:
-        return {}
-    answers = observers.filter(regex="^answer_").reindex(design.observers.labels).astype(object)
-    return {
-        question.removeprefix("answer_"): given.fillna("no answer").astype(str).value_counts().sort_index().to_dict()
-        for question, given in answers.items()
-        if given.notna().any()
-    }
-
-
-def _session_minutes(observers: pd.DataFrame | None, design: Design) -> float | None:
-    if observers is None or "minutes" not in observers:
-        return None
-    minutes = observers["minutes"].reindex(design.observers.labels).dropna()
-    return float(minutes.median()) if len(minutes) else None
 
 
 def _changes(then: Thresholds, now: Thresholds) -> dict[str, tuple[float, float]]:

@@ -9,7 +9,7 @@ from PIL import Image
 from retouchlab.demo.editor import Retouch, retouch
 from retouchlab.demo.portraits import own_portraits
 from retouchlab_analysis import simulate_ratings
-from tests.train.synthetic import simulated_table
+from tests.metric.regression.synthetic import simulated_table
 
 SEED = 9
 PORTRAITS = SHARED / "images" / "portraits_london"

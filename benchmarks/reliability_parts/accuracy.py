@@ -7,10 +7,10 @@ from reliability_parts.real_sets import SETS, real_ratings, small_study
 from scipy.special import ndtr
 
 from retouchlab_analysis import Thresholds, item_scores, screen_observers, simulate_ratings
-from retouchlab_analysis.design import Design
-from retouchlab_analysis.icc import one_way_iccs, two_way_iccs
-from retouchlab_analysis.rules import SCREENS
-from retouchlab_analysis.variance import crossed_variances
+from retouchlab_analysis.ratings.design import Design
+from retouchlab_analysis.reliability.icc import one_way_iccs, two_way_iccs
+from retouchlab_analysis.reliability.variance import crossed_variances
+from retouchlab_analysis.screening.rules import SCREENS
 
 
 def efficiency(targets: Targets) -> None:

@@ -11,9 +11,9 @@ import pandas as pd
 from harness import RETOUCHLAB, Targets, best_time, peer_environment, run_measured
 
 from retouchlab_analysis import simulate_ratings, variance_components
-from retouchlab_analysis.bt500 import bt500_outliers
-from retouchlab_analysis.design import Design
-from retouchlab_analysis.p910 import fit_p910
+from retouchlab_analysis.ratings.design import Design
+from retouchlab_analysis.scores.p910 import fit_p910
+from retouchlab_analysis.screening.bt500 import bt500_outliers
 
 HERE = Path(__file__).parent
 PAPER, TENFOLD = (468, 390), (4680, 3900)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from retouchlab_analysis.estimate import Estimate
-from retouchlab_analysis.reliability import paper_reliability
-from retouchlab_analysis.screening import screen_observers
+from retouchlab_analysis.reliability.figures import paper_reliability
+from retouchlab_analysis.screening.verdicts import screen_observers
 from retouchlab_server.frames import numbered_ratings
 from retouchlab_server.study import Study
 

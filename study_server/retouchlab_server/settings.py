@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from retouchlab_analysis.thresholds import Thresholds
+from retouchlab_analysis.screening.thresholds import Thresholds
 from retouchlab_server.recruiting.settings import RecruitingSettings
 from retouchlab_server.settings_table import SettingsTable, plain_word
 

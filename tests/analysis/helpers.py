@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
 
-from retouchlab_analysis.design import Design
+from retouchlab_analysis.ratings.design import Design
 
 
 def long_table(matrix):

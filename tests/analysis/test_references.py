@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from retouchlab_analysis import read_ratings, screen_observers, variance_components
-from retouchlab_analysis.design import Design, first_ratings
-from retouchlab_analysis.icc import MCGRAW_WONG
-from retouchlab_analysis.p910 import fit_p910
-from retouchlab_analysis.reliability import all_reliability
-from retouchlab_analysis.rules import SCREENS
+from retouchlab_analysis.ratings.design import Design, first_ratings
+from retouchlab_analysis.reliability.figures import all_reliability
+from retouchlab_analysis.reliability.icc import MCGRAW_WONG
+from retouchlab_analysis.scores.p910 import fit_p910
+from retouchlab_analysis.screening.rules import SCREENS
 
 LABELS = [
     "no paraphrase relationship",

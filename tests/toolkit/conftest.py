@@ -11,7 +11,7 @@ from skimage import data
 
 from retouchlab_analysis import simulate_ratings
 from retouchlab_metric.regression import training
-from tests.train.synthetic import SMALL_GRID, simulated_table
+from tests.metric.regression.synthetic import SMALL_GRID, simulated_table
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from retouchlab_analysis.omissions import NO_ANSWER, omitted
+from retouchlab_analysis.ratings.omissions import NO_ANSWER, omitted
 from retouchlab_analysis.reading import names
 from retouchlab_analysis.reading.options import Layout, Ratings, ReadOptions
 from retouchlab_analysis.reading.values import read_answers

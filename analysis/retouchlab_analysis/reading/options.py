@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from retouchlab_analysis.omissions import Omitted
+from retouchlab_analysis.ratings.omissions import Omitted
 from retouchlab_inputs.errors import counted
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from retouchlab_analysis.checks import check_scale
+from retouchlab_analysis.ratings.checks import check_scale
 from retouchlab_analysis.reading import mturk, names, qualtrics
 from retouchlab_analysis.reading.long import candidate_columns, is_long, read_long
 from retouchlab_analysis.reading.options import Ratings, ReadOptions

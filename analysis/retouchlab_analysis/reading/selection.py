@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from retouchlab_analysis.omissions import Omitted, omitted
+from retouchlab_analysis.ratings.omissions import Omitted, omitted
 from retouchlab_analysis.reading import qualtrics
 from retouchlab_analysis.reading.options import Layout, ReadOptions
 from retouchlab_inputs.errors import InputError, counted, listed

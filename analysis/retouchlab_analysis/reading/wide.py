@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from retouchlab_analysis.omissions import NO_ANSWER, Omitted
+from retouchlab_analysis.ratings.omissions import NO_ANSWER, Omitted
 from retouchlab_analysis.reading import names
-from retouchlab_analysis.reading.asides import aside_columns, summary_rows
 from retouchlab_analysis.reading.long import label_notes, label_scale
-from retouchlab_analysis.reading.misfits import refuse_misfits
+from retouchlab_analysis.reading.non_ratings import refuse_non_ratings
 from retouchlab_analysis.reading.options import Layout, Ratings, ReadOptions
+from retouchlab_analysis.reading.summaries import summary_columns, summary_rows
 from retouchlab_analysis.reading.values import Answers, labels_needed, read_answers
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.formats import MAX_BYTES
@@ -29,11 +29,11 @@ def read_wide(table: Table, options: ReadOptions) -> tuple[Ratings, Layout]:
         notes.append(f"Rows left out as summaries: {listed(cells.loc[summaries, id_column])}.")
         cells, others = cells[~summaries], others[~summaries]
     ids = cells[id_column] if id_column else None
-    columns = _rating_columns(others.loc[:, ~aside_columns(others)], table, options)
+    columns = _rating_columns(others.loc[:, ~summary_columns(others)], table, options)
     if left_out := [column for column in cells if column != id_column and column not in columns]:
         notes.append(f"Columns left out as summaries or descriptions: {listed(left_out, 20)}.")
     rows = _orientation(table, options, ids, list(columns))
-    refuse_misfits(table, pd.DataFrame(columns, index=cells.index), ids, rows, on_scale=bool(options.scale))
+    refuse_non_ratings(table, pd.DataFrame(columns, index=cells.index), ids, rows, on_scale=bool(options.scale))
     values, order = read_answers(cells[list(columns)], table, options)
     down = _row_names(table, ids, values, rows, options) if ids is not None else _row_numbers(table, rows)
     across = np.array(list(columns)) if table.has_header else _numbered(_OTHER[rows], np.arange(len(columns)))

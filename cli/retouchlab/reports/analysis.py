@@ -7,10 +7,10 @@ from markupsafe import Markup
 from retouchlab.reports import analysis_tables as tables
 from retouchlab.reports.analysis_plots import analysis_plots
 from retouchlab.reports.page import figure_uri, render
-from retouchlab_analysis.effects import EFFECTS
-from retouchlab_analysis.methods import SCORE_MODELS
-from retouchlab_analysis.reliability import FIGURES
-from retouchlab_analysis.result import Analysis
+from retouchlab_analysis.reliability.figures import FIGURES
+from retouchlab_analysis.results.analysis import Analysis
+from retouchlab_analysis.results.methods import SCORE_MODELS
+from retouchlab_analysis.results.session_effects import EFFECTS
 
 _MOST_ROWS = 500
 

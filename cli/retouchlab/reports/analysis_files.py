@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from retouchlab_analysis.result import Analysis
+from retouchlab_analysis.results.analysis import Analysis
 from retouchlab_inputs.files import check_replaceable, write_atomically
 from retouchlab_inputs.spreadsheets import write_csv
 

@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from retouchlab.reports.style import BLUE, GREY, INK, ORANGE, RED, SKY, new_figure, styled
-from retouchlab_analysis.effects import session_progress
-from retouchlab_analysis.result import Analysis
+from retouchlab_analysis.results.analysis import Analysis
+from retouchlab_analysis.results.session_effects import session_progress
 
 _VERDICTS = {"kept": (BLUE, "o"), "flagged": (ORANGE, "^"), "excluded": (RED, "X")}
 _MOST_INTERVALS = 500

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass
 
 import pandas as pd
 
-from retouchlab_analysis.effects import EFFECTS
-from retouchlab_analysis.result import Analysis
-from retouchlab_analysis.rules import RULES
+from retouchlab_analysis.results.analysis import Analysis
+from retouchlab_analysis.results.session_effects import EFFECTS
+from retouchlab_analysis.screening.rules import RULES
 
 _MEANINGS = {
     "ICC(1,1)": "One rating; observers differ from item to item",

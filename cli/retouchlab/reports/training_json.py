@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from retouchlab.reports import training_tables as tables
-from retouchlab_metric.regression.accuracy import Accuracy, Result
+from retouchlab_metric.regression.accuracy import Accuracy, Performance
 from retouchlab_metric.regression.evaluation import Evaluation
-from retouchlab_metric.regression.rated import Link
+from retouchlab_metric.regression.rated_pairs import Link
 from retouchlab_metric.regression.training import Training
 
 
@@ -61,7 +61,7 @@ def _figures(accuracy: Accuracy) -> dict[str, Any]:
     return {**{name: figure.value for name, figure in accuracy.items()}, "intervals": intervals}
 
 
-def _compared(result: Result) -> dict[str, Any]:
+def _compared(result: Performance) -> dict[str, Any]:
     return _figures(result.accuracy) | {"difference": _figures(result.difference)}
 
 

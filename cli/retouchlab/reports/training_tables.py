@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from retouchlab_metric.regression.accuracy import Estimate, Result
+from retouchlab_metric.regression.accuracy import Estimate, Performance
 from retouchlab_metric.regression.evaluation import Evaluation
-from retouchlab_metric.regression.rated import Link
+from retouchlab_metric.regression.rated_pairs import Link
 from retouchlab_metric.regression.training import Training
 
 FIGURE_NAMES = {
@@ -103,7 +103,7 @@ def evaluation_table(evaluation: Evaluation) -> TextTable:
     return TextTable(["Model", "R", "Spearman", "Mean error", "Inside 90% intervals"], rows)
 
 
-def differences_table(results: Mapping[str, Result]) -> TextTable:
+def differences_table(results: Mapping[str, Performance]) -> TextTable:
     """Each later model's paired difference from the first."""
     first, *others = results
     rows = [
@@ -113,7 +113,7 @@ def differences_table(results: Mapping[str, Result]) -> TextTable:
     return TextTable([f"Less {first}", "R", "Spearman", "Mean error"], rows)
 
 
-def _summary(result: Result) -> list[str]:
+def _summary(result: Performance) -> list[str]:
     return [_interval(result.accuracy[name]) for name in ("pearson", "spearman", "mae")]
 
 

@@ -3,7 +3,7 @@
 from retouchlab_metric.regression.evaluation import evaluate
 from retouchlab_metric.regression.linking import combine
 from retouchlab_metric.regression.model import Model
-from retouchlab_metric.regression.rated import RatedPairs
+from retouchlab_metric.regression.rated_pairs import RatedPairs
 from retouchlab_metric.regression.scoring import score
 from retouchlab_metric.regression.training import train
 

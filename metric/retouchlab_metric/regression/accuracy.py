@@ -26,7 +26,7 @@ class Estimate(NamedTuple):
 Accuracy = Mapping[str, Estimate]
 
 
-class Result(NamedTuple):
+class Performance(NamedTuple):
     """One predictor's predictions and figures, and how far these exceed those of the predictor it is set against."""
 
     predictions: np.ndarray
@@ -34,12 +34,14 @@ class Result(NamedTuple):
     difference: Accuracy
 
 
-def judge(ratings: np.ndarray, predictions: Mapping[Name, np.ndarray], groups: np.ndarray) -> dict[Name, Result]:
+def compare_predictors(
+    ratings: np.ndarray, predictions: Mapping[Name, np.ndarray], groups: np.ndarray
+) -> dict[Name, Performance]:
     """The correlations and errors of each predictor, and its paired difference from the first."""
     figures = {name: _resampled_figures(ratings, values, groups) for name, values in predictions.items()}
     first = next(iter(figures.values()))
     return {
-        name: Result(predictions[name], _with_exact_shares(_estimates(own), len(ratings)), _estimates(own - first))
+        name: Performance(predictions[name], _with_exact_shares(_estimates(own), len(ratings)), _estimates(own - first))
         for name, own in figures.items()
     }
 

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 
 from retouchlab_metric.regression.features import without_residue
 from retouchlab_metric.regression.search import choose_setting
-from retouchlab_metric.regression.svr import GAUSSIAN_GRID, FittedSVR, Grid
+from retouchlab_metric.regression.solver.svr import GAUSSIAN_GRID, FittedSVR, Grid
 
 
 class RetouchRegressor(RegressorMixin, BaseEstimator):

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from retouchlab_inputs.errors import InputError, counted, listed
-from retouchlab_metric.regression.accuracy import GROUPS_FOR_BOOTSTRAP, Result, judge
+from retouchlab_metric.regression.accuracy import GROUPS_FOR_BOOTSTRAP, Performance, compare_predictors
 from retouchlab_metric.regression.features import require_variation, to_learn_from
 from retouchlab_metric.regression.folds import Folds
 from retouchlab_metric.regression.linking import link_scale, same_wording
 from retouchlab_metric.regression.model import Model
-from retouchlab_metric.regression.rated import Link, RatedPairs
+from retouchlab_metric.regression.rated_pairs import Link, RatedPairs
 from retouchlab_metric.regression.scoring import caveats, predict
 
 FEWEST_UNSEEN = 10
@@ -28,7 +28,7 @@ class Evaluation:
 
     pairs: RatedPairs
     unseen: np.ndarray
-    results: Mapping[str, Result]
+    results: Mapping[str, Performance]
     coverage: Mapping[str, float]
     links: tuple[Link, ...]
     simulated_models: tuple[str, ...]
@@ -83,7 +83,7 @@ def evaluate(
         coverage[name] = float(((table["low"] <= ratings) & (ratings <= table["high"])).mean())
     predictions |= {name: values[unseen] for name, values in (held_out or {}).items()}
     simulated = tuple(name for name, model in models.items() if model.simulated)
-    results = judge(ratings, predictions, folds.groups)
+    results = compare_predictors(ratings, predictions, folds.groups)
     return Evaluation(pairs, unseen, results, coverage, tuple(links), simulated, tuple(notes))
 
 

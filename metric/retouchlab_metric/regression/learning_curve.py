@@ -5,11 +5,11 @@ from itertools import product
 
 import numpy as np
 
-from retouchlab_metric.regression.accuracy import Estimate, judge
+from retouchlab_metric.regression.accuracy import Estimate, compare_predictors
 from retouchlab_metric.regression.folds import MOST_FOR_LEAVE_ONE_OUT, Folds, deal_groups
 from retouchlab_metric.regression.parallel import Progress
 from retouchlab_metric.regression.search import choose_setting
-from retouchlab_metric.regression.svr import FittedSVR, Grid
+from retouchlab_metric.regression.solver.svr import FittedSVR, Grid
 
 SHARES_OF_A_HALF = (1 / 4, 1 / 2, 1)
 REPEATS = 2
@@ -71,7 +71,7 @@ def learning_curve(
 
     points = [*predictions.reshape(len(shares), -1), np.tile(held_out, repeats)]
     half_first = {step: points[step] for step in (len(shares) - 1, *range(len(points)))}
-    results = judge(np.tile(ratings, repeats), half_first, np.tile(folds.groups, repeats))
+    results = compare_predictors(np.tile(ratings, repeats), half_first, np.tile(folds.groups, repeats))
     sizes = [share * len(ratings) / 2 for share in shares] + [(~folds.held_out).sum(axis=1).mean()]
     return LearningCurve(
         sizes=tuple(round(size) for size in sizes),

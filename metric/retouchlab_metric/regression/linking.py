@@ -11,7 +11,7 @@ from scipy.special import stdtrit
 
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_metric.regression.accuracy import Estimate
-from retouchlab_metric.regression.rated import Link, RatedPairs, differing_settings
+from retouchlab_metric.regression.rated_pairs import Link, RatedPairs, differing_settings
 
 FEWEST_SHARED = 3
 FEWEST_FOR_SLOPE = 10
@@ -60,7 +60,7 @@ def combine(studies: Sequence[RatedPairs], *, link: bool = True) -> RatedPairs:
         fact: next((value for study in studies if (value := getattr(study, fact)) is not None), None)
         for fact in ("question", "scale", "labels")
     }
-    notes = [note for study in studies for note in study.notes] + _doubts(links)
+    notes = [note for study in studies for note in study.notes] + _poor_links(links)
     return replace(
         pool,
         table=table,
@@ -130,7 +130,7 @@ def _merge_shared(table: pd.DataFrame) -> pd.DataFrame:
     return merged.drop_duplicates("pair_id")
 
 
-def _doubts(links: Sequence[Link]) -> list[str]:
+def _poor_links(links: Sequence[Link]) -> list[str]:
     return [
         f"{link.source} agrees poorly with the other studies on the {link.shared} pairs that they share "
         f"(R = {link.correlation:.2f}). Check that observers had the same task."

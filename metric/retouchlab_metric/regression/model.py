@@ -11,8 +11,8 @@ from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.files import write_atomically
 from retouchlab_inputs.text import read_text
 from retouchlab_metric.regression.accuracy import Estimate
-from retouchlab_metric.regression.rated import Settings, differing_settings, short_hash
-from retouchlab_metric.regression.svr import FittedSVR, Setting
+from retouchlab_metric.regression.rated_pairs import MeasurementSettings, differing_settings, short_hash
+from retouchlab_metric.regression.solver.svr import FittedSVR, SVRSetting
 
 FORMAT: Final = "retouchlab-model"
 FORMAT_VERSION = 1
@@ -46,7 +46,7 @@ class Regression(_Stored):
         """The regression, ready to predict."""
         vectors = np.reshape(self.support_vectors, (len(self.coefficients), len(self.statistics)))
         low, high, coefficients = np.array(self.low), np.array(self.high), np.array(self.coefficients)
-        return FittedSVR(Setting(self.cost, self.gamma), low, high, vectors, coefficients, self.intercept)
+        return FittedSVR(SVRSetting(self.cost, self.gamma), low, high, vectors, coefficients, self.intercept)
 
     @property
     def checksum(self) -> str:
@@ -74,7 +74,7 @@ class TrainingData(_Stored):
     seen: list[str]
 
 
-class Validity(_Stored):
+class ValidationRecord(_Stored):
     """How the model did on held-out pairs. `errors` are absolute, and set the prediction intervals."""
 
     scheme: str
@@ -94,7 +94,7 @@ class Model(_Stored):
     scale_stated: bool
     measurement: dict[str, str] | None
     checksum: str
-    validation: Validity
+    validation: ValidationRecord
     data: TrainingData
     regression: Regression
 
@@ -154,7 +154,7 @@ class Model(_Stored):
         """The names of the statistics that the model takes."""
         return tuple(self.regression.statistics)
 
-    def check_measurement(self, settings: Settings | None) -> list[str]:
+    def check_measurement(self, settings: MeasurementSettings | None) -> list[str]:
         """Refuse statistics that were measured otherwise than the model's. Returns warnings where in doubt."""
         if self.measurement is None or settings is None:
             whose = "the model's training statistics" if self.measurement is None else "these statistics"

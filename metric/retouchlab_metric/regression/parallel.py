@@ -8,11 +8,11 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 Job = TypeVar("Job")
-Result = TypeVar("Result")
+Output = TypeVar("Output")
 Progress = Callable[[int, int], None]
 
 
-def run_jobs(work: Callable[[Job], Result], jobs: Sequence[Job], on_progress: Progress | None = None) -> list[Result]:
+def run_jobs(work: Callable[[Job], Output], jobs: Sequence[Job], on_progress: Progress | None = None) -> list[Output]:
     """Results in order. Threads suffice: libsvm, BLAS and the path release the interpreter."""
     results = []
     with threadpool_limits(1, user_api="blas"):

@@ -10,8 +10,8 @@ from scipy.spatial import KDTree
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_metric.regression.features import EDIT_OF, KNOWN_STATISTICS, as_matrix, resolutions, unedited
 from retouchlab_metric.regression.model import Model
-from retouchlab_metric.regression.rated import Settings
-from retouchlab_metric.regression.svr import FittedSVR, scale
+from retouchlab_metric.regression.rated_pairs import MeasurementSettings
+from retouchlab_metric.regression.solver.svr import FittedSVR, scale
 
 RANGE_MARGIN = 0.25  # Of a statistic's half-range in training.
 EDIT_ORDERS = 16
@@ -37,14 +37,16 @@ class Scores:
         return f"<Scores of {counted(len(ratings), 'pair')}: {span}; {unlike:,} unlike the training pairs>"
 
 
-def score(model: Model, statistics: pd.DataFrame, measurement: Settings | None = None, *, level: float = 0.9) -> Scores:
+def score(
+    model: Model, statistics: pd.DataFrame, measurement: MeasurementSettings | None = None, *, level: float = 0.9
+) -> Scores:
     """Rate rows of statistics that were measured with the settings `measurement`."""
     notes = model.check_measurement(measurement) + caveats(model)
     values, svr = as_matrix(statistics, model.statistics), model.regression.svr
     table = predict(model, statistics, level=level)
-    oddities = _oddities(model, svr, values)
-    table["unlike_training"] = [bool(oddity) for oddity in oddities]
-    table["warning"] = oddities
+    warnings = _warnings(model, svr, values)
+    table["unlike_training"] = [bool(warning) for warning in warnings]
+    table["warning"] = warnings
     reference = _unedited(model, svr)
     drivers, unclipped = (each.set_axis(statistics.index) for each in _drivers(model, svr, values, reference))
     # Judged before clipping, since a slight edit and no edit may both be rated at the end of the scale.
@@ -88,7 +90,7 @@ def usual_distance(svr: FittedSVR, statistics: np.ndarray, groups: np.ndarray) -
     return float(np.quantile(nearest, 0.99))
 
 
-def _oddities(model: Model, svr: FittedSVR, values: np.ndarray) -> list[str]:
+def _warnings(model: Model, svr: FittedSVR, values: np.ndarray) -> list[str]:
     margin = RANGE_MARGIN * (svr.high - svr.low) / 2 + resolutions(model.statistics, np.array([svr.low, svr.high]))
     outside = (values < svr.low - margin) | (values > svr.high + margin)
     distances = KDTree(svr.support_vectors).query(scale(values, svr.low, svr.high))[0]

@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from retouchlab_metric.regression.folds import FEWEST_GROUPS, MOST_FOR_LEAVE_ONE_OUT, Folds, deal_groups
-from retouchlab_metric.regression.leave_out import predict_without
 from retouchlab_metric.regression.parallel import Progress, run_jobs
-from retouchlab_metric.regression.svr import Grid, Setting, rating_unit, scale_to_own_range
+from retouchlab_metric.regression.solver.leave_out import predict_without
+from retouchlab_metric.regression.solver.svr import Grid, SVRSetting, rating_unit, scale_to_own_range
 
 INNER_FOLDS = 5
 SEARCH_SAMPLE = 600
 
 
-def choose_setting(statistics: np.ndarray, ratings: np.ndarray, groups: ArrayLike | None, grid: Grid) -> Setting:
+def choose_setting(statistics: np.ndarray, ratings: np.ndarray, groups: ArrayLike | None, grid: Grid) -> SVRSetting:
     """The setting with the least inner squared error on these pairs."""
     nobody = np.zeros((1, len(ratings)), bool)
     return choose_settings(statistics, ratings, Folds.plan(len(ratings), groups).groups, nobody, grid)[0]
@@ -27,7 +27,7 @@ def choose_settings(
     held_out: np.ndarray,
     grid: Grid,
     on_progress: Progress | None = None,
-) -> list[Setting]:
+) -> list[SVRSetting]:
     """For each row of the mask `held_out`, the setting with the least inner squared error on the other pairs.
 
     The inner folds are fixed, so each needs one fit per setting, from which every row's pairs are then removed.

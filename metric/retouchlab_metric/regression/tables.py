@@ -8,7 +8,7 @@ from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.pairs import AFTER_NAMES, BEFORE_NAMES, ITEM_NAMES, read_pairs
 from retouchlab_inputs.tables import Table
 from retouchlab_metric.regression.features import KNOWN_STATISTICS
-from retouchlab_metric.regression.rated import Settings
+from retouchlab_metric.regression.rated_pairs import MeasurementSettings
 
 RATING_NAMES = ("mean", "mean rating", "rating", "score", "mos")
 MEASUREMENT_COLUMNS = ("method_version", "regions", "extended_version")
@@ -41,7 +41,7 @@ def read_items(table: Table, *, photos_needed: bool) -> pd.DataFrame:
     return items
 
 
-def read_ratings(
+def read_mean_ratings(
     table: Table, target: str | None, scale: tuple[float, float] | None = None
 ) -> tuple[pd.Series, list[str]]:
     """By line, the ratings of the rows that have one, and notes on what was read."""
@@ -81,7 +81,7 @@ def read_statistics(table: Table, names: Sequence[str]) -> pd.DataFrame:
     return statistics.dropna(axis=1)
 
 
-def read_measurement(table: Table) -> Settings | None:
+def read_measurement(table: Table) -> MeasurementSettings | None:
     """How the statistics were measured, if the table says."""
     settings = {}
     for name in MEASUREMENT_COLUMNS:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from retouchlab_inputs.errors import InputError, counted, listed
-from retouchlab_metric.regression.accuracy import GROUPS_FOR_BOOTSTRAP, Accuracy, Result, judge
+from retouchlab_metric.regression.accuracy import GROUPS_FOR_BOOTSTRAP, Accuracy, Performance, compare_predictors
 from retouchlab_metric.regression.evaluation import Evaluation, evaluate, unseen_pairs
 from retouchlab_metric.regression.features import (
     BASELINES,
@@ -18,12 +18,12 @@ from retouchlab_metric.regression.features import (
 )
 from retouchlab_metric.regression.folds import FEWEST_GROUPS, Folds
 from retouchlab_metric.regression.learning_curve import LearningCurve, learning_curve
-from retouchlab_metric.regression.model import Model, Regression, TrainingData, Validity
+from retouchlab_metric.regression.model import Model, Regression, TrainingData, ValidationRecord
 from retouchlab_metric.regression.parallel import Progress, in_stages
-from retouchlab_metric.regression.rated import RatedPairs, short_hash
+from retouchlab_metric.regression.rated_pairs import RatedPairs, short_hash
 from retouchlab_metric.regression.scoring import usual_distance
+from retouchlab_metric.regression.solver.svr import GAUSSIAN_GRID, LINEAR_GRID, FittedSVR, Grid
 from retouchlab_metric.regression.subsets import search_subsets, statistics_to_search
-from retouchlab_metric.regression.svr import GAUSSIAN_GRID, LINEAR_GRID, FittedSVR, Grid
 from retouchlab_metric.regression.validation import Validation, validate
 from retouchlab_metric.statistics import STATISTICS
 
@@ -41,8 +41,8 @@ class Training:
     features: str
     folds: Folds
     validation: Validation
-    result: Result
-    baselines: Mapping[str, Result]
+    result: Performance
+    baselines: Mapping[str, Performance]
     curve: LearningCurve
     subsets: pd.DataFrame | None
     comparison: Evaluation | None
@@ -89,15 +89,15 @@ def train(
     require_variation(statistics, f"Every pair in {pairs.name}")
     if compare:
         unseen_pairs(compare, pairs)
-    folds, rivals = Folds.plan(len(pairs), pairs.groups), _rivals(pairs, names, grid)
-    stages = in_stages(on_progress, [len(grid), *(len(its_grid) for _, its_grid in rivals.values()), 50, 500 * subsets])
+    folds, to_fit = Folds.plan(len(pairs), pairs.groups), _baselines(pairs, names, grid)
+    stages = in_stages(on_progress, [len(grid), *(len(its_grid) for _, its_grid in to_fit.values()), 50, 500 * subsets])
 
     validations = {NEW_MODEL: validate(statistics, pairs.ratings, folds, grid, next(stages))}
-    for name, (columns, its_grid) in rivals.items():
+    for name, (columns, its_grid) in to_fit.items():
         values = to_learn_from(pairs.statistics, columns)
         validations[name] = validate(values, pairs.ratings, folds, its_grid, next(stages))
     predictions = {name: _within_scale(each.held_out.predictions, pairs, folds) for name, each in validations.items()}
-    baselines = judge(pairs.ratings, predictions, folds.groups)
+    baselines = compare_predictors(pairs.ratings, predictions, folds.groups)
     result, validation = baselines.pop(NEW_MODEL), validations[NEW_MODEL]
 
     curve = learning_curve(statistics, pairs.ratings, folds, result.predictions, grid, next(stages))
@@ -122,7 +122,7 @@ def check_ratings(ratings: np.ndarray, source: str) -> None:
         raise InputError(f"Every pair in {source} has the same rating, {ratings[0]:g}, so there is nothing to learn.")
 
 
-def _rivals(pairs: RatedPairs, names: tuple[str, ...], grid: Grid) -> dict[str, tuple[tuple[str, ...], Grid]]:
+def _baselines(pairs: RatedPairs, names: tuple[str, ...], grid: Grid) -> dict[str, tuple[tuple[str, ...], Grid]]:
     """The baselines that can be fitted, with their statistics and grid."""
     paper = {"paper": STATISTICS} if set(STATISTICS) < set(names) else {}
     gaussian = {name: columns for name, columns in (paper | BASELINES).items() if _vary(pairs, columns)}
@@ -141,7 +141,7 @@ def _within_scale(predictions: np.ndarray, pairs: RatedPairs, folds: Folds) -> n
     return np.clip(predictions, *ranges[folds.outer].T)
 
 
-def _model(pairs: RatedPairs, names: tuple[str, ...], svr: FittedSVR, folds: Folds, result: Result) -> Model:
+def _model(pairs: RatedPairs, names: tuple[str, ...], svr: FittedSVR, folds: Folds, result: Performance) -> Model:
     statistics, regression = to_learn_from(pairs.statistics, names), Regression.of(names, svr)
     rows = np.column_stack([statistics, pairs.ratings]).tolist()
     measurement = dict(pairs.measurement or {})
@@ -155,7 +155,7 @@ def _model(pairs: RatedPairs, names: tuple[str, ...], svr: FittedSVR, folds: Fol
         measurement=measurement or None,
         checksum=regression.checksum,
         regression=regression,
-        validation=Validity(
+        validation=ValidationRecord(
             scheme=folds.description,
             optimistic=folds.optimistic,
             figures=dict(result.accuracy),
@@ -173,7 +173,7 @@ def _model(pairs: RatedPairs, names: tuple[str, ...], svr: FittedSVR, folds: Fol
     )
 
 
-def _notes(pairs: RatedPairs, names: tuple[str, ...], folds: Folds, result: Result) -> Iterator[str]:
+def _notes(pairs: RatedPairs, names: tuple[str, ...], folds: Folds, result: Performance) -> Iterator[str]:
     if pairs.simulated:
         yield "The ratings are simulated, so the model says nothing about what people see."
     groups = int(pairs.groups.max()) + 1

@@ -6,10 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from retouchlab_metric.regression.folds import MOST_FOR_LEAVE_ONE_OUT, Folds
-from retouchlab_metric.regression.leave_out import LARGEST_UPDATE, predict_without
 from retouchlab_metric.regression.parallel import Progress, run_jobs
 from retouchlab_metric.regression.search import choose_settings
-from retouchlab_metric.regression.svr import GAUSSIAN_GRID, FittedSVR, Grid, Setting, rating_unit, scale_to_own_range
+from retouchlab_metric.regression.solver.leave_out import LARGEST_UPDATE, predict_without
+from retouchlab_metric.regression.solver.svr import (
+    GAUSSIAN_GRID,
+    FittedSVR,
+    Grid,
+    SVRSetting,
+    rating_unit,
+    scale_to_own_range,
+)
 
 CHECKED_FOLDS = 5
 AGREEMENT = 0.005  # In rating units. Should a checked fold differ by more, every fold is refitted.
@@ -30,8 +37,8 @@ class Validation:
 
     held_out: HeldOut
     grid: Grid
-    fold_settings: tuple[Setting, ...]
-    setting: Setting
+    fold_settings: tuple[SVRSetting, ...]
+    setting: SVRSetting
 
     def __repr__(self) -> str:
         pairs, folds = len(self.held_out.predictions), len(self.fold_settings)
@@ -51,13 +58,15 @@ def validate(
     return Validation(predict_held_out(statistics, ratings, folds, settings), grid, tuple(settings), final)
 
 
-def predict_held_out(statistics: np.ndarray, ratings: np.ndarray, folds: Folds, settings: Sequence[Setting]) -> HeldOut:
+def predict_held_out(
+    statistics: np.ndarray, ratings: np.ndarray, folds: Folds, settings: Sequence[SVRSetting]
+) -> HeldOut:
     """Predict each fold at its own setting, as a `FittedSVR` of the other folds would."""
     held_out, points = folds.held_out, scale_to_own_range(statistics)
     updated = [fold for fold, mask in enumerate(held_out) if _can_update(statistics, mask)]
     predictions = np.full(len(ratings), np.nan)
 
-    def update(setting: Setting) -> None:
+    def update(setting: SVRSetting) -> None:
         removed = held_out[[fold for fold in updated if settings[fold] == setting]]
         rows, pairs = np.nonzero(removed)
         fits = predict_without(points, ratings, removed, points[pairs], setting.gamma, [setting.cost])[0]

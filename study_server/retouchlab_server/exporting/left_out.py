@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from retouchlab_analysis.omissions import Omitted, omitted
+from retouchlab_analysis.ratings.omissions import Omitted, omitted
 from retouchlab_inputs.formats import MAX_BYTES
 from retouchlab_inputs.tables import read_table
 from retouchlab_inputs.text import read_text

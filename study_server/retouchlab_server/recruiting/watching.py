@@ -6,7 +6,7 @@ from collections.abc import Callable
 from sqlalchemy import func, select
 from sqlalchemy.exc import SQLAlchemyError
 
-from retouchlab_analysis.screening import rules_of
+from retouchlab_analysis.screening.verdicts import rules_of
 from retouchlab_inputs.errors import InputError
 from retouchlab_server.administration import set_state
 from retouchlab_server.models import State

@@ -3,8 +3,8 @@
 from retouchlab.reports import analysis_tables as tables
 from retouchlab.reports.analysis_summary import all_warnings, counts_sentence
 from retouchlab.terminal import say, show_table, warn
-from retouchlab_analysis.reliability import FIGURES
-from retouchlab_analysis.result import Analysis
+from retouchlab_analysis.reliability.figures import FIGURES
+from retouchlab_analysis.results.analysis import Analysis
 
 _MOST_OBSERVERS = 12
 

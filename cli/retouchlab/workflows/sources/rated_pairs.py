@@ -96,7 +96,7 @@ def _study(folder: Path, options: RatingOptions, wanted: Wanted, check: bool) ->
 
 
 def _table(table: Table, options: RatingOptions, wanted: Wanted, check: bool) -> RatedPairs:
-    ratings, notes = tables.read_ratings(table, options.target, options.scale)
+    ratings, notes = tables.read_mean_ratings(table, options.target, options.scale)
     if ratings.name in map(table.find, wanted.names):
         raise InputError(f"{table.path}: column '{ratings.name}' cannot be both the ratings and a statistic.")
     if check:

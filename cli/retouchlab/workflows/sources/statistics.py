@@ -18,7 +18,7 @@ from retouchlab_inputs.pairs import PAIR_COLUMNS
 from retouchlab_inputs.tables import Table
 from retouchlab_metric.regression import Model, tables
 from retouchlab_metric.regression.features import is_extended
-from retouchlab_metric.regression.rated import Settings, differing_settings
+from retouchlab_metric.regression.rated_pairs import MeasurementSettings, differing_settings
 
 
 class Statistics(NamedTuple):
@@ -26,7 +26,7 @@ class Statistics(NamedTuple):
 
     items: pd.DataFrame
     values: pd.DataFrame
-    settings: Settings | None
+    settings: MeasurementSettings | None
     failures: Mapping[str, str]
     notes: Mapping[str, tuple[str, ...]]
 

@@ -1,0 +1,1 @@
+"""How well observers agree: ICCs, variance components, Krippendorff's alpha and split halves."""

@@ -1,0 +1,80 @@
+"""Do ratings drift over a session, and does toggling change them?"""
+
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr, stdtrit
+
+from retouchlab_analysis.estimate import TAIL, Estimate, NotEstimable
+from retouchlab_analysis.ratings.design import FEWEST_EXACT_COMPARISONS, Design
+
+EFFECTS = {
+    "drift": "Rating, first trial to last",
+    "drift_in_error": "Distance from the consensus, first trial to last",
+    "toggling": "Rating, per doubling of toggles",
+    "toggling_in_error": "Distance from the consensus, per doubling of toggles",
+}
+_MIN_OBSERVERS = 5
+
+
+def session_effects(first: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
+    """A row per effect, in scale points, and the reason for each effect that first ratings cannot give."""
+    rows: dict[str, Estimate] = {}
+    unavailable = {}
+    for name, column in (("drift", "trial"), ("toggling", "toggles")):
+        try:
+            design, predictor = _predictor(first, column)
+            left = design.residuals(design.values)
+            rows[name] = _slope(left, predictor, design)
+            rows[f"{name}_in_error"] = _slope(design.residuals(np.abs(left)), predictor, design)
+        except NotEstimable as reason:
+            unavailable[f"{name}_in_error" if name in rows else name] = str(reason)
+    table = {name: asdict(estimate) for name, estimate in rows.items()}
+    columns = ["value", "low", "high", "p"]
+    return pd.DataFrame.from_dict(table, orient="index", columns=columns, dtype=float).rename_axis(
+        "effect"
+    ), unavailable
+
+
+def session_progress(ratings: pd.DataFrame) -> pd.Series:
+    """How far through their own trials each rating came, from 0 to 1."""
+    trials = ratings.groupby("observer")["trial"]
+    start = trials.transform("min")
+    return ((ratings["trial"] - start) / (trials.transform("max") - start)).fillna(0)
+
+
+def _predictor(first: pd.DataFrame, column: str) -> tuple[Design, np.ndarray]:
+    """The ratings that have this column, and what items and observers leave unexplained of it."""
+    if column not in first:
+        raise NotEstimable(
+            "The order of trials was not recorded." if column == "trial" else "Toggles were not recorded."
+        )
+    known = first.dropna(subset=column)
+    design = Design.of(known)
+    design.require_replicates()
+    if len(design.observers) < _MIN_OBSERVERS or design.residual_df < FEWEST_EXACT_COMPARISONS:
+        raise NotEstimable(f"It takes {_MIN_OBSERVERS} observers who share several items.")
+    raw = (session_progress(known) if column == "trial" else np.log2(known[column].clip(lower=1))).to_numpy()
+    predictor = design.residuals(raw)
+    if predictor.std() < 1e-6:
+        raise NotEstimable(
+            f"The column '{column}' is fixed by the item and the observer, so it has no effect of its own."
+        )
+    if design.observers.varies(raw).sum() < _MIN_OBSERVERS:  # Errors clustered on so few would be far too small.
+        raise NotEstimable(f"The column '{column}' varies within fewer than {_MIN_OBSERVERS} observers.")
+    return design, predictor
+
+
+def _slope(outcome: np.ndarray, predictor: np.ndarray, design: Design) -> Estimate:
+    """Regress within items and observers, with errors clustered by observer."""
+    if outcome.std() < 1e-6 * design.values.std():
+        raise NotEstimable("Items and observers leave nothing to explain.")
+    from statsmodels.regression.linear_model import OLS  # Slow to import, and most rating files never need it.
+
+    fit = OLS(outcome, predictor).fit(cov_type="cluster", cov_kwds={"groups": design.observers.codes}, use_t=True)
+    # Each item's effect used up a degree of freedom that the clustering does not know about.
+    error = fit.bse[0] * np.sqrt(len(outcome) / (len(outcome) - len(design.items)))
+    slope, df = float(fit.params[0]), len(design.observers) - 1
+    margin = float(stdtrit(df, 1 - TAIL) * error)
+    return Estimate(slope, slope - margin, slope + margin, p=float(2 * stdtr(df, -abs(slope) / error)) if error else 1)

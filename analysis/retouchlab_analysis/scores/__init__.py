@@ -1,0 +1,1 @@
+"""A score for each item, and the models of observers behind it."""

@@ -1,0 +1,58 @@
+"""ITU-T P.910's model: scores with each observer's bias removed and each weighted by their consistency."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from retouchlab_analysis.ratings.design import Design
+
+_PRIOR_RATINGS = 4
+_COLLAPSED = 1e-3  # An inconsistency below this share of the ratings' deviation is on its way to zero.
+
+
+@dataclass(frozen=True)
+class P910:
+    """``items`` has ``quality`` and its standard error ``sos``; ``observers`` has ``bias`` and ``inconsistency``.
+
+    ``regularised`` is true where the standard's procedure collapsed, so that a prior on the variances was added.
+    """
+
+    items: pd.DataFrame
+    observers: pd.DataFrame
+    regularised: bool
+
+
+def fit_p910(design: Design) -> P910:
+    """The standard's alternating projection, run on the ratings that exist instead of a full matrix."""
+    items, observers = design.items, design.observers
+    quality, bias, inconsistency = _project(design, prior_ratings=0)
+    collapsed = bool(inconsistency.min() <= _COLLAPSED * design.values.std())
+    if collapsed:
+        quality, bias, inconsistency = _project(design, _PRIOR_RATINGS)
+    left = design.values - quality[items.codes] - bias[observers.codes]
+    sos = np.sqrt(items.mean(items.centre(left) ** 2) / items.counts)
+    return P910(
+        pd.DataFrame({"quality": quality + bias.mean(), "sos": sos}, index=items.labels),
+        pd.DataFrame({"bias": bias - bias.mean(), "inconsistency": inconsistency}, index=observers.labels),
+        collapsed,
+    )
+
+
+def _project(design: Design, prior_ratings: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    items, observers, values = design.items, design.observers, design.values
+    spread = values.std()
+    quality = items.mean(values)
+    for _ in range(1000):
+        offsets = values - quality[items.codes]
+        bias = observers.mean(offsets)
+        squares = observers.sum((offsets - bias[observers.codes]) ** 2)
+        pooled = squares.sum() / len(values)
+        inconsistency = np.sqrt((squares + prior_ratings * pooled) / (observers.counts + prior_ratings))
+        if inconsistency.min() <= _COLLAPSED * spread:
+            break
+        weights = (inconsistency**-2)[observers.codes]
+        previous, quality = quality, items.sum(weights * (values - bias[observers.codes])) / items.sum(weights)
+        if np.abs(quality - previous).max() < 1e-9 * spread:
+            break
+    return quality, bias, inconsistency

@@ -1,0 +1,1 @@
+"""Which observers enter an analysis. The server imports `thresholds`, so nothing heavy is imported here."""

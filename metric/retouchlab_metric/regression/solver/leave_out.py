@@ -1,0 +1,62 @@
+"""Predictions of many ν-SVRs, each trained without a few points, for the price of about one fit."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from retouchlab_metric.regression.solver.solution import Solution
+from retouchlab_metric.regression.solver.svr import SVRSetting, fit_nu_svr, kernel_matrix, rating_unit
+
+LARGEST_UPDATE = 16  # Points that may leave together. For more, solving afresh is quicker.
+
+
+def predict_without(
+    points: np.ndarray,
+    ratings: np.ndarray,
+    removed: np.ndarray,
+    targets: np.ndarray,
+    gamma: float | None,
+    costs: Sequence[float],
+) -> np.ndarray:
+    """Predict the `targets` from the scaled `points` less each row of the mask `removed`, at each ascending cost.
+
+    Returns an array of shape (costs, rows, targets).
+    """
+    kernel, to_targets = kernel_matrix(points, points, gamma), kernel_matrix(points, targets, gamma)
+    predictions = np.empty((len(costs), len(removed), len(targets)))
+    for rows, kept in _starting_points(removed):
+        fits = _fits(points[kept], kernel[np.ix_(kept, kept)], ratings[kept], removed[rows][:, kept], gamma, costs)
+        for at_cost, (coefficients, intercepts) in zip(predictions, fits, strict=True):
+            at_cost[rows] = coefficients @ to_targets[kept] + intercepts[:, None]
+    return predictions
+
+
+def _starting_points(removed: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Sets of rows, each with the points of the one fit that they are updated from."""
+    small = removed.sum(axis=1) <= LARGEST_UPDATE
+    if small.any():
+        yield np.flatnonzero(small), np.ones(removed.shape[1], bool)
+    for row in np.flatnonzero(~small):
+        yield np.array([row]), ~removed[row]
+
+
+def _fits(
+    points: np.ndarray,
+    kernel: np.ndarray,
+    ratings: np.ndarray,
+    removed: np.ndarray,
+    gamma: float | None,
+    costs: Sequence[float],
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """At each cost, every row's coefficients and intercept: updated, or refitted where the update is not optimal."""
+    unit = rating_unit(ratings)
+    start, _ = fit_nu_svr(points, ratings, SVRSetting(costs[0], gamma))
+    solution = Solution.polish(kernel, ratings / unit, costs[0] / unit, start / unit)
+    for cost in costs:
+        solution = solution.with_cost(cost / unit)
+        coefficients, intercepts, optimal = solution.leave_out(removed)
+        coefficients, intercepts = coefficients * unit, intercepts * unit
+        for row in np.flatnonzero(~optimal):
+            kept = ~removed[row]
+            coefficients[row, kept], intercepts[row] = fit_nu_svr(points[kept], ratings[kept], SVRSetting(cost, gamma))
+        yield coefficients, intercepts

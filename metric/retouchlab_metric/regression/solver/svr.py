@@ -1,0 +1,107 @@
+"""The paper's regression at one setting: statistics scaled to [-1, 1], then scikit-learn's ν-SVR."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+NU = 0.5
+KERNEL_CELLS_AT_ONCE = 200_000
+TOLERANCE = 1e-5  # libsvm's stopping tolerance, in rating units. Its default leaves errors of 0.01 and more.
+
+
+@dataclass(frozen=True)
+class SVRSetting:
+    """The cost C, and the Gaussian kernel's γ or None for the linear kernel."""
+
+    cost: float
+    gamma: float | None
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The settings to search. Costs ascend, in multiples of `rating_unit`."""
+
+    costs: tuple[float, ...]
+    gammas: tuple[float | None, ...]
+
+    def __len__(self) -> int:
+        return len(self.costs) * len(self.gammas)
+
+    def setting(self, index: int, unit: float) -> SVRSetting:
+        """The setting at a flat index; costs run fastest."""
+        row, column = divmod(index, len(self.costs))
+        return SVRSetting(self.costs[column] * unit, self.gammas[row])
+
+
+def powers_of_two(first: int, last: int, step: int = 1) -> tuple[float, ...]:
+    """2^first to 2^last."""
+    return tuple(2.0**power for power in range(first, last + 1, step))
+
+
+GAUSSIAN_GRID = Grid(costs=powers_of_two(-3, 6), gammas=powers_of_two(-7, 2))
+LINEAR_GRID = Grid(costs=powers_of_two(-6, 3), gammas=(None,))
+
+
+def rating_unit(ratings: np.ndarray) -> float:
+    """The power of two nearest to the ratings' deviation, so that one grid of costs suits every rating scale."""
+    deviation = np.std(ratings)
+    return float(2 ** np.round(np.log2(deviation))) if np.ptp(ratings) else 1.0
+
+
+def scale(statistics: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """Map each statistic's training range to [-1, 1], and a constant statistic to 0."""
+    half_range = np.where(high > low, (high - low) / 2, np.inf)
+    return (statistics - (low + high) / 2) / half_range
+
+
+def scale_to_own_range(statistics: np.ndarray) -> np.ndarray:
+    """Map each column to [-1, 1]."""
+    return scale(statistics, statistics.min(axis=0), statistics.max(axis=0))
+
+
+def kernel_matrix(rows: np.ndarray, columns: np.ndarray, gamma: float | None) -> np.ndarray:
+    """The kernel between two sets of scaled statistics."""
+    return rows @ columns.T if gamma is None else np.exp(-gamma * cdist(rows, columns, "sqeuclidean"))
+
+
+def fit_nu_svr(points: np.ndarray, ratings: np.ndarray, setting: SVRSetting) -> tuple[np.ndarray, float]:
+    """One coefficient per point, and the intercept, from `NuSVR`."""
+    from sklearn import config_context  # A second to import, which scoring can do without.
+    from sklearn.svm import NuSVR
+
+    kernel = {"kernel": "linear"} if setting.gamma is None else {"kernel": "rbf", "gamma": setting.gamma}
+    with config_context(skip_parameter_validation=True):
+        svr = NuSVR(nu=NU, C=setting.cost, tol=TOLERANCE * rating_unit(ratings), **kernel).fit(points, ratings)
+    coefficients = np.zeros(len(ratings))
+    coefficients[svr.support_] = svr.dual_coef_[0]
+    return coefficients, float(svr.intercept_[0])
+
+
+@dataclass(frozen=True)
+class FittedSVR:
+    """A fitted regression as plain numbers. Support vectors are scaled."""
+
+    setting: SVRSetting
+    low: np.ndarray
+    high: np.ndarray
+    support_vectors: np.ndarray
+    coefficients: np.ndarray
+    intercept: float
+
+    @classmethod
+    def fit(cls, statistics: np.ndarray, ratings: np.ndarray, setting: SVRSetting) -> Self:
+        """Scale the statistics by their own range and fit them."""
+        low, high = statistics.min(axis=0), statistics.max(axis=0)
+        points = scale(statistics, low, high)
+        coefficients, intercept = fit_nu_svr(points, ratings, setting)
+        support = coefficients != 0
+        return cls(setting, low, high, points[support], coefficients[support], intercept)
+
+    def predict(self, statistics: np.ndarray) -> np.ndarray:
+        """Ratings for rows of unscaled statistics."""
+        points = scale(statistics, self.low, self.high)
+        blocks = np.array_split(points, 1 + len(points) * len(self.coefficients) // KERNEL_CELLS_AT_ONCE)
+        sums = [kernel_matrix(block, self.support_vectors, self.setting.gamma) @ self.coefficients for block in blocks]
+        return np.concatenate(sums) + self.intercept
