@@ -1,12 +1,14 @@
 """The dashboard: its login, its buttons and its figures."""
 
 import re
+import socket
 import time
 
 import httpx
 import pytest
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
+from retouchlab_server.administration import set_state
 from retouchlab_server.web.app import create_app
 from tests.server.helpers import SHORT, Participant, let_time_pass, make_study
 
@@ -75,6 +77,29 @@ def test_pausing_needs_the_forms_own_token(sqlite_study, start):
     for state in ("paused", "open"):
         page = client.post("dashboard/state", data=form | {"state": state}, follow_redirects=True)
         assert (f"The study is {state}" in page.text, sqlite_study.state()) == (True, state)
+
+
+def test_an_old_page_neither_pauses_nor_resumes_a_closed_study(sqlite_study, start):
+    client = start(sqlite_study)
+    form = log_in(client, sqlite_study)
+    set_state(sqlite_study, "closed")
+    for state in ("paused", "open"):
+        client.post("dashboard/state", data=form | {"state": state})
+        assert sqlite_study.state() == "closed"
+
+
+def test_pausing_does_not_wait_for_a_platform_that_never_answers(tmp_path, start, closing, monkeypatch):
+    silent = closing(socket.create_server(("127.0.0.1", 0)))
+    monkeypatch.setenv("PROLIFIC_API_TOKEN", "made-up")
+    prolific = {"platform": "prolific", "api_url": f"http://127.0.0.1:{silent.getsockname()[1]}", "reward": "3.00"}
+    study = closing(make_study(tmp_path / "study", **SHORT, **prolific, public_url="https://lab.example.org"))
+    client = start(study)
+    form = log_in(client, study)
+    page = client.post("dashboard/state", data=form | {"state": "paused"}, follow_redirects=True)
+    assert ("paused here, but the platform has not answered yet" in page.text, study.state()) == (True, "paused")
+    with silent.accept()[0] as call:  # It is still waiting, and a refusal lets its thread end.
+        call.recv(65536)
+        call.sendall(b"HTTP/1.1 401 Unauthorized\r\nContent-Length: 2\r\n\r\n{}")
 
 
 def test_the_dashboard_and_status_show_the_study_as_it_is(new_study, start, run):

@@ -1,7 +1,6 @@
 """The application factory."""
 
 import dataclasses
-import logging
 import mimetypes
 from collections.abc import Callable
 from functools import cache
@@ -9,8 +8,6 @@ from functools import cache
 from flask import Flask, Response, render_template, request
 from markdown_it import MarkdownIt
 from markupsafe import Markup
-from sqlalchemy import exc
-from werkzeug.exceptions import HTTPException
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from retouchlab_server.images import STIMULI
@@ -20,13 +17,12 @@ from retouchlab_server.study import Study
 from retouchlab_server.texts import Texts
 from retouchlab_server.web.api import ParticipantApi
 from retouchlab_server.web.dashboard import Dashboard
+from retouchlab_server.web.errors import register_error_handlers
 from retouchlab_server.web.login import Login
 from retouchlab_server.web.requests import MAX_REQUEST_BYTES
 from retouchlab_server.web.stimuli import stimulus_server
 
-log = logging.getLogger(__name__)
 SELF, NONE = "'self'", "'none'"
-OUTAGES = (exc.DBAPIError, exc.TimeoutError, OSError)
 # Windows reads these from its registry, where they are often wrong, and browsers refuse a mistyped module.
 mimetypes.add_type("text/javascript", ".js")
 mimetypes.add_type("text/css", ".css")
@@ -42,20 +38,19 @@ def create_app(study: Study, *, preview_only: bool = False) -> Flask:
     app.jinja_env.filters["markdown"] = _markdown
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     texts = Texts.read(study.folder)
+    app.jinja_env.globals.update(settings=study.settings, texts=texts)
     gate = open_gate(study.settings.recruiting, study.secret)
     ParticipantApi(study, texts, gate, preview_only=preview_only).register(app)
     app.register_blueprint(Dashboard(study, Login(app, study), preview_only=preview_only).blueprint())
     stimuli = {f"/{STIMULI}": stimulus_server(study.folder / STIMULI)}
     app.wsgi_app = DispatcherMiddleware(app.wsgi_app, stimuli)  # type: ignore[method-assign]
     app.after_request(_protection(gate))
-    app.register_error_handler(HTTPException, _explain_http_error)
-    for outage in OUTAGES:
-        app.register_error_handler(outage, _explain_outage)
+    register_error_handlers(app)
 
     @app.get("/")
     @cache
     def page() -> str:
-        return render_template("participant.html", settings=study.settings, texts=texts, limits=messages)
+        return render_template("participant.html", limits=messages)
 
     @app.get("/health")
     def health() -> dict[str, object]:
@@ -97,14 +92,3 @@ def _protection(gate: Gate) -> Callable[[Response], Response]:
         return response
 
     return protect
-
-
-def _explain_http_error(error: HTTPException) -> tuple[dict[str, str], int]:
-    return {"error": error.name.lower().replace(" ", "_"), "message": error.description or ""}, error.code or 500
-
-
-def _explain_outage(error: Exception) -> tuple[dict[str, str], int, dict[str, str]]:
-    # The first line only: PostgreSQL goes on to quote the row, which may hold a participant's id.
-    log.error("The database is not available: %s", str(getattr(error, "orig", error)).partition("\n")[0])
-    reply = {"error": "unavailable", "message": "The study cannot store anything just now. Please try again shortly."}
-    return reply, 503, {"Retry-After": "2"}

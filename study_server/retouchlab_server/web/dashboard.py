@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
-from flask import Blueprint, Response, abort, make_response, render_template, request
+from flask import Blueprint, Response, abort, flash, make_response, render_template, request
 from sqlalchemy import select
 
 from retouchlab_inputs.errors import InputError
+from retouchlab_server.administration import set_state
 from retouchlab_server.models import Event, Pair, Participation, State, Step
 from retouchlab_server.models import Response as StoredResponse
 from retouchlab_server.progress import Progress, current_quality, study_progress
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from retouchlab_server.quality import Quality
 
 LISTS = ("sessions", "pairs", "flagged", "comments", "log")
+PLATFORM_SECONDS = 3
 
 
 class Dashboard:
@@ -30,6 +32,7 @@ class Dashboard:
         self._study, self._login, self._preview_only = study, login, preview_only
         # One thread does all of it, so that each run reuses the memory of the last.
         self._analyst = ThreadPoolExecutor(max_workers=1)
+        self._platform_thread = ThreadPoolExecutor(max_workers=1)
         self._assessed: tuple[object, Quality | None] | None = None
 
     def blueprint(self) -> Blueprint:
@@ -58,10 +61,10 @@ class Dashboard:
         self._login.log_out()
         return _redirect("./")
 
-    def overview(self, notes: list[str] | None = None) -> str:
+    def overview(self) -> str:
         progress = study_progress(self._study)
         spread = sorted(Counter(progress.coverage.values()).items())
-        return self._render("overview.html", spread=spread, notes=notes or [], **self._lists(progress))
+        return self._render("overview.html", spread=spread, **self._lists(progress))
 
     def listing(self, name: str) -> str:
         return self._render("listing.html", name=name, **self._lists(study_progress(self._study)))
@@ -71,24 +74,25 @@ class Dashboard:
         columns = (TRIAL.label("trial"), Pair.item, Step.kind, Step.before_first, Step.instructed_rating)
         query = presentations(*columns, StoredResponse).where(is_theirs).order_by(Step.position)
         with self._study.database.read() as db:
-            found = summarise_sessions(db, self._study.settings.enrolment, is_theirs) or abort(404)
+            found = summarise_sessions(db, self._study.settings.enrolment, is_theirs)
             steps = db.execute(query).all()
+        if not found:
+            abort(404, "This study has no such session. It may have been erased.")
         times = sorted(step.Response.response_ms for step in steps)
         # One long break must not squash every other trial into a sliver.
         span_ms = max(1.5 * times[len(times) * 9 // 10], 1000) if times else 0
         return self._render("session.html", summary=found[0], steps=steps, span_ms=span_ms)
 
     def state(self) -> Response | str:
-        from retouchlab_server.recruiting.hooks import change_state
-
+        """Pause or resume. The page may be older than a `close`, so the study's own state decides what is asked."""
         state = request.form.get("state", "")
         if state not in (State.OPEN, State.PAUSED):
             abort(400)
-        try:
-            notes = change_state(self._study, state)
-        except InputError as error:
-            notes = [str(error)]
-        return self.overview(notes) if notes else _redirect("./")
+        if self._study.state() == State.CLOSED and "reopen" not in request.form:
+            return self._render("reopen.html") if state == State.OPEN else _redirect("./")
+        for note in self._change_state(state):
+            flash(note)
+        return _redirect("./")
 
     def download(self, name: str) -> Response:
         from retouchlab_server.exporting.tables import tables
@@ -100,6 +104,20 @@ class Dashboard:
                 yield from table.csv_chunks(db)
 
         return Response(content(), mimetype="text/csv", headers={"Content-Disposition": "attachment"})
+
+    def _change_state(self, state: str) -> list[str]:
+        from retouchlab_server.recruiting.pausing import tell_platform
+
+        try:
+            set_state(self._study, state)
+            return self._platform_thread.submit(tell_platform, self._study).result(PLATFORM_SECONDS)
+        except InputError as error:
+            return [str(error)]
+        except TimeoutError:
+            return [
+                f"The study is {state} here, but the platform has not answered yet. We keep trying for a while; "
+                f"please check that it is {state} there too."
+            ]
 
     def _guard(self) -> Response | None:
         if request.endpoint in ("dashboard.login", "dashboard.without_slash"):

@@ -25,6 +25,8 @@ def test_an_invalid_link_names_the_contact(serve, page):
     page.goto(url)
     expect(page.locator("#end")).to_contain_text("Dr <b>, lab@example.org")
     assert page.get_attribute("#end a:visible", "href") == "mailto:lab@example.org"
+    page.goto(f"{url}/mistyped/link")
+    assert "lab@example.org" in page.inner_text("main")
 
 
 def test_without_a_contact_an_error_leads_to_the_consent_form(serve, page):

@@ -1,12 +1,17 @@
 // The link carries the secret after its #, which no server or proxy ever sees or logs.
-const secret = location.hash.slice(1);
-if (secret) history.replaceState(null, "", location.pathname + location.search);
-
-const login = document.getElementById("login");
-if (login && secret) {
+function takeSecret() {
+  const secret = location.hash.slice(1);
+  if (!secret) return;
+  history.replaceState(null, "", location.pathname + location.search);
+  const login = document.getElementById("login");
+  if (!login) return;
   login.secret.value = secret;
   login.submit();
 }
+
+takeSecret();
+// A link pasted over the login page differs only after its #, so the browser loads nothing.
+window.addEventListener("hashchange", takeSecret);
 
 // Refresh the overview, but not under someone who has scrolled down or is using the keyboard.
 const REFRESH_MS = 30_000;
