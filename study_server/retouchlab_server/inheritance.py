@@ -68,6 +68,7 @@ class Inheritance:
         for pair in anchors:
             heir = heirs[pair.id]
             heir.rated = heir.anchor = True
+            heir.person = heir.person or pair.person
         if calibration:
             names = [heirs[pair.id].item for pair in calibration]
             settings = override_settings(settings, {"calibration_items": names})
@@ -102,6 +103,8 @@ class Inheritance:
                 change=pair.change,
                 group=pair.group,
                 mask=folder / pair.mask if pair.mask else None,
+                person=pair.person,
+                subject_notes=pair.subject_notes,
             )
         )
         heir.rated = False

@@ -69,6 +69,10 @@ class Keys:
         """What stands for a platform id, whatever its letter case."""
         return _keyed_hash(self.identity, person.strip().casefold())
 
+    def payee(self, person: str) -> str:
+        """A person's name in the payment ledger. Unlike `person_key`, it survives the destruction of ids."""
+        return _keyed_hash(self.derive("recruiting"), f"ledger\npayee\n{person.strip().casefold()}")[:32]
+
     def token(self, observer: str) -> str:
         """What a browser shows to prove that a session is its own."""
         return self._signer.sign(observer).decode()

@@ -1,84 +1,115 @@
 """Erasing one participant, and destroying everyone's platform ids."""
 
-import dataclasses
 import time
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 
-from sqlalchemy import delete, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import or_, select
 
 from retouchlab_inputs.errors import InputError, counted
-from retouchlab_server.administration import find_session
-from retouchlab_server.exporting.writing import IDS_FILE
-from retouchlab_server.keys import new_secret
-from retouchlab_server.models import Action, Barred, Event, Participation, State, StudyRecord
-from retouchlab_server.places import count_in_progress, release_place
-from retouchlab_server.recruiting import hooks
-from retouchlab_server.storage.copies import BACKUPS, back_up
+from retouchlab_inputs.spreadsheets import unguard
+from retouchlab_server.models import Participation, State
+from retouchlab_server.places import count_in_progress
+from retouchlab_server.recruiting.erasure import before_destroying_ids, before_erasing
+from retouchlab_server.recruiting.pausing import change_state
+from retouchlab_server.removal.files import PAYOUTS, DatabaseCopy, TableCopy, recognise
+from retouchlab_server.removal.record import Removals, digest, read_record
+from retouchlab_server.removal.rows import kept_for_payment
+from retouchlab_server.removal.searching import files_in
+from retouchlab_server.removal.sweeping import Beyond
+from retouchlab_server.removal.tables import read_rows
+from retouchlab_server.storage.database import Database
 from retouchlab_server.study import Study
 
 
 @dataclass(frozen=True)
-class Erasure:
-    """What was erased, the files and folders that still hold it, and what that means for payment."""
+class Person:
+    """Someone to erase. One who was erased before is known only by what was typed."""
 
-    observer: str
-    backups: list[Path]
-    copies: list[Path]
-    notes: list[str]
+    observer: str | None
+    platform_id: str | None
 
 
-def erase_participant(study: Study, who: str) -> Erasure:
-    """Delete a person's session, answers and ids from the database and its files, and offer their place again."""
+def find_person(study: Study, who: str) -> Person:
+    """The person with this platform id or observer code: in the study, in a newer backup, or erased before."""
+    who = who.strip()
+    is_theirs = or_(Participation.observer == who.lower(), Participation.person_key == study.keys.person_key(who))
+    query = select(Participation.observer, Participation.person).where(is_theirs)
     with study.database.read() as db:
-        session = find_session(db, study, who)
-        copies = _written_elsewhere(db, [Action.COPY, Action.EXPORT], since=session.started_at)
-    notes = hooks.before_erasing(study, session.person) if session.person else []
-    with study.database.write() as db:
-        release_place(db, db.get_one(Participation, session.id))
-        db.execute(delete(Participation).where(Participation.id == session.id))
-        db.add(Event(action=Action.ERASE, detail=session.observer))
-    study.database.scrub()
-    backups = [path for path in _backups(study) if session.observer.encode() in path.read_bytes()]
-    return Erasure(session.observer, backups, copies, notes)
+        if session := db.execute(query).first():
+            return Person(*session)
+        is_kept = study.keys.payee(who) in kept_for_payment(db)
+    removals = read_record(study.folder).removals
+    if digest(who.lower()) in removals.erased:
+        return Person(who.lower(), None)
+    for path in files_in(study.folder, study.database.path):
+        if path.is_file() and recognise(path, study.keys) is DatabaseCopy:
+            with closing(Database(path)) as backup, backup.read() as db:
+                if session := db.execute(query).first():
+                    return Person(*session)
+    if is_kept or _erased_name(study, who) in removals.erased_people:
+        return Person(None, who)
+    raise InputError(f"No session belongs to {who}. Give a platform id, or an observer code such as obs-1a2b3c4d5e6f.")
 
 
-def destroy_ids(study: Study) -> list[Path]:
-    """Close the study and destroy every platform id, and its hash. Returns what outside the folder still holds ids.
+def payouts_to(study: Study, person: Person) -> list[str]:
+    """A line for each payout that erasing would leave without its id. Only the researcher knows if it was paid."""
+    lines = []
+    for path in sorted((study.folder / PAYOUTS).glob("*.csv")):
+        if person.platform_id and recognise(path, study.keys) is TableCopy:
+            with path.open("rb") as file:
+                lines += [
+                    f"{path.name} lists {row['amount']} {row['currency']} for {person.platform_id}. Erasing strikes "
+                    "the id from that file, so pay them now if you have not yet."
+                    for row in read_rows(file)
+                    if unguard(row["participant"]).casefold() == person.platform_id.casefold()
+                ]
+    return lines
 
-    The study's own backups hold them too, so one new backup takes their place.
-    """
+
+def erase_participant(study: Study, person: Person) -> tuple[Beyond, list[str]]:
+    """Delete a person's session, answers and ids, and offer their place again. Also returns notes about their pay."""
+    removals, notes = Removals(erased={digest(person.observer)} if person.observer else set()), []
+    if person.platform_id:
+        notes = before_erasing(study, person.platform_id)
+        removals.erased_people = {_erased_name(study, person.platform_id)}
+        with study.database.read() as db:
+            removals.unpaid = set(kept_for_payment(db))
+        if study.keys.payee(person.platform_id) in removals.unpaid:
+            notes.append("When they are paid, erase their id again: it will be in the payout file.")
+    study.sweeper.remove(removals, filter(None, (person.observer, person.platform_id)))
+    return study.sweeper.sweep(), notes
+
+
+def destroy_ids(study: Study, tell: Callable[[str], None]) -> Beyond:
+    """Close the study, here and on its platform, and destroy every platform id, its hash and the key of the hashes."""
     with study.database.read() as db:
-        if at_work := count_in_progress(db, study.settings.enrolment):
-            raise InputError(
-                f"The ids are still needed for {counted(at_work, 'session')} under way. "
-                "Close the study, and wait: a session ends when it is finished, or after "
-                f"{study.settings.enrolment.idle_minutes:g} minutes without an answer."
-            )
-    hooks.before_destroying_ids(study)
-    with study.database.write() as db:
-        db.execute(
-            update(Participation).values(person=None, person_key=None, attempt=None, batch=None, browser_key=None)
+        at_work, kept = count_in_progress(db, study.settings.enrolment), kept_for_payment(db)
+    if study.record().ids_destroyed_at:
+        return _sweep_ids(study, kept)
+    if at_work:
+        raise InputError(
+            f"The ids are still needed for {counted(at_work, 'session')} under way. "
+            "Close the study, and wait: a session ends when it is finished, or after "
+            f"{study.settings.enrolment.idle_minutes:g} minutes without an answer."
         )
-        db.execute(delete(Barred))
-        db.execute(update(StudyRecord).values(state=State.CLOSED, ids_destroyed_at=time.time()))
-        db.add(Event(action=Action.DESTROY_IDS))
-        copies = _written_elsewhere(db, [Action.COPY])
-        id_files = [folder / IDS_FILE for folder in _written_elsewhere(db, [Action.EXPORT])]
-    dataclasses.replace(study.keys, identity=new_secret()).write(study.folder)
-    if outdated := _backups(study):
-        back_up(study.database, study.folder, "without-ids")
-    for path in outdated:
-        path.unlink()
-    study.database.scrub()
-    return copies + [path for path in id_files if path.is_file()]
+    before_destroying_ids(study)
+    if study.state() != State.CLOSED:
+        try:
+            notes = change_state(study, State.CLOSED)
+        except InputError as error:
+            notes = [str(error)]
+        for note in notes:
+            tell(note)
+    return _sweep_ids(study, kept)
 
 
-def _backups(study: Study) -> list[Path]:
-    return sorted(path for path in (study.folder / BACKUPS).glob("*") if path.is_file())
+def _sweep_ids(study: Study, kept: dict[str, str]) -> Beyond:
+    study.sweeper.remove(Removals(ids_destroyed_at=time.time()), kept.values())
+    return study.sweeper.sweep()
 
 
-def _written_elsewhere(db: Session, actions: list[Action], since: float = 0) -> list[Path]:
-    places = db.scalars(select(Event.detail).where(Event.action.in_(actions), Event.at >= since).distinct())
-    return sorted(map(Path, places))
+def _erased_name(study: Study, platform_id: str) -> str:
+    """Not the hash that their session had, which is to go as well."""
+    return study.keys.person_key(f"erased\n{platform_id}")

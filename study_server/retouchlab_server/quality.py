@@ -20,7 +20,7 @@ class Quality:
 
 def assess(study: Study, screen: str = "default") -> Quality:
     """Screen the completed sessions as `retouchlab analyze` does."""
-    ratings, names, _ = numbered_ratings(study)
+    ratings, names, _ = numbered_ratings(study.database)
     settings = study.served_settings()
     screening = screen_observers(
         ratings,

@@ -1,6 +1,9 @@
 """A study's folder, opened."""
 
+import logging
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,9 +12,12 @@ from typing import TYPE_CHECKING, Self
 from sqlalchemy import select
 
 from retouchlab_inputs.errors import InputError
+from retouchlab_server.gitignore import upgrade_gitignore
 from retouchlab_server.keys import Keys
-from retouchlab_server.models import Pair, State, StudyRecord
+from retouchlab_server.models import Action, Event, Pair, State, StudyRecord
 from retouchlab_server.places import IS_CALIBRATION
+from retouchlab_server.removal.record import copying_lock, editing_record
+from retouchlab_server.removal.sweeping import Sweeper
 from retouchlab_server.settings import Settings
 from retouchlab_server.settings_file import read_settings
 from retouchlab_server.storage.database import Database
@@ -21,6 +27,7 @@ from retouchlab_server.summaries import SessionSummary, summarise_sessions
 if TYPE_CHECKING:
     import pandas as pd
 
+log = logging.getLogger(__name__)
 SETTINGS_FILE = "study.toml"
 
 
@@ -42,14 +49,21 @@ class Study:
     database: Database
 
     @classmethod
-    def open(cls, folder: Path | str) -> Self:
-        """Open a study, and bring its database up to date."""
+    def open(cls, folder: Path | str, *, move: bool = False) -> Self:
+        """Open a study, and bring its database up to date. Only with `move` does it go to an empty PostgreSQL one."""
         if not is_study(folder):
             raise InputError(f"{folder} is not a study: it has no {SETTINGS_FILE}. Make one with `retouchlab init`.")
         folder = Path(folder).resolve()
         settings, keys = read_settings(folder / SETTINGS_FILE), Keys.read(folder)
         url = os.environ.get(URL_VARIABLE) or settings.database_url
-        return cls(folder, settings, keys, open_database(folder, url, keys.fingerprint))
+        database = open_database(folder, url, keys.fingerprint, move=move)
+        try:
+            upgrade_gitignore(folder)
+            Sweeper(folder, database).catch_up()
+        except BaseException:
+            database.close()
+            raise
+        return cls(folder, settings, Keys.read(folder), database)  # Catching up may have destroyed a key.
 
     def __enter__(self) -> Self:
         return self
@@ -66,6 +80,28 @@ class Study:
     def fingerprint(self) -> str:
         """A public name, by which a running server can be recognised as this study's."""
         return self.keys.fingerprint
+
+    @property
+    def sweeper(self) -> Sweeper:
+        """What removes people's data from the study and its copies."""
+        return Sweeper(self.folder, self.database)
+
+    @contextmanager
+    def copying(self, target: Path, action: Action | None = None) -> Iterator[None]:
+        """Read data and write them to `target` inside this block, so that a removal will reach or name the copy."""
+        target = target.resolve()
+        if self.database.read_only:
+            log.warning("%s cannot be written to, so a later erasure will not know of %s.", self.folder, target)
+            yield
+            return
+        with copying_lock(self.folder):
+            if not target.is_relative_to(self.folder):
+                with editing_record(self.folder) as record:  # Noted first: a kill leaves a draft there.
+                    record.places.add(str(target))
+            yield
+        if action:
+            with self.database.write() as db:
+                db.add(Event(action=action, detail=str(target)))
 
     @cached_property
     def simulated(self) -> bool:
@@ -96,22 +132,22 @@ class Study:
             return summarise_sessions(db, self.settings.enrolment)
 
     def pairs(self) -> "pd.DataFrame":
-        """The pairs being rated: `item`, `group`, and absolute paths of the originals (`before`, `after`, `mask`)."""
+        """The pairs being rated: `item`, `group`, `person`, and the originals' paths (`before`, `after`, `mask`)."""
         from retouchlab_server.frames import pairs_frame
 
-        return pairs_frame(self)
+        return pairs_frame(self.database, self.folder)
 
     def ratings(self) -> "pd.DataFrame":
         """One row per rated trial of a completed session: `observer, item, trial, rating, toggles, response_ms`."""
         from retouchlab_server.frames import ratings_frame
 
-        return ratings_frame(self)
+        return ratings_frame(self.database)
 
     def observers(self) -> "pd.DataFrame":
         """One row per session, indexed by observer, without platform ids or comments."""
         from retouchlab_server.frames import observers_frame
 
-        return observers_frame(self)
+        return observers_frame(self.sessions())
 
     def stimulus_items(self) -> dict[str, str]:
         """The item behind each image address, as the participant interface gives it (`stimuli/NAME.jpg`)."""

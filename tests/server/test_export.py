@@ -2,14 +2,16 @@ import json
 import shutil
 import tracemalloc
 from collections import Counter
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
+from retouchlab_server.creation import create_study
 from retouchlab_server.exporting import tables
 from retouchlab_server.exporting.reading import Export
 from retouchlab_server.exporting.writing import export_study
-from tests.server.helpers import SHORT, Participant, answer, files_holding, make_study, read_csv
+from tests.server.helpers import SHORT, Participant, answer, files_holding, make_study, new_pairs, read_csv
 
 FORMULA = '=HYPERLINK("x"),\r\n<script>alert(1)</script>'
 
@@ -132,3 +134,12 @@ def test_an_export_puts_no_ids_into_an_archive(sqlite_study, run, tmp_path):
     run("archive", sqlite_study.folder, "--out", tmp_path / "public")
     assert run("export", sqlite_study.folder, "--out", tmp_path / "public", "--ids").exit_code == 2
     assert not (tmp_path / "public" / "ids.csv").exists()
+
+
+def test_whom_to_measure_is_carried_into_exports_and_follow_ups(tmp_path, run):
+    pairs = [replace(pair, person=2 if pair.item == "pair1" else None) for pair in new_pairs(tmp_path / "photos", 3)]
+    with create_study(tmp_path / "study", pairs)[0] as study:
+        run("archive", study.folder, "--out", tmp_path / "archive", "--photos")
+        with create_study(tmp_path / "next", [], inherit_from=study.folder)[0] as follow_up:
+            for source in (study, follow_up, Export.open(tmp_path / "archive")):
+                assert dict(source.pairs()[["item", "person"]].values) == {"pair0": None, "pair1": 2, "pair2": None}

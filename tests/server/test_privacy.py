@@ -40,20 +40,20 @@ def test_withdrawing_deletes_the_answers_for_good(study, client, after_finishing
     assert study_progress(study).places_remaining == 5
 
 
-def test_erasing_leaves_no_trace_but_in_the_backups_that_it_names(study, client, run, tmp_path):
+def test_erasing_leaves_no_trace_but_in_the_copies_elsewhere_that_it_names(study, client, run, tmp_path):
     bob = Participant(client, "bob").complete()
     run("backup", study.folder)
     ann = Participant(client, "Annabel-4711").complete()
     ann.post("questionnaire", comment="I live at Rosewood")
-    backup = run("backup", study.folder, "--json").json["backup"]
+    run("backup", study.folder)
     run("export", study.folder, "--out", tmp_path / "out")
     assert run("erase", study.folder, "annabel-4711").exit_code == 2
     assert len(stored(study, ann)) == 10
 
     erased = run("erase", study.folder, "annabel-4711", "--yes", "--json").json
-    assert (erased["backups"], erased["copies"]) == ([backup], [str(tmp_path / "out")])
+    assert (erased["backups"], erased["copies"]) == ([], [str(tmp_path / "out")])
     for trace in ("Annabel", "Rosewood", study.keys.person_key("Annabel-4711")):
-        assert [str(study.folder / "backups" / name) for name in files_holding(study.folder, trace)] == [backup]
+        assert files_holding(study.folder, trace) == []
     assert [session.observer for session in study.sessions()] == [bob.observer]
     assert refusal(ann.save(ann.steps)) == (401, "no_session")
     assert study_progress(study).places_remaining == 5

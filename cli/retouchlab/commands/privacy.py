@@ -1,16 +1,17 @@
 """`retouchlab erase` and `destroy-ids`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from retouchlab.options import JsonFlag, StudyFolder, YesFlag
 from retouchlab.terminal import command, confirm, finish, print_json, say, warn
-from retouchlab_inputs.errors import InputError
+
+if TYPE_CHECKING:
+    from retouchlab_server.removal.sweeping import Beyond
+    from retouchlab_server.study import Study
 
 app = typer.Typer()
-
-POSTGRES_NOTE = "The PostgreSQL server's own backups and write-ahead log are its administrator's to clear."
 
 
 @app.command()
@@ -20,55 +21,55 @@ def erase(
     yes: YesFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Delete everything about one participant, and name the backups that still hold them."""
-    from retouchlab_server.administration import find_session
-    from retouchlab_server.privacy import erase_participant
+    """Delete everything about one participant from the study's folder, and name the copies elsewhere."""
+    from retouchlab_server.privacy import erase_participant, find_person, payouts_to
+    from retouchlab_server.storage.copies import BACKUPS
     from retouchlab_server.study import Study
 
     with Study.open(folder) as study:
-        with study.database.read() as db:
-            observer = find_session(db, study, participant).observer
-        confirm(f"Delete the session of {observer} and all its ratings, for good?", yes=yes)
-        erasure = erase_participant(study, observer)
+        person = find_person(study, participant)
+        name, payouts = person.observer or participant, payouts_to(study, person)
+        for line in payouts:
+            warn(line)
+        confirm(f"Delete {name} from the study and from its backups, exports and analyses, for good?", yes=yes)
+        beyond, notes = erase_participant(study, person)
     if as_json:
-        print_json(vars(erasure))
+        backups = [path for path in beyond.holding if path.parent == study.folder / BACKUPS]
+        copies = [path for path in beyond.holding + beyond.not_found if path not in backups]
+        print_json({"observer": person.observer, "backups": backups, "copies": copies, "notes": payouts + notes})
         return
-    say(f"Erased {observer}.")
-    for line in (*erasure.notes, *(f"Still held in {path}" for path in (*erasure.backups, *erasure.copies))):
+    say(f"Erased {name}.")
+    for line in notes:
         say(line)
-    if not study.database.path:
-        say(POSTGRES_NOTE)
-    if erasure.backups:
-        finish({}, {"Make a new backup, then delete those": command("backup", folder)})
+    _name_the_rest(study, beyond)
+    finish({}, {"Bring the analysis up to date": command("analyze", folder)})
 
 
 @app.command()
 def destroy_ids(folder: StudyFolder, yes: YesFlag = False, as_json: JsonFlag = False) -> None:
     """Close a study and destroy all platform ids, once everyone is paid."""
     from retouchlab_server import privacy
-    from retouchlab_server.recruiting.hooks import change_state
     from retouchlab_server.study import Study
 
     with Study.open(folder) as study:
         confirm(
-            "Close the study, destroy all platform ids and payout files, and replace its backups with one that has "
-            "no ids? Afterwards nobody can be paid, found by id, or kept out of a follow-up.",
+            "Close the study, and destroy the payout files and all platform ids, in its backups and exports too? "
+            "Afterwards nobody can be paid, found by id, or kept out of a follow-up.",
             yes=yes,
         )
-        was_closed = study.state() == "closed"
-        elsewhere = privacy.destroy_ids(study)
-        try:
-            notes = [] if was_closed else change_state(study, "closed")
-        except InputError as error:
-            notes = [str(error)]
-    for note in notes:
-        warn(note)
+        beyond = privacy.destroy_ids(study, warn)
     if as_json:
-        print_json({"still_held_in": elsewhere})
+        print_json({"still_held_in": beyond.holding + beyond.not_found})
         return
     say("The platform ids are destroyed, and the study is closed.")
-    for path in elsewhere:
-        say(f"Still held in {path}")
-    if not study.database.path:
-        say(POSTGRES_NOTE)
+    _name_the_rest(study, beyond)
     finish({}, {"Make a version to publish": command("archive", folder, "--out", "archive.zip")})
+
+
+def _name_the_rest(study: "Study", beyond: "Beyond") -> None:
+    for path in beyond.holding:
+        say(f"Still held in {path}")
+    for path in beyond.not_found:
+        say(f"Perhaps still held in the copy that was written to {path}, which is not there now.")
+    if not study.database.path:
+        say("The PostgreSQL server's own backups and write-ahead log are its administrator's to clear.")

@@ -160,6 +160,7 @@ def _pairs(*, with_reasons: bool) -> Table:
         "before": (Pair.before, "The original, relative to the study's folder. Its name is its SHA-256."),
         "after": (Pair.after, "The retouched photo, likewise."),
         "mask": (Pair.mask, "The researcher's own mask of regions, if any."),
+        "person": (Pair.person, "Whom to measure, counted from 1 at the left. Empty means whoever was retouched."),
         "before_stimulus": (Pair.before_stimulus, "The image that was shown for the original."),
         "after_stimulus": (Pair.after_stimulus, "The image that was shown for the retouched photo."),
         "width": (Pair.width, "Width of both, in pixels."),
@@ -210,4 +211,12 @@ def _events() -> Table:
     def rows(db: Session) -> Iterator[tuple]:
         return ((iso_time(e.at), e.action, e.detail) for e in db.scalars(select(Event).order_by(Event.id)))
 
-    return Table("events.csv", {"at": "When.", "action": "What the researcher did.", "detail": "To what."}, rows)
+    return Table(
+        "events.csv",
+        {
+            "at": "When.",
+            "action": "What the researcher did.",
+            "detail": "To what. An erased session is named by a hash of its code.",
+        },
+        rows,
+    )

@@ -9,12 +9,15 @@ from sqlalchemy import select
 
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.files import check_unused, new_folder
-from retouchlab_server.exporting.reading import DESCRIPTION_FILE, FORMAT
+from retouchlab_inputs.options import refuse_options
+from retouchlab_server.exporting.reading import FORMAT
 from retouchlab_server.exporting.tables import Table, tables
-from retouchlab_server.models import Action, Event, Pair
+from retouchlab_server.gitignore import PRIVATE_IN_EXPORT, ignore
+from retouchlab_server.models import Action, Pair
+from retouchlab_server.removal.files import DESCRIPTION_FILE
+from retouchlab_server.removal.tables import IDS_FILE
 from retouchlab_server.study import Study
 
-IDS_FILE = "ids.csv"
 ARCHIVE_README = """\
 # {title}
 
@@ -27,6 +30,8 @@ ARCHIVE_README = """\
 
 def export_study(study: Study, folder: Path, *, with_ids: bool = False) -> list[Path]:
     """Write every table from one moment of the database, replacing an earlier export of this study."""
+    if study.record().ids_destroyed_at:
+        refuse_options("this study's ids were destroyed", ids=with_ids)
     chosen = tables(study, with_ids=with_ids)
     names = [DESCRIPTION_FILE, *(table.name for table in chosen)]
     if _is_export_of(folder, study):
@@ -36,27 +41,24 @@ def export_study(study: Study, folder: Path, *, with_ids: bool = False) -> list[
             f"{folder} has its own {listed(taken)}, which an export would overwrite. Choose another --out."
         )
     folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder) as draft:
+    ignore(folder, PRIVATE_IN_EXPORT)
+    with study.copying(folder, Action.EXPORT), tempfile.TemporaryDirectory(prefix=".draft-", dir=folder) as draft:
         _write(study, chosen, Path(draft))
-        written = [(Path(draft) / name).replace(folder / name) for name in names]
-    with study.database.write() as db:
-        db.add(Event(action=Action.EXPORT, detail=str(folder.resolve())))
-    return written
+        return [(Path(draft) / name).replace(folder / name) for name in names]
 
 
 def archive_study(study: Study, target: Path, *, with_photos: bool = False) -> None:
     """Write a folder, or a .zip file, that holds no secret, platform id, comment or clock time."""
     check_unused(target)
-    if target.suffix.lower() == ".zip":
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".draft-", dir=target.parent) as draft:
-            folder = Path(draft) / target.stem
-            _write_archive(study, folder, with_photos)
-            Path(shutil.make_archive(str(folder), "zip", draft, target.stem)).replace(target)
-    else:
-        _write_archive(study, target, with_photos)
-    with study.database.write() as db:
-        db.add(Event(action=Action.EXPORT, detail=str(target.resolve())))
+    with study.copying(target, Action.EXPORT):
+        if target.suffix.lower() == ".zip":
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(prefix=".draft-", dir=target.parent) as draft:
+                folder = Path(draft) / target.stem
+                _write_archive(study, folder, with_photos)
+                Path(shutil.make_archive(str(folder), "zip", draft, target.stem)).replace(target)
+        else:
+            _write_archive(study, target, with_photos)
 
 
 def _write_archive(study: Study, folder: Path, with_photos: bool) -> None:
