@@ -30,7 +30,7 @@ from retouchlab_metric.patterns.selection import active_bands, amplitude_spectru
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
-from tests.patterns import collages, oracle, scenes
+from tests.metric.patterns import collages, oracle, scenes
 
 FIRST_SEED = 1000  # The settings were chosen on lower ones.
 MIN_ACCURACY = 0.85

@@ -15,7 +15,7 @@ from harness import SHARED, Targets, best_time, main
 from PIL import Image
 
 from retouchlab_inputs.images import read_image
-from retouchlab_metric.frames import stretching
+from retouchlab_metric.alignment.grids import stretching
 from retouchlab_metric.regions import NoPersonFound, Regions, find_regions
 
 STREET = sorted((SHARED / "images" / "body_masks").glob("*.jpg"))

@@ -35,7 +35,7 @@ from retouchlab_inputs.images import read_image
 from retouchlab_inputs.pairs import read_pairs
 from retouchlab_metric import measure
 from retouchlab_metric.batch import measure_pairs
-from retouchlab_metric.extended import extended_statistics
+from retouchlab_metric.pair.extended import extended_statistics
 from retouchlab_metric.patterns.texture import texture_change
 from retouchlab_metric.regions import find_regions, read_regions, save_regions
 from retouchlab_metric.stimuli import prepare_stimuli

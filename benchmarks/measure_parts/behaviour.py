@@ -7,8 +7,8 @@ from measure_parts.photos import IMAGES, PORTRAITS, portrait
 from scipy.stats import spearmanr
 
 from retouchlab_metric.regions import Regions, find_regions
-from tests.measure import edits
-from tests.measure.effects import BODY, FACE, FILTER, SSIM, effect, yardstick
+from tests.metric import edits
+from tests.metric.effects import BODY, FACE, FILTER, SSIM, effect, yardstick
 
 
 def invariance(targets: Targets) -> None:

@@ -7,7 +7,7 @@ from harness import SHARED
 
 from retouchlab_inputs.images import read_image
 from retouchlab_metric.regions import Regions, find_regions
-from tests.measure import edits
+from tests.metric import edits
 
 IMAGES = SHARED / "images"
 PORTRAITS = (

@@ -15,7 +15,7 @@ from measure_parts.photos import IMAGES, PORTRAITS, portrait
 from retouchlab_inputs.images import read_image
 from retouchlab_metric import measure
 from retouchlab_metric.regions import NoPersonFound
-from tests.measure import edits
+from tests.metric import edits
 
 
 def known_warps(targets: Targets) -> None:

@@ -8,7 +8,7 @@ from harness import RETOUCHLAB, Targets, run_measured
 from measure_parts.photos import PORTRAITS, portrait
 from PIL import Image
 
-from tests.measure import edits
+from tests.metric import edits
 
 _EDITS, _QUALITIES = 39, range(85, 97)  # 468 pairs, no two alike.
 

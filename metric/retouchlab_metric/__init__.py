@@ -1,7 +1,7 @@
 """Kee and Farid's measurement of photo retouching, and the metric that is trained on it."""
 
-from retouchlab_metric.measurement import METHOD_VERSION, Measurement
-from retouchlab_metric.statistics import STATISTICS
-from retouchlab_metric.subject import measure
+from retouchlab_metric.features.measurement import METHOD_VERSION, Measurement
+from retouchlab_metric.features.statistics import STATISTICS
+from retouchlab_metric.pair.subject import measure
 
 __all__ = ["METHOD_VERSION", "STATISTICS", "Measurement", "measure"]

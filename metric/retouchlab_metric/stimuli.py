@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from retouchlab_metric.alignment import CannotAlign, align
-from retouchlab_metric.frames import Frame, centring
+from retouchlab_metric.alignment.grids import Grid, centring
 
 _CHANGE_SIDE = 256
 
@@ -38,14 +38,14 @@ def prepare_stimuli(before: np.ndarray, after: np.ndarray, *, max_side: int) -> 
     Photos that cannot be aligned are centred and cut to one shape.
     """
     try:
-        frame, aligned = align(before, after).frame, True
+        grid, aligned = align(before, after).grid, True
     except CannotAlign:
         zoom = min(before.shape[0] / after.shape[0], before.shape[1] / after.shape[1])
-        frame, aligned = Frame(centring(after.shape, before.shape, zoom), np.eye(3), after.shape[:2]), False
-    frame = frame.band_limited()
-    frame = frame.zoomed(min(1.0, max_side / max(frame.shape)))
-    before, after = frame.show(before, after)
-    height, width = frame.shape
+        grid, aligned = Grid(centring(after.shape, before.shape, zoom), np.eye(3), after.shape[:2]), False
+    grid = grid.band_limited()
+    grid = grid.zoomed(min(1.0, max_side / max(grid.shape)))
+    before, after = grid.show(before, after)
+    height, width = grid.shape
     return Stimuli(_encode(before), _encode(after), "image/jpeg", width, height, _change(before, after), aligned)
 
 

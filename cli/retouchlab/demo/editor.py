@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from retouchlab.demo.portraits import Portrait
-from retouchlab_metric.frames import move_along
+from retouchlab_metric.alignment.grids import move_along
 
 # How much each tool at full strength sways a simulated observer. These are invented, not measured on people.
 SALIENCE = {"liquify": 0.9, "slimming": 0.8, "eyes": 0.6, "smoothing": 0.7, "sharpening": 0.25, "makeup": 0.45}

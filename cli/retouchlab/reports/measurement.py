@@ -13,7 +13,7 @@ from matplotlib.transforms import BboxTransformTo, ScaledTranslation
 from retouchlab.reports import style
 from retouchlab.reports.patterns_texture import draw_texture_change
 from retouchlab_metric import Measurement
-from retouchlab_metric.frames import luminance, window_around
+from retouchlab_metric.alignment.grids import luminance, window_around
 from retouchlab_metric.patterns.texture import texture_change
 from retouchlab_metric.regions import Part, Regions
 

@@ -10,8 +10,8 @@ import numpy as np
 from retouchlab_inputs.errors import InputError
 from retouchlab_metric.alignment.borders import inside_borders
 from retouchlab_metric.alignment.fitting import fit_similarity
+from retouchlab_metric.alignment.grids import Grid, centring, move, resample, shared_grid, stretching, zoom_of
 from retouchlab_metric.alignment.matching import Matches, match_features, outlines_agree, track_corners
-from retouchlab_metric.frames import Frame, centring, move, resample, shared_frame, stretching, zoom_of
 
 MIN_SIDE = 32
 MAX_ELONGATION = 20
@@ -28,7 +28,7 @@ class CannotAlign(InputError):
 class Alignment:
     """The view that both photos show, on the after photo's pixels, and the (N, 2) points there that were compared."""
 
-    frame: Frame
+    grid: Grid
     points: np.ndarray
     matched: np.ndarray
 
@@ -42,7 +42,7 @@ class Alignment:
 
 @dataclass(frozen=True, eq=False)
 class _Attempt:
-    frame: Frame
+    grid: Grid
     matches: Matches
 
 
@@ -54,14 +54,14 @@ def align(before: np.ndarray, after: np.ndarray) -> Alignment:
     resized = _resizing(before.shape, after.shape)
     attempt = _best_attempt(before, after)
     if attempt and (attempt.matches.share > _CONVINCING_SHARE or attempt.matches.clustered() >= _MIN_CLUSTERED):
-        frame, matches = attempt.frame, attempt.matches
-        points, matched = move(matches.after, frame.to_after), matches.matched
-        partners = move(matches.before[matched], frame.to_before)
-        to_before = fit_similarity(points[matched], partners, pixel=zoom_of(frame.to_before), unmoved=resized)
-        if shared := shared_frame(to_before, before.shape, after.shape):
+        grid, matches = attempt.grid, attempt.matches
+        points, matched = move(matches.after, grid.to_after), matches.matched
+        partners = move(matches.before[matched], grid.to_before)
+        to_before = fit_similarity(points[matched], partners, pixel=zoom_of(grid.to_before), unmoved=resized)
+        if shared := shared_grid(to_before, before.shape, after.shape):
             return Alignment(_without_borders(shared, before, after), points, matched)
     if resized is not None and outlines_agree(before, after):  # Strong blur or noise leaves no detail to match.
-        return Alignment(Frame(resized, np.eye(3), after.shape[:2]), np.empty((0, 2)), np.empty(0, bool))
+        return Alignment(Grid(resized, np.eye(3), after.shape[:2]), np.empty((0, 2)), np.empty(0, bool))
     raise CannotAlign(
         "The two images are not versions of one photo: too little of their detail matches. "
         "Check that they are paired rightly, and that neither is mirrored."
@@ -88,11 +88,11 @@ def _resizing(before: tuple[int, ...], after: tuple[int, ...]) -> np.ndarray | N
 def _best_attempt(before: np.ndarray, after: np.ndarray) -> _Attempt | None:
     best = None
     for guess in _guesses(before, after):
-        if shared := shared_frame(guess, before.shape, after.shape):
-            frame = shared.band_limited().within(_THUMBNAIL_AREA)
-            matches = track_corners(*frame.show(before, after))
+        if shared := shared_grid(guess, before.shape, after.shape):
+            grid = shared.band_limited().within(_THUMBNAIL_AREA)
+            matches = track_corners(*grid.show(before, after))
             if best is None or matches.share > best.matches.share:
-                best = _Attempt(frame, matches)
+                best = _Attempt(grid, matches)
             if matches.share > _CONVINCING_SHARE:
                 break
     return best
@@ -112,15 +112,15 @@ def _guesses(before: np.ndarray, after: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def _thumbnail(image: np.ndarray, area: int) -> tuple[np.ndarray, np.ndarray]:
-    frame = Frame(np.eye(3), np.eye(3), image.shape[:2]).within(area)
-    return resample(image, frame.to_after, frame.shape), frame.to_after
+    grid = Grid(np.eye(3), np.eye(3), image.shape[:2]).within(area)
+    return resample(image, grid.to_after, grid.shape), grid.to_after
 
 
-def _without_borders(frame: Frame, before: np.ndarray, after: np.ndarray) -> Frame:
-    small = frame.band_limited().within(_THUMBNAIL_AREA)
+def _without_borders(grid: Grid, before: np.ndarray, after: np.ndarray) -> Grid:
+    small = grid.band_limited().within(_THUMBNAIL_AREA)
     window = inside_borders(*small.show(before, after))
     rows, columns = (
         slice(math.ceil(kept.start * full / side), kept.stop * full // side)
-        for kept, full, side in zip(window, frame.shape, small.shape, strict=True)
+        for kept, full, side in zip(window, grid.shape, small.shape, strict=True)
     )
-    return frame.cropped((rows, columns))
+    return grid.cropped((rows, columns))

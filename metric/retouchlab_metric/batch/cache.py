@@ -12,8 +12,8 @@ import platformdirs
 import retouchlab_inputs
 from retouchlab_inputs.files import file_digest, write_atomically
 from retouchlab_metric.batch.jobs import Job, Outcome
-from retouchlab_metric.extended import EXTENDED_VERSION
-from retouchlab_metric.measurement import METHOD_VERSION
+from retouchlab_metric.features.measurement import METHOD_VERSION
+from retouchlab_metric.pair.extended import EXTENDED_VERSION
 from retouchlab_metric.regions import models_available
 
 FOLDER_VARIABLE = "RETOUCHLAB_CACHE"

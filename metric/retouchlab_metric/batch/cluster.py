@@ -12,8 +12,8 @@ from typing import Any
 
 from retouchlab_inputs.errors import InputError
 from retouchlab_metric.batch.jobs import Job, Outcome, run_job
-from retouchlab_metric.extended import EXTENDED_VERSION
-from retouchlab_metric.measurement import METHOD_VERSION
+from retouchlab_metric.features.measurement import METHOD_VERSION
+from retouchlab_metric.pair.extended import EXTENDED_VERSION
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 120

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_metric.extended import baseline_statistics, extended_statistics
-from retouchlab_metric.measurement import Measurement
-from retouchlab_metric.pair_files import measure_files
+from retouchlab_metric.features.measurement import Measurement
+from retouchlab_metric.pair.extended import baseline_statistics, extended_statistics
+from retouchlab_metric.pair.files import measure_files
 
 
 @dataclass(frozen=True)

@@ -19,10 +19,10 @@ from retouchlab_metric.batch.cluster import connect
 from retouchlab_metric.batch.jobs import Job, Outcome, run_job
 from retouchlab_metric.batch.lanes import run_in_lanes
 from retouchlab_metric.batch.local import LocalLanes
-from retouchlab_metric.extended import EXTENDED_VERSION
-from retouchlab_metric.measurement import METHOD_VERSION, Measurement
+from retouchlab_metric.features.measurement import METHOD_VERSION, Measurement
+from retouchlab_metric.features.statistics import STATISTICS
+from retouchlab_metric.pair.extended import EXTENDED_VERSION
 from retouchlab_metric.regions import fetch_models
-from retouchlab_metric.statistics import STATISTICS
 
 _JOBS_A_WORKER = 2  # With fewer, starting a process costs more than it saves.
 

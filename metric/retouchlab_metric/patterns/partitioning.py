@@ -12,11 +12,11 @@ from retouchlab_metric.patterns.bank import Band, FilterBank
 from retouchlab_metric.patterns.checks import checked_array
 from retouchlab_metric.patterns.comparison import compare_bands, interior
 from retouchlab_metric.patterns.correlation import correlation_distance
-from retouchlab_metric.patterns.echoes import find_echoes
 from retouchlab_metric.patterns.results import Partition, Pattern
 from retouchlab_metric.patterns.selection import active_bands, amplitude_spectrum
 from retouchlab_metric.patterns.settings import RECOMMENDED, Settings
 from retouchlab_metric.patterns.shared_bands import Textures, find_textures, is_textured
+from retouchlab_metric.patterns.spillover import find_echoes
 
 MOST_PATTERNS = 24  # That can be asked for.
 

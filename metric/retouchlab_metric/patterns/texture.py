@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 from scipy import fft
 
-from retouchlab_metric.frames import luminance, resample, stretching, window_around
-from retouchlab_metric.measurement import Measurement
+from retouchlab_metric.alignment.grids import luminance, resample, stretching, window_around
+from retouchlab_metric.alignment.tone import fit_tone_curves, toned_luminance
+from retouchlab_metric.features.measurement import Measurement
 from retouchlab_metric.patterns.bank import WAVELENGTHS, Band, FilterBank
 from retouchlab_metric.patterns.correlation import correlation_distance, correlation_matrix
-from retouchlab_metric.tone import fit_tone_curves, toned_luminance
 
 FACE_WIDTH = 200  # In pixels, which makes the wavelengths 2%, 4%, 8% and 16% of it.
 SCALE_NAMES = dict(zip(WAVELENGTHS, ("pores", "fine lines", "wrinkles", "contours"), strict=True))

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
-from retouchlab_metric.frames import move
+from retouchlab_metric.alignment.grids import move
 from retouchlab_metric.regions import mesh
 from retouchlab_metric.regions.colour_cut import ColourCut
 from retouchlab_metric.regions.faces import Face

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from scipy.special import expit
 
-from retouchlab_metric.frames import move
+from retouchlab_metric.alignment.grids import move
 from retouchlab_metric.regions.models import fetch_models
 from retouchlab_metric.regions.views import Photo, View
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import cv2
 import numpy as np
 
-from retouchlab_metric.frames import move, stretching
+from retouchlab_metric.alignment.grids import move, stretching
 
 Source = Literal["auto", "mask", "whole"]
 

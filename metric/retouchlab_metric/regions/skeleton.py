@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from retouchlab_metric.frames import move
+from retouchlab_metric.alignment.grids import move
 from retouchlab_metric.regions import bodies
 from retouchlab_metric.regions.people import Person
 from retouchlab_metric.regions.shapes import distance_to

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from retouchlab_metric.frames import move
+from retouchlab_metric.alignment.grids import move
 
 QUARTER_TURN = np.pi / 2
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from retouchlab_inputs.errors import InputError, listed
-from retouchlab_metric.statistics import STATISTICS
+from retouchlab_metric.features.statistics import STATISTICS
 
 _EDITS = {
     "face shape": ("face_warp_mean", "face_warp_sd"),

@@ -15,9 +15,9 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.files import file_digest
+from retouchlab_metric.features.statistics import STATISTICS
 from retouchlab_metric.regression.accuracy import Estimate
 from retouchlab_metric.regression.features import resolutions, unedited
-from retouchlab_metric.statistics import STATISTICS
 
 MeasurementSettings = Mapping[str, str]
 

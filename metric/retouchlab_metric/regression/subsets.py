@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from retouchlab_inputs.errors import InputError
+from retouchlab_metric.features.statistics import STATISTICS
 from retouchlab_metric.regression.accuracy import pearson
 from retouchlab_metric.regression.folds import Folds
 from retouchlab_metric.regression.parallel import Progress, run_jobs
 from retouchlab_metric.regression.search import search_sample
 from retouchlab_metric.regression.solver.leave_out import predict_without
 from retouchlab_metric.regression.solver.svr import Grid, powers_of_two, rating_unit, scale_to_own_range
-from retouchlab_metric.statistics import STATISTICS
 
 SUBSET_GRID = Grid(costs=powers_of_two(-1, 3, 2), gammas=powers_of_two(-4, 0, 2))
 MOST_STATISTICS = 10

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from retouchlab_inputs.errors import InputError, counted, listed
+from retouchlab_metric.features.statistics import STATISTICS
 from retouchlab_metric.regression.accuracy import GROUPS_FOR_BOOTSTRAP, Accuracy, Performance, compare_predictors
 from retouchlab_metric.regression.evaluation import Evaluation, evaluate, unseen_pairs
 from retouchlab_metric.regression.features import (
@@ -25,7 +26,6 @@ from retouchlab_metric.regression.scoring import usual_distance
 from retouchlab_metric.regression.solver.svr import GAUSSIAN_GRID, LINEAR_GRID, FittedSVR, Grid
 from retouchlab_metric.regression.subsets import search_subsets, statistics_to_search
 from retouchlab_metric.regression.validation import Validation, validate
-from retouchlab_metric.statistics import STATISTICS
 
 FEWEST_PAIRS = 10
 MOST_PAIRS = 20_000

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from retouchlab_metric.frames import resize_flow
+from retouchlab_metric.alignment.grids import resize_flow
 from retouchlab_metric.warp.evidence import Evidence, Level
 from retouchlab_metric.warp.smoothness import Penalty
 from retouchlab_metric.warp.spline import Spline, solve

@@ -4,11 +4,11 @@ import pytest
 from skimage import data
 
 from retouchlab_metric import measure
-from retouchlab_metric.extended import baseline_statistics, extended_statistics
+from retouchlab_metric.pair.extended import baseline_statistics, extended_statistics
 from retouchlab_metric.regions import find_regions, models_available
 from retouchlab_metric.regions.mesh import LEFT_EYE, LIPS, RIGHT_EYE
 from retouchlab_metric.regression.features import BASELINES, FEATURE_SETS, unedited
-from tests.measure import edits
+from tests.metric import edits
 
 pytestmark = pytest.mark.skipif(not models_available(), reason="the region models have not been fetched")
 

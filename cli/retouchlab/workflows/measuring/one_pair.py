@@ -15,7 +15,7 @@ from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import check_replaceable, write_atomically
 from retouchlab_metric import METHOD_VERSION, Measurement
 from retouchlab_metric.batch import measure_files
-from retouchlab_metric.extended import extended_statistics
+from retouchlab_metric.pair.extended import extended_statistics
 from retouchlab_metric.patterns.texture import TextureChange, texture_change
 from retouchlab_metric.regions import Part
 

@@ -1,0 +1,66 @@
+"""The result of measuring a pair."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from retouchlab_metric.alignment.grids import Grid
+from retouchlab_metric.regions import Regions
+
+METHOD_VERSION = 1  # Raise it with any change that moves a statistic: caches and trained models are keyed by it.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Measurement:
+    """What was done to a photo. The maps share one working grid, over the view that both photos show.
+
+    Attributes:
+        statistics: The paper's eight, by the names in `STATISTICS`.
+        before: uint8 RGB, globally aligned.
+        warped_before: uint8 RGB, `before` moved by `flow`, so that it differs from `after` only in tone and texture.
+        after: uint8 RGB.
+        flow: float32 (H, W, 2) in working pixels, x first: after(x) ≈ before(x + flow(x)).
+        inliers: From 0 to 1; low where something was added or removed.
+        filter_map: D, in cycles per face width; NaN where it was not measured.
+        ssim_map: SSIM without brightness; NaN where it was not measured.
+        regions: The regions on the working grid.
+        source_regions: The regions on the after photo's own grid.
+        grid: The matrices from the working grid to each photo.
+        absent: "face" or "body", if that part is not in the picture. Its warp statistics are then 0.
+        others: In a photo of several people, the statistics of each other one, by their number from the left.
+            The number of the one measured is `source_regions.chosen`.
+        notes: What the user should know about this measurement.
+    """
+
+    statistics: dict[str, float]
+    before: np.ndarray
+    warped_before: np.ndarray
+    after: np.ndarray
+    flow: np.ndarray
+    inliers: np.ndarray
+    filter_map: np.ndarray
+    ssim_map: np.ndarray
+    regions: Regions
+    source_regions: Regions
+    grid: Grid
+    absent: tuple[str, ...]
+    others: dict[int, dict[str, float]]
+    notes: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        means = (f"{name} {value:.3f}" for name, value in self.statistics.items() if name.endswith("_mean"))
+        return f"<Measurement: {', '.join(means)}>"
+
+    def total_flow(self) -> np.ndarray:
+        """float32 (H, W, 2) on the after photo's own grid, alignment included: after(x) ≈ before(x + flow(x))."""
+        height, width = self.source_regions.shape
+        to_working = np.linalg.inv(self.grid.to_after)
+        local = cv2.transform(self.flow, self.grid.to_before[:2, :2])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        total = cv2.warpAffine(local, to_working[:2], (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        alignment = (self.grid.to_before @ to_working - np.eye(3))[:2]
+        # Rows and columns are added in turn, since a second array of this size may not fit in memory.
+        total += (np.arange(width)[:, None] * alignment[:, 0] + alignment[:, 2]).astype(np.float32)
+        total += (np.arange(height)[:, None, None] * alignment[:, 1]).astype(np.float32)
+        return total

@@ -1,0 +1,1 @@
+"""Measuring one pair of photos from start to end."""

@@ -1,0 +1,123 @@
+"""Measuring one person in an aligned pair: find the warp, and compare what is left."""
+
+from collections.abc import Iterator
+from functools import cache
+
+import cv2
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from retouchlab_inputs.errors import InputError
+from retouchlab_metric.alignment import Alignment, CannotAlign
+from retouchlab_metric.alignment.grids import Grid, luminance, move_along, window_around
+from retouchlab_metric.alignment.tone import clip_alike
+from retouchlab_metric.features.measurement import Measurement
+from retouchlab_metric.features.statistics import body_warp, summarise
+from retouchlab_metric.regions import Regions
+from retouchlab_metric.warp.background import backgrounds_differ, blank_background
+
+_WORKING_AREA = 640**2
+_SMALL_FACE = 80
+_MIN_PERSON_MATCHES = 0.15
+_KEPT_BACKGROUND_MATCHES = 0.4
+_BACKGROUND_WEIGHT = 0.2  # Liquify drags a kept background along, so it helps to place the outline.
+
+
+def measure_person(before: np.ndarray, after: np.ndarray, alignment: Alignment, source_regions: Regions) -> Measurement:
+    """Measure what was done within one subject's regions, which lie on the after photo."""
+    person_matches, background_matches = alignment.matched_shares(source_regions.labels)
+    if source_regions.source != "whole" and person_matches < _MIN_PERSON_MATCHES:
+        raise CannotAlign(
+            "The two images are not versions of one photo: their backgrounds match, but the person does not. "
+            "Check that they are paired rightly. To compare them all the same, use --regions whole."
+        )
+    grid = _working_grid(alignment.grid, source_regions)
+    with _thread_pools().limit(limits=1, user_api="blas"):  # More threads only slow matrices of this size.
+        return _measure_in(grid, before, after, source_regions, background_matches > _KEPT_BACKGROUND_MATCHES)
+
+
+def _measure_in(
+    grid: Grid, before: np.ndarray, after: np.ndarray, source_regions: Regions, background_matches: bool
+) -> Measurement:
+    # Numba and SciPy's solvers take half a second to import, which users of the other subpackages need not pay.
+    from retouchlab_metric.features.close_up import examine
+    from retouchlab_metric.warp import estimate_warp, find_inliers
+
+    parts = _regions_in(grid, source_regions)
+    aligned, retouched = grid.show(before, after)
+    replaced = not background_matches and backgrounds_differ(aligned, retouched, parts.person)
+    weights = np.where(parts.person, 1, 0 if replaced else _BACKGROUND_WEIGHT).astype(np.float32)
+    original, edited = map(luminance, clip_alike(aligned, retouched, weights > 0))
+    if replaced:
+        flow = estimate_warp(blank_background(original, parts.person), blank_background(edited, parts.person), weights)
+        flow *= _surroundings(parts)[..., None]
+    else:
+        flow = estimate_warp(original, edited, weights)
+    close_up = examine(before, after, grid, parts, flow, new_background=replaced)
+    warped = move_along(aligned, close_up.flow)
+
+    absent = tuple(name for name, region in [("face", parts.face), ("body", parts.body)] if not region.any())
+    return Measurement(
+        statistics={
+            **summarise("face_warp", close_up.face_warp),
+            **summarise("body_warp", body_warp(close_up.flow, luminance(warped), parts)),
+            **summarise("ssim", close_up.ssim),
+            **summarise("filter", close_up.filter),
+        },
+        before=aligned,
+        warped_before=warped,
+        after=retouched,
+        flow=close_up.flow,
+        inliers=find_inliers(original, edited, close_up.flow),
+        filter_map=close_up.filter_map,
+        ssim_map=close_up.ssim_map,
+        regions=parts,
+        source_regions=source_regions,
+        grid=grid,
+        absent=absent,
+        others={},
+        notes=(*source_regions.notes, *_notes(absent, parts, grid, background_replaced=replaced)),
+    )
+
+
+def _surroundings(regions: Regions) -> np.ndarray:
+    """1 on the person and just round them, fading to 0."""
+    distance = cv2.distanceTransform((~regions.person).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
+    return np.clip(1.5 - 10 * distance / regions.scale, 0, 1)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def _notes(absent: tuple[str, ...], regions: Regions, grid: Grid, *, background_replaced: bool) -> Iterator[str]:
+    face_width = regions.scale / grid.coarsest_pixel
+    if "face" in absent:
+        yield "No face shows: its warp counts as 0, and the SSIM and filter statistics are taken over the whole person."
+    elif face_width < _SMALL_FACE and regions.divided:
+        yield f"The face is only {face_width:.0f} pixels wide, so compression alone can read as slight skin smoothing."
+    if "body" in absent:
+        yield "No body shows: its warp counts as 0."
+    if background_replaced:
+        yield "The backgrounds differ, so they were left out."
+
+
+def _working_grid(shared: Grid, regions: Regions) -> Grid:
+    """The person and their surroundings, so that a small figure in a large photo keeps its detail."""
+    overview = shared.within(_WORKING_AREA)
+    parts = _regions_in(overview, regions)
+    if np.count_nonzero(parts.person) < 16:
+        raise InputError(
+            "The person is too small to measure, or lies outside the part of the picture that both photos show. "
+            "Choose another with --person, give a mask, or use --regions whole."
+        )
+    margin = 0.25 * np.sqrt(parts.person.sum()) + parts.scale
+    view = overview.cropped(window_around(parts.person, margin))
+    if view.shape == overview.shape:
+        return shared.band_limited().within(_WORKING_AREA)
+    return view.zoomed(np.sqrt(shared.area / overview.area)).band_limited().within(_WORKING_AREA)
+
+
+def _regions_in(grid: Grid, regions: Regions) -> Regions:
+    return regions.transformed(np.linalg.inv(grid.to_after), grid.shape)
