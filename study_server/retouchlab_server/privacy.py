@@ -44,7 +44,7 @@ def find_person(study: Study, who: str) -> Person:
     if digest(who.lower()) in removals.erased:
         return Person(who.lower(), None)
     for path in files_in(study.folder, study.database.path):
-        if path.is_file() and recognise(path, study.keys) is DatabaseCopy:
+        if path.suffix == ".sqlite" and path.is_file() and recognise(path, study.keys) is DatabaseCopy:
             with closing(Database(path)) as backup, backup.read() as db:
                 if session := db.execute(query).first():
                     return Person(*session)

@@ -187,7 +187,9 @@ def test_every_copy_is_cleared_and_stays_usable(lab, run, step, tmp_path):
             assert (old / path.name).read_bytes() == path.read_bytes()
     if step == "withdraw":
         assert not holding(lab.folder / "analysis", lab.observer)
-        assert run("analyze", lab.folder, "--screen", "none").exit_code == 0
+        assert run("analyze", lab.folder).exit_code == 0
+        run("destroy-ids", lab.folder, "--yes")
+        assert (lab.folder / "analysis" / "scores.csv").exists()
 
 
 @STEPS
@@ -344,6 +346,19 @@ def test_a_copy_that_went_on_recruiting_keeps_its_ids(lab, run, tmp_path):
     lab.take("destroy-ids", run)
     with Study.open(tmp_path / "live") as study:
         assert (study.state(), study.sessions()[-1].person) == ("open", "newcomer")
+
+
+def test_a_damaged_file_is_named_and_spares_no_other(lab, run):
+    archive = lab.folder / "shared" / "data.zip"
+    content = archive.read_bytes()
+    start = content.index(b"data/ratings.csv") + 400
+    archive.write_bytes(content[:start] + bytes(40) + content[start + 40 :])
+    (lab.folder / "backups" / "torn.sqlite").write_bytes(b"SQLite format 3\0 " + ANN.encode())
+    outcome = run(*lab.arguments("erase"))
+    assert "data.zip" in "".join((outcome.stdout + outcome.stderr).split())
+    archive.unlink()
+    assert run(*lab.arguments("erase"), "--json").json["backups"] == [str(lab.folder / "backups" / "torn.sqlite")]
+    assert holding(lab.folder, *lab.traces("erase")) == ["backups/torn.sqlite"]
 
 
 def test_a_short_id_is_struck_only_as_a_word(sqlite_study, start, run, tmp_path):

@@ -3,12 +3,14 @@
 A file is known by its content and its neighbours, never by where it was first put. Anything else is the researcher's.
 """
 
+import csv
 import dataclasses
 import os
 import re
 import secrets
 import shutil
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -28,6 +30,8 @@ from retouchlab_server.storage.database import Database
 
 DESCRIPTION_FILE = "study.json"
 PAYOUTS = "payouts"
+# What reading a damaged file raises. RuntimeError is for a zip file with a password.
+DAMAGED = (DBAPIError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, csv.Error)
 # The files of an analysis, each with a mark that a researcher's own file of that name would lack.
 ANALYSIS_MARKS = {
     "report.html": "<title>Ratings in",
@@ -188,10 +192,10 @@ def recognise(path: Path, keys: Keys) -> type[Copy] | None:
         else:
             file.seek(0)
             return TableCopy if is_table(path.name, file) and is_export_of(path.parent, keys) else None
-    with suppress(DBAPIError, zipfile.BadZipFile):
+    with suppress(*DAMAGED):
         if kind is ZippedCopy:
             with zipfile.ZipFile(path) as packed:
-                return kind if _tables_in(packed, keys) else None
+                return kind if _export_folders(packed, keys) else None
         with closing(Database(path)) as database, database.read() as db:
             return kind if db.scalar(select(StudyRecord.fingerprint)) == keys.fingerprint else None
     return None
@@ -220,14 +224,18 @@ def is_leftover(path: Path) -> bool:
     return made_for in DATA_FILES or made_for.lower().endswith((".zip", ".sqlite")) or path.parent.name == PAYOUTS
 
 
+def _export_folders(packed: zipfile.ZipFile, keys: Keys) -> set[PurePosixPath]:
+    members = [PurePosixPath(name) for name in packed.namelist()]
+    if any(path.name == SECRETS_FILE or path.suffix == ".sqlite" for path in members):
+        return set()  # The researcher's own zip of a whole study.
+    described = (name for name in packed.namelist() if PurePosixPath(name).name == DESCRIPTION_FILE)
+    return {PurePosixPath(name).parent for name in described if keys.fingerprint.encode() in packed.read(name)}
+
+
 def _tables_in(packed: zipfile.ZipFile, keys: Keys) -> dict[str, str]:
     """The kind of each of this study's tables in a zip file, by its name there."""
-    members = {name: PurePosixPath(name) for name in packed.namelist()}
-    if any(path.name == SECRETS_FILE or path.suffix == ".sqlite" for path in members.values()):
-        return {}  # The researcher's own zip of a whole study.
-    described = (name for name, path in members.items() if path.name == DESCRIPTION_FILE)
-    folders = {members[name].parent for name in described if keys.fingerprint.encode() in packed.read(name)}
-    inside = {name: path.name for name, path in members.items() if path.parent in folders}
+    folders = _export_folders(packed, keys)
+    inside = {name: PurePosixPath(name).name for name in packed.namelist() if PurePosixPath(name).parent in folders}
     return {name: kind for name, kind in inside.items() if is_table(kind, packed.open(name))}
 
 

@@ -7,10 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from sqlalchemy.exc import DBAPIError
-
 from retouchlab_server.keys import Keys
-from retouchlab_server.removal.files import PAYOUTS, is_export_of, is_folder_of, is_leftover, recognise
+from retouchlab_server.removal.files import DAMAGED, PAYOUTS, is_export_of, is_folder_of, is_leftover, recognise
 from retouchlab_server.removal.record import REMOVALS, digest
 from retouchlab_server.removal.tables import COMMENTS_FILE, HEADINGS, IDS_FILE, TableCleaner
 from retouchlab_server.removal.texts import OBSERVER_CODE, strike
@@ -25,11 +23,7 @@ def files_in(folder: Path, database: Path | None) -> Iterator[Path]:
 
     The database in use is left out: closing any handle on its files would drop this process's locks on them.
     """
-    in_use = (
-        {database.resolve().with_name(database.resolve().name + end) for end in ("", "-wal", "-shm")}
-        if database
-        else ()
-    )
+    in_use = {Path(f"{database.resolve()}{end}") for end in ("", "-wal", "-shm")} if database else set()
     linked = (folder / name for name in (BACKUPS, PAYOUTS, "analysis") if (folder / name).is_symlink())
     for root in (folder, *linked):
         for parent, folders, names in os.walk(root):
@@ -49,8 +43,7 @@ def mentions(path: Path, cleaner: TableCleaner) -> bool:
     """Whether a file of unknown kind names someone, or holds an id, that is to be gone."""
     ids = [each for each in cleaner.ids if len(each) >= SHORTEST_SEARCHED_ID]
     gone = cleaner.removals.withdrawn | cleaner.removals.erased
-    # Python raises RuntimeError for a zip file with a password.
-    with suppress(OSError, zipfile.BadZipFile, RuntimeError):
+    with suppress(OSError, *DAMAGED):
         for content in _contents(path):
             text = content.decode(errors="replace")
             if strike(text, ids) != text or not gone.isdisjoint(map(digest, set(OBSERVER_CODE.findall(text)))):
@@ -76,7 +69,7 @@ def holding_at(place: Path, keys: Keys, cleaner: TableCleaner) -> list[Path]:
         try:
             if (kind := recognise(path, keys)) and kind(path, keys, cleaner).holds_any():
                 holding.append(path)
-        except (OSError, DBAPIError, zipfile.BadZipFile):  # What cannot be read cannot be vouched for.
+        except (OSError, *DAMAGED):  # What cannot be read cannot be vouched for.
             holding.append(path)
     return holding if all(path.name in (IDS_FILE, COMMENTS_FILE) for path in holding) else [place]
 

@@ -5,7 +5,6 @@ import logging
 import shutil
 import threading
 import time
-import zipfile
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,13 +12,12 @@ from pathlib import Path
 
 from filelock import Timeout
 from sqlalchemy import func, select
-from sqlalchemy.exc import DBAPIError
 
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_server.keys import Keys, new_secret
 from retouchlab_server.models import Action, Event, Participation
 from retouchlab_server.removal import rows, searching
-from retouchlab_server.removal.files import Copy, is_leftover, recognise
+from retouchlab_server.removal.files import DAMAGED, AnalysisCopy, Copy, is_leftover, recognise
 from retouchlab_server.removal.record import (
     Notice,
     Record,
@@ -34,7 +32,7 @@ from retouchlab_server.removal.tables import TableCleaner
 from retouchlab_server.storage.database import Database
 
 log = logging.getLogger(__name__)
-FAILURES = (InputError, OSError, DBAPIError, zipfile.BadZipFile)
+FAILURES = (InputError, OSError, *DAMAGED)
 PATIENCE_SECONDS = 5
 LONGEST_PAUSE_SECONDS = 600
 
@@ -62,7 +60,7 @@ class Sweeper:
             remaining = rows.find_remaining(db, record.removals)
             record.ids_to_strike |= {*ids, *remaining.ids}
             record.asked += 1
-        self._leave_notices(record, keys)
+            self._leave_notices(record, keys)
         if remaining.has_ids:
             dataclasses.replace(keys, identity=new_secret()).write(self.folder)
         if remaining:
@@ -136,7 +134,7 @@ class Sweeper:
         if failures:
             raise InputError(
                 f"The data are out of the study's tables, but not yet out of all its files: {'; '.join(failures)}. "
-                "Put that right, and run the command again."
+                "Once that is put right, any command on the study finishes the job."
             )
         if politely and record.files_done != record.asked and (holding := self.beyond().holding):
             log.warning("Data that were withdrawn or erased are still held in %s.", listed(holding, most=20))
@@ -217,6 +215,19 @@ class Sweeper:
                         notice.removals.ids_destroyed_at = None  # The copy went on as a study, with people to pay.
             noticed.add(notice.removals)
         return noticed
+
+
+def note_analysis(folder: Path, written: Path) -> None:
+    """Tell the study in `folder` of an analysis of it that was just written, so that removals reach or name it."""
+    written, folder = written.resolve(), folder.resolve()
+    with suppress(OSError):  # A study that cannot be written to can still be analysed.
+        if not written.is_relative_to(folder):
+            with editing_record(folder) as record:
+                record.places.add(str(written))
+        cleaner = TableCleaner(read_record(folder).removals, ())
+        if AnalysisCopy(written / "observers.csv", Keys.read(folder), cleaner).holds_any():
+            with editing_record(folder) as record:  # Someone withdrew while it was worked out.
+                record.asked += 1
 
 
 def _describe(path: Path, error: Exception) -> str:
