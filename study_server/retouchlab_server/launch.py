@@ -1,5 +1,7 @@
 """What is checked and planned before a study is served."""
 
+from dataclasses import replace
+
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
@@ -9,6 +11,7 @@ from retouchlab_server.models import Action, Event, Pair, Participation, Place, 
 from retouchlab_server.places import plan_places
 from retouchlab_server.schedule import across_range
 from retouchlab_server.settings import Protocol, Settings
+from retouchlab_server.settings_file import read_settings
 from retouchlab_server.study import SETTINGS_FILE, Study
 from retouchlab_server.summaries import has_ratings
 from retouchlab_server.texts import Texts
@@ -26,6 +29,11 @@ def prepare(study: Study, *, preview_only: bool = False) -> None:
         check_images(db, study.folder)
     with study.database.write() as db:
         _take_up_settings(db, study)
+
+
+def with_current_settings(study: Study) -> Study:
+    """The same open study, with study.toml as it is now."""
+    return replace(study, settings=read_settings(study.folder / SETTINGS_FILE))
 
 
 def awaits_restart(study: Study) -> bool:

@@ -9,7 +9,7 @@ import pytest
 from retouchlab_server.recruiting.platforms import calls
 from tests.recruiting.labs import Lab, MTurkLab, ProlificLab, make_template
 from tests.recruiting.stand_ins import mturk, prolific, sona
-from tests.recruiting.stand_ins.contract import Contract
+from tests.recruiting.stand_ins.contract import DESCRIPTION, Contract
 from tests.server.conftest import postgres_url  # noqa: F401
 
 
@@ -35,8 +35,9 @@ def sealed(monkeypatch, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def contract(shared):
-    return Contract(shared / "prolific-openapi.yaml")
+def contract():
+    """Prolific's description of its API may not be redistributed. Where it is at hand, every call is checked by it."""
+    return Contract(DESCRIPTION) if DESCRIPTION.is_file() else None
 
 
 @pytest.fixture(scope="session")

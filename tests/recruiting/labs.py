@@ -15,6 +15,7 @@ from sqlalchemy import select
 from retouchlab_server.launch import prepare
 from retouchlab_server.models import Participation, ShownText
 from retouchlab_server.recruiting import settling
+from retouchlab_server.recruiting.watching import Watcher
 from retouchlab_server.settings_file import format_settings, override_settings, read_settings
 from retouchlab_server.study import Study
 from retouchlab_server.web.app import create_app
@@ -71,6 +72,13 @@ class Lab:
         """Say that a payment was not made, once a bonus has had its time to show."""
         with patch.object(settling, "BONUS_DELAY_SECONDS", 0):
             return self.recruit("resolve", which, "--not-paid", "--yes")
+
+    def watch(self, *, approve=False, top_up=False):
+        """A watching sync whose rounds the test runs, and the lines that it tells."""
+        told = []
+        watcher = Watcher(self.study, told.append, approve=approve, top_up=top_up, screen="default")
+        watcher.start()
+        return watcher, told
 
     def sync(self):
         return self.recruit("sync", "--json").json

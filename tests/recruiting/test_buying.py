@@ -48,7 +48,7 @@ def test_top_ups_stop_at_the_budget(prolific_lab):
     ("settings", "problem"),
     [
         ({"reward": "1.49"}, "at least GBP 1.50"),
-        ({"reward": "1.99", "currency": "usd"}, "at least USD 2.00"),
+        ({"reward": "1.99", "currency": "usd"}, "workspace pays in GBP"),
         ({"currency": "EUR"}, "GBP or USD"),
         ({"currency": "USD", "prolific__project": "p"}, "workspace pays in GBP"),
         ({"reward": "1000", "prolific__project": "p"}, "Add funds"),
@@ -141,3 +141,85 @@ def test_a_stopped_listing_does_not_come_back_with_its_unused_places(prolific_la
         ("COMPLETED", 9),
         ("ACTIVE", 1),
     ]
+
+
+def test_watching_buys_by_the_quota_in_the_file(prolific_lab):
+    lab = prolific_lab(ratings_per_pair=30, first_wave=4, budget="500").publish(4)
+    watcher, told = lab.watch(top_up=True)
+    lab.edit(ratings_per_pair=8)
+    lab.take_part(4)
+    watcher.round()
+    assert lab.places() == 4 and "Restart the server" in told[-1]
+    lab.serve()
+    watcher.round()
+    assert lab.places() == 8
+
+
+def test_watching_keeps_to_a_lowered_budget(prolific_lab):
+    lab = prolific_lab(first_wave=1, budget="500").publish(1)
+    watcher, _ = lab.watch(top_up=True)
+    lab.edit(budget="12")
+    lab.take_part()
+    watcher.round()
+    assert lab.places() == 3
+
+
+def test_watching_spends_nothing_while_the_settings_cannot_be_read(prolific_lab):
+    lab = prolific_lab(first_wave=1, budget="500").publish(1)
+    watcher, told = lab.watch(approve=True, top_up=True)
+    lab.take_part()
+    (lab.folder / "study.toml").write_text("[recruiting")
+    watcher.round()
+    assert (lab.places(), lab.platform.received()) == (1, {}) and "study.toml" in told[0]
+
+
+@pytest.mark.parametrize("change", ["settings", "records"])
+def test_nothing_is_bought_on_what_changed_while_the_question_was_open(prolific_lab, monkeypatch, change):
+    lab = prolific_lab().publish(2)
+    [late] = lab.take_part(submit=False)
+
+    def think(*question, **options):
+        if change == "settings":
+            lab.edit(ratings_per_pair=3)
+        else:
+            late["status"] = "TIMED-OUT"
+            lab.take_part(submit=False)[0]["status"] = "TIMED-OUT"
+
+    monkeypatch.setattr("retouchlab.commands.recruit.offers.confirm", think)
+    assert lab.recruit("top-up").exit_code == 2 and lab.places() == 2
+
+
+@pytest.mark.parametrize("has_returned", [False, True])
+def test_someone_who_refuses_consent_is_replaced(prolific_lab, has_returned):
+    lab = prolific_lab(first_wave=3, budget="100").publish(3)
+    lab.take_part(2)
+    refuser = lab.platform.accept()
+    lab.platform.submit(refuser, lab.platform.study["completion_codes"][1]["code"])
+    if has_returned:
+        refuser["status"] = "RETURNED"
+    lab.do("sync", "--top-up"), lab.do("sync", "--top-up")
+    assert (lab.places(), lab.platform.places_to_come()) == (4, 1)
+    lab.take_part()
+    lab.do("sync", "--top-up")
+    assert lab.platform.places_to_come() == 9
+
+
+def test_the_currency_is_the_workspaces_with_no_project_set(prolific_lab):
+    lab = prolific_lab(currency="USD")
+    assert lab.recruit("quote", "--json").json["currency"] == "GBP"
+    assert "workspace pays in GBP" in lab.recruit("publish", "--yes").stderr
+    lab.edit(currency="GBP")
+    lab.platform.other_workspaces = {"abroad": "USD"}
+    assert "recruiting.prolific.project" in lab.recruit("publish", "--yes").stderr
+    lab.platform.currency = "USD"
+    lab.edit(currency="USD", reward="1.99")
+    assert "at least USD 2.00" in lab.recruit("publish", "--yes").stderr
+    assert lab.places() == 0
+
+
+def test_a_running_study_reports_the_currency_that_is_spent(prolific_lab):
+    lab = prolific_lab().publish()
+    lab.take_part()
+    lab.edit(currency="USD")
+    assert "GBP 4.00" in lab.recruit("approve", "--yes").stdout
+    assert "GBP 36.00" in lab.recruit("sync").stdout

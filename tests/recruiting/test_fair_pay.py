@@ -1,5 +1,7 @@
 """Who is owed what: the excluded, the timed out, the stranded and the underpaid."""
 
+import pytest
+
 from tests.recruiting.labs import REWARD
 
 
@@ -22,16 +24,76 @@ def test_only_people_who_did_not_complete_are_asked_to_return(prolific_lab):
     assert unfinished["return_requested"] and lab.platform.calls["request_return"] == 1
 
 
-def test_a_finisher_who_timed_out_is_paid_by_bonus_and_not_approved_later(prolific_lab):
+@pytest.mark.parametrize("api_approves", [True, False])
+def test_a_finisher_who_timed_out_is_paid_once_if_they_submit_later(prolific_lab, api_approves):
     lab = prolific_lab().publish()
+    lab.platform.approves_timed_out = api_approves
     [record] = lab.take_part(submit=False)
     assert "has not submitted" in lab.do("approve")["unpaid"][0]["why"]
     record["status"] = "TIMED-OUT"
+    paid = lab.do("approve")["paid"]
+    record["status"] = "APPROVED"  # They submitted late, and three weeks passed.
     lab.do("approve")
+    assert lab.platform.received() == {record["participant"]: [REWARD]} and len(paid) == api_approves
+
+
+def test_someone_who_timed_out_is_not_compensated_and_then_paid_in_full(prolific_lab):
+    lab = prolific_lab().publish()
+    record = lab.platform.accept()
+    participant = lab.rate(lab.follow(lab.platform.link(record)), trials=3)
+    record["status"] = "TIMED-OUT"
+    lab.do("compensate", "--participant", record["participant"])
+    participant.complete()
     lab.platform.submit(record)
-    lab.do("approve")
+    lab.do("sync", "--approve")
     assert lab.platform.received() == {record["participant"]: [REWARD]}
-    assert [each["kind"] for each in lab.sync()["mismatches"]] == ["paid_another_way"]
+
+
+def test_a_return_that_is_undone_after_compensation_is_not_approved(prolific_lab):
+    lab = prolific_lab().publish()
+    record = lab.platform.accept()
+    participant = lab.rate(lab.follow(lab.platform.link(record)), trials=3)
+    record["status"] = "RETURNED"
+    lab.do("compensate", "--participant", record["participant"])
+    participant.complete()
+    lab.platform.submit(record)
+    report = lab.do("sync", "--approve")
+    assert lab.platform.received() == {record["participant"]: [240]}
+    assert [each["kind"] for each in report["mismatches"]] == ["paid_another_way"]
+    assert lab.do("ask-return")["asked"] == [record["participant"]]
+    record["status"] = "APPROVED"
+    assert [each["kind"] for each in lab.sync()["mismatches"]] == ["overpaid"]
+
+
+def test_a_bonus_given_on_the_site_holds_the_approval_of_a_time_out(prolific_lab):
+    lab = prolific_lab().publish()
+    lab.platform.approves_timed_out = True
+    [record] = lab.take_part(submit=False)
+    record.update(status="TIMED-OUT", bonus_payments=[REWARD])
+    assert "held" in lab.do("approve")["unpaid"][0]["why"]
+    assert lab.platform.received() == {record["participant"]: [REWARD]}
+
+
+def test_compensation_is_not_sent_if_the_reward_was_paid_while_the_question_was_open(link_lab, monkeypatch):
+    lab = link_lab()
+    lab.rate(lab.follow("?participant=ann"), trials=3).post("quit", withdraw=False)
+
+    def think(question, yes):
+        if not yes:
+            lab.do("approve", "--participant", "ann")
+
+    monkeypatch.setattr("retouchlab.commands.recruit.payments.confirm", think)
+    lab.recruit("compensate", "--participant", "ann")
+    assert [entry["amount_minor"] for entry in lab.ledger() if entry["state"] == "paid"] == [REWARD]
+
+
+def test_nobody_is_approved_who_returned_while_the_question_was_open(prolific_lab, monkeypatch):
+    lab = prolific_lab().publish()
+    [record] = lab.take_part()
+    monkeypatch.setattr(
+        "retouchlab.commands.recruit.payments.confirm", lambda *_, yes: record.update(status="RETURNED")
+    )
+    assert lab.recruit("approve").exit_code == 2 and lab.platform.calls["approve"] == 0
 
 
 def test_the_stranded_are_paid_pro_rata_once_and_the_rest_if_they_finish(prolific_lab):
@@ -43,6 +105,8 @@ def test_the_stranded_are_paid_pro_rata_once_and_the_rest_if_they_finish(prolifi
     assert lab.do("compensate", "--since", "2001-01-01", "--until", "2001-01-02")["unpaid"] == []
     assert "could still be paid in full" in lab.do("compensate", "--since", "2001-01-01")["unpaid"][0]["why"]
     record["status"] = "TIMED-OUT"
+    assert "ask-return" in lab.do("compensate", "--since", "2001-01-01")["unpaid"][0]["why"]
+    record["status"] = "RETURNED"
     for _ in range(2):
         lab.do("compensate", "--since", "2001-01-01")
     assert lab.platform.received() == {record["participant"]: [180]}  # Two of four trials, and the opening as one.

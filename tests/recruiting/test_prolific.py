@@ -71,7 +71,7 @@ def test_leaving_early_has_its_own_code_and_redirect(prolific_lab, reason, code_
     codes = {code["code_type"]: code["code"] for code in lab.platform.study["completion_codes"]}
     assert way_out["code"] == record["entered_code"] == codes[code_type] != codes["COMPLETED"]
     assert record["return_requested"] and lab.do("approve")["paid"] == []
-    assert lab.sync()["to_buy"] == 3  # Their place comes back when they return it.
+    assert lab.sync()["to_buy"] == 4  # They may never return it, so their place is not counted on.
 
 
 def test_entry_is_checked_against_the_api(prolific_lab):
@@ -82,8 +82,9 @@ def test_entry_is_checked_against_the_api(prolific_lab):
         return lab.follow(lab.platform.link(submission)).enter().status_code
 
     assert status(record) == 200
-    assert status(record | {"participant": "someone"}) == status(record | {"id": "invented"}) == 403
-    assert status(record | {"id": "../studies"}) == 403
+    assert status(record | {"participant": "someone"}) == status(record | {"id": "../studies"}) == 403
+    invented = lab.platform.link(record | {"id": "e" * 24}).replace(record["study_id"], "f" * 24)
+    assert lab.follow(invented).enter().status_code == 403
     lab.platform.fail("get_submission", 503)
     assert status(record) == 503
     record["status"] = "RETURNED"
@@ -149,8 +150,54 @@ def test_the_token_reaches_no_log_or_file(prolific_lab, caplog, tmp_path):
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and TOKEN.encode() in path.read_bytes()]
 
 
-def test_the_contract_catches_a_request_that_the_api_does_not_describe(prolific_lab):
+def test_the_contract_catches_a_request_that_the_api_does_not_describe(shared, prolific_lab):
     platform = prolific_lab().platform
     body = {"reward": 1, "total_available_places": 1, "completion_option": "url"}
     httpx.post(f"{platform.url}/api/v1/study-cost-calculator/", json=body, headers={"Authorization": f"Token {TOKEN}"})
     assert "completion_option" in platform.violations.pop()
+
+
+@pytest.mark.parametrize("check", ["token", "signature", "none"])
+def test_prolifics_preview_takes_no_place_and_counts_for_nothing(prolific_lab, monkeypatch, check):
+    lab = prolific_lab(prolific__signed_links=check == "signature")
+    study = lab.recruit("draft", "--json").json["listing"]
+    if check != "token":
+        monkeypatch.delenv("PROLIFIC_API_TOKEN")
+    previewer = lab.follow(lab.platform.link({"participant": "a" * 24, "id": "0k3x9w7q2m5z", "study_id": study}))
+    assert previewer.enter().json().get("preview") is True
+    lab.rate(previewer)
+    assert lab.study.sessions() == [] and lab.study.ratings().empty
+
+
+def test_a_preview_that_looked_like_a_participant_is_set_aside(prolific_lab, monkeypatch):
+    lab = prolific_lab().publish()
+    with monkeypatch.context() as patch:
+        patch.delenv("PROLIFIC_API_TOKEN")
+        [real] = lab.take_part()
+        lab.rate(lab.follow(lab.platform.link(real | {"participant": "a" * 24, "id": "b" * 24})))
+    report = lab.sync()
+    assert (report["completed"], report["needed"], report["mismatches"]) == (1, 11, [])
+    assert lab.study.ratings()["observer"].nunique() == 1
+
+
+@pytest.mark.parametrize("named", ["study_id", "parent_study_id"])
+def test_a_child_studys_participant_is_admitted_and_paid(prolific_lab, named):
+    lab = prolific_lab().publish()
+    record = lab.platform.accept()
+    link = lab.platform.link(record)
+    lab.platform.move_to_child_study(record)
+    participant = lab.follow(link.replace(record["parent_study_id"], record[named]))
+    assert participant.enter().status_code == 200
+    lab.rate(participant)
+    lab.platform.submit(record)
+    lab.do("approve")
+    assert lab.platform.received() == {record["participant"]: [REWARD]}
+
+
+def test_a_further_listing_keeps_the_filters_added_on_the_site(prolific_lab):
+    lab = prolific_lab().publish(1)
+    chosen = {"filter_id": "handedness", "selected_values": ["1"]}
+    lab.platform.study["filters"].append(chosen)
+    lab.edit(reward="4.00")
+    lab.do("top-up")
+    assert len(lab.platform.studies) == 2 and chosen in lab.platform.study["filters"]

@@ -77,7 +77,7 @@ def test_a_restored_backup_knows_of_a_reward_that_was_paid_another_way(prolific_
 def test_an_erased_participant_is_paid_once_even_if_they_come_back(prolific_lab, run):
     lab = prolific_lab().publish()
     [record] = lab.take_part(submit=False)
-    person, record["status"] = record["participant"], "TIMED-OUT"
+    person, record["status"] = record["participant"], "RETURNED"
     assert "will still pay them" in run("erase", lab.folder, person, "--yes").stdout
     assert person.encode() not in stored(lab)
     lab.do("approve"), lab.do(*BONUS)

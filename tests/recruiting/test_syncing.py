@@ -4,16 +4,8 @@ import pytest
 from sqlalchemy.exc import OperationalError
 
 from retouchlab_server.administration import set_state
-from retouchlab_server.recruiting.watching import Watcher
 from retouchlab_server.storage.database import Database
 from tests.recruiting.labs import REWARD
-
-
-def watch(lab, **mandate):
-    told = []
-    watcher = Watcher(lab.study, told.append, **{"approve": False, "top_up": False, "screen": "default"} | mandate)
-    watcher.start()
-    return watcher, told
 
 
 @pytest.mark.parametrize("status", ["RETURNED", "TIMED-OUT"])
@@ -91,14 +83,14 @@ def test_a_wrong_screening_rule_is_refused_before_anything_is_spent(prolific_lab
 def test_watching_follows_a_pause_that_did_not_reach_the_platform(prolific_lab):
     lab = prolific_lab().publish()
     set_state(lab.study, "paused")
-    watch(lab)[0].round()
+    lab.watch()[0].round()
     assert lab.platform.study["status"] == "PAUSED"
 
 
 def test_an_outage_pauses_the_platform_and_its_victims_can_be_paid(prolific_lab):
     lab = prolific_lab().publish()
     [stranded] = lab.take_part(trials=3, submit=False)
-    watcher, told = watch(lab)
+    watcher, told = lab.watch()
     lab.go_down()
     watcher.round()
     assert lab.platform.study["status"] == "ACTIVE"  # One miss may be a restart.
@@ -107,7 +99,7 @@ def test_an_outage_pauses_the_platform_and_its_victims_can_be_paid(prolific_lab)
     watcher.round()
     assert (lab.platform.study["status"], lab.study.state()) == ("PAUSED", "paused")
     assert any("stopped answering" in line for line in told)
-    stranded["status"] = "TIMED-OUT"
+    stranded["status"] = "RETURNED"
     lab.do("compensate")
     assert stranded["bonus_payments"] == [240]
 
@@ -117,7 +109,7 @@ def test_the_platform_is_paused_even_if_the_database_is_down(mturk_lab, monkeypa
         raise OperationalError("", {}, Exception())
 
     lab = mturk_lab().publish(12)
-    watcher, _ = watch(lab)
+    watcher, _ = lab.watch()
     with monkeypatch.context() as patch:
         patch.setattr(Database, "read", lost)
         patch.setattr(Database, "write", lost)
@@ -128,7 +120,7 @@ def test_the_platform_is_paused_even_if_the_database_is_down(mturk_lab, monkeypa
 
 def test_a_spike_of_dropouts_pauses_once(prolific_lab):
     lab = prolific_lab().publish()
-    watcher, told = watch(lab)
+    watcher, told = lab.watch()
     lab.take_part(2), lab.take_part(2, trials=1, submit=False)
     for _ in range(4):
         lab.platform.accept()["status"] = "RETURNED"
@@ -145,7 +137,7 @@ def test_a_spike_of_dropouts_pauses_once(prolific_lab):
 def test_the_study_runs_itself_within_its_budget(any_lab):
     lab = any_lab(ratings_per_pair=20, first_wave=3, budget="36.00").publish(3)
     affordable = {"participant": 9, "WorkerId": 10}[lab.person_field]
-    watcher, told = watch(lab, approve=True, top_up=True)
+    watcher, told = lab.watch(approve=True, top_up=True)
     lab.take_part(2)
     watcher.round()
     assert lab.places() == 3
@@ -191,7 +183,7 @@ def test_a_place_still_on_offer_goes_to_replace_an_excluded_observer(prolific_la
     lab = prolific_lab(ratings_per_pair=2, budget="100").publish(2)
     lab.take_part(submit=False)[0]["status"] = "TIMED-OUT"  # They finished, and Prolific offers their place again.
     lab.take_part(careless=True)
-    watch(lab, top_up=True)[0].round()
+    lab.watch(top_up=True)[0].round()
     lab.take_part()
     assert (lab.places(), lab.sync()["needed"]) == (2, 0)
 
@@ -199,7 +191,7 @@ def test_a_place_still_on_offer_goes_to_replace_an_excluded_observer(prolific_la
 def test_watching_lets_nobody_be_sent_to_a_full_study(prolific_lab):
     lab = prolific_lab(ratings_per_pair=1).publish(1)
     lab.take_part(submit=False)[0]["status"] = "TIMED-OUT"
-    watcher, told = watch(lab)
+    watcher, told = lab.watch()
     watcher.round()
     assert lab.platform.study["status"] == "PAUSED" and "every place" in told[0]
 

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from retouchlab_server.recruiting.platforms.base import Platform, Status, Submission
-from retouchlab_server.recruiting.tables import DONE, IN_DOUBT, SENDABLE, Entry, Kind, State
+from retouchlab_server.recruiting.tables import IN_DOUBT, SENDABLE, Entry, Kind, State
 from retouchlab_server.summaries import SessionSummary
 
 GAVE_UP = (Status.RETURNED, Status.TIMED_OUT)
@@ -40,11 +40,6 @@ class Account:
     def reward(self) -> Entry | None:
         """The ledger's entry for their reward."""
         return next((entry for entry in self.entries if entry.kind == Kind.REWARD), None)
-
-    @property
-    def is_rewarded(self) -> bool:
-        """Whether the reward is known to be paid."""
-        return self.reward is not None and self.reward.state in DONE
 
     @property
     def is_in_doubt(self) -> bool:

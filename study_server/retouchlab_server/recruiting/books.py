@@ -10,6 +10,7 @@ from sqlalchemy import select
 
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_server.recruiting.accounts import Account
+from retouchlab_server.recruiting.balances import Balance, balance_of
 from retouchlab_server.recruiting.entry import open_gate
 from retouchlab_server.recruiting.ledger import Ledger
 from retouchlab_server.recruiting.platforms.base import Listing, ListingState, Platform, Status, Submission
@@ -70,26 +71,34 @@ class Books:
         """Every place ever offered. This only grows."""
         return sum(listing.places for listing in self.published)
 
-    def spare(self, listing: Listing) -> int:
-        """A listing's places that could still bring a completed session."""
-        return max(0, listing.places - self._used[listing.id])
+    def on_offer(self, listing: Listing) -> int:
+        """A listing's places that could still bring a completed session. One that has ended takes nobody new."""
+        if listing.state is ListingState.ENDED:
+            return self._count(listing, (Status.ACTIVE,))
+        return max(0, listing.places - self._count(listing, self.platform.uses_up_place))
+
+    def has_lapsed_places(self, listing: Listing) -> bool:
+        """Whether a listing has ended with places that nobody holds. Adding to it would offer those too."""
+        return listing.state is ListingState.ENDED and self._held(listing) < listing.places
 
     def was_stopped(self, listing: Listing) -> bool:
-        """Whether a listing ended before it was full."""
-        return listing.state is ListingState.ENDED and self._held[listing.id] < listing.places
-
-    def reward_for(self, account: Account) -> int:
-        """What this person was promised, which today's settings may no longer say."""
-        promised = (
-            each.reward for each in self.listings if account.submission and each.id == account.submission.listing
+        """Whether a listing ended before it was full. Somebody who submitted and then returned did fill a place."""
+        gave_back = sum(
+            each.listing == listing.id and each.completed_at is not None
+            for each in self.submissions
+            if each.status in (Status.RETURNED, Status.REJECTED)
         )
-        return next(promised, self.platform.reward)
+        return listing.state is ListingState.ENDED and self._held(listing) + gave_back < listing.places
+
+    def balance(self, account: Account) -> Balance:
+        """What this person is owed."""
+        return balance_of(account, self.platform.settings)
 
     def find(self, people: Iterable[str]) -> list[Account]:
         """The accounts of these people, each once."""
         by_name = {account.name: account for account in self.accounts.values()}
         found = {
-            name: by_name.get(name) or self.accounts.get(self.ledger.payee(name)) for name in map(str.strip, people)
+            name: by_name.get(name) or self.accounts.get(self.study.keys.payee(name)) for name in map(str.strip, people)
         }
         if strangers := [name for name, account in found.items() if account is None]:
             raise InputError(f"Nobody in this study has the id {listed(strangers)}. Nothing was done.")
@@ -100,25 +109,22 @@ class Books:
         """Everything spent, or set aside for places on offer, fees included."""
         places: Counter[int] = Counter()
         for listing in self.published:
-            places[listing.reward] += self._held[listing.id] if self.was_stopped(listing) else listing.places
+            offered = 0 if listing.state is ListingState.ENDED else listing.places
+            places[listing.reward] += max(self._held(listing), offered)
         apart = (entry for entry in self.entries if entry.as_bonus or not self.platform.keeps_records)
         return sum(self.platform.cost(reward, count) for reward, count in places.items()) + sum(
             entry.cost for entry in apart if entry.state not in SENDABLE
         )
 
-    @cached_property
-    def _held(self) -> Counter[str]:
-        holding = (Status.ACTIVE, *self.platform.uses_up_place)
-        return Counter(each.listing for each in self.submissions if each.status in holding)
+    def _held(self, listing: Listing) -> int:
+        return self._count(listing, (Status.ACTIVE, *self.platform.uses_up_place))
+
+    def _count(self, listing: Listing, statuses: Iterable[Status]) -> int:
+        return sum(self._tally[listing.id, status] for status in statuses)
 
     @cached_property
-    def _used(self) -> Counter[str]:
-        return Counter(
-            each.listing
-            for each in self.submissions
-            if each.status in self.platform.uses_up_place
-            and not (each.return_requested and each.status is Status.SUBMITTED)
-        )
+    def _tally(self) -> Counter[tuple[str, Status]]:
+        return Counter((each.listing, each.status) for each in self.submissions)
 
 
 def known_listings(entries: Iterable[Entry], platform: Platform) -> set[str]:
@@ -129,28 +135,44 @@ def known_listings(entries: Iterable[Entry], platform: Platform) -> set[str]:
 def read_books(study: Study, platform: Platform) -> Books:
     """Read the platform before the sessions, so that nobody is seen to have submitted before they finished."""
     read_at = time.time()
-    ledger = Ledger(study)
-    entries = ledger.entries()
+    entries = Ledger(study).entries()
     listings = platform.listings(known_listings(entries, platform))
     published = (listing for listing in listings if listing.state is not ListingState.DRAFT)
-    submissions = [submission for listing in published for submission in platform.submissions(listing)]
-    accounts = read_accounts(study, ledger, entries)
+    # A quota study and its child can both list a submission.
+    submissions = {each.attempt: each for listing in published for each in platform.submissions(listing)}
+    return _match(study, platform, read_at, listings, list(submissions.values()), entries)
+
+
+def reread_own_side(books: Books) -> Books:
+    """The same books after our own records have changed, without asking the platform again."""
+    return _match(books.study, books.platform, books.read_at, books.listings, books.submissions, books.ledger.entries())
+
+
+def _match(
+    study: Study,
+    platform: Platform,
+    read_at: float,
+    listings: list[Listing],
+    submissions: list[Submission],
+    entries: list[Entry],
+) -> Books:
+    accounts = read_accounts(study, entries)
     if not platform.keeps_records:
-        submissions = [_imagine_submission(each.person, each) for each in accounts.values() if each.person]
+        submissions = [_imagine_submission(each.person, each, platform) for each in accounts.values() if each.person]
     for submission in submissions:
-        payee = ledger.payee(submission.person)
+        payee = study.keys.payee(submission.person)
         account = accounts.setdefault(payee, Account(payee))
         account.person = submission.person
         account.submissions.append(submission)
-    return Books(study, platform, ledger, read_at, listings, submissions, accounts, entries)
+    return Books(study, platform, Ledger(study), read_at, listings, submissions, accounts, entries)
 
 
-def read_accounts(study: Study, ledger: Ledger, entries: Iterable[Entry]) -> dict[str, Account]:
+def read_accounts(study: Study, entries: Iterable[Entry]) -> dict[str, Account]:
     """Our side alone, by payee."""
     accounts = {}
     for session in study.sessions():
         if session.person:
-            payee = ledger.payee(session.person)
+            payee = study.keys.payee(session.person)
             accounts[payee] = Account(payee, session.person, session, completed=session.completed_at is not None)
     with study.database.read() as db:
         for payee, person in db.execute(select(Completion.payee, Completion.person)):
@@ -161,7 +183,8 @@ def read_accounts(study: Study, ledger: Ledger, entries: Iterable[Entry]) -> dic
     return accounts
 
 
-def _imagine_submission(person: str, account: Account) -> Submission:
+def _imagine_submission(person: str, account: Account, platform: Platform) -> Submission:
     """Where the platform shows us no records, the session stands in for one."""
     unfinished = Status.ACTIVE if account.session and account.session.outcome == "in progress" else Status.TIMED_OUT
-    return Submission(person, attempt="", listing="", status=Status.SUBMITTED if account.completed else unfinished)
+    status = Status.SUBMITTED if account.completed else unfinished
+    return Submission(person, attempt="", listing="", status=status, reward=platform.reward)

@@ -44,7 +44,7 @@ def budget_left(books: Books) -> int | None:
 def check_budget(books: Books, cost: int) -> None:
     """Refuse an optional spend that the budget does not cover. Pay that is owed is never checked against it."""
     if (left := budget_left(books)) is not None and cost > left:
-        currency = books.platform.settings.currency
+        currency = books.platform.currency
         raise InputError(
             f"That costs {format_money(cost, currency)}, and {format_money(left, currency)} of the budget is left. "
             "Ask for less, or raise recruiting.budget. Nothing was spent."
@@ -65,7 +65,7 @@ def plan_purchase(books: Books, demand: Demand, places: int) -> Purchase:
     if awaits_restart(books.study):
         raise InputError(
             "The protocol or enrolment.ratings_per_pair in study.toml is not the one being served, so the wrong number "
-            "of places would be bought. Restart the server, and any watching sync."
+            "of places would be bought. Restart the server."
         )
     if not places:
         return Purchase([], demand.to_replace)
@@ -75,15 +75,14 @@ def plan_purchase(books: Books, demand: Demand, places: int) -> Purchase:
             f"{places} would find it full. Ask for fewer, or raise enrolment.ratings_per_pair."
         )
     growing = [each for each in books.published if each.is_current and each.state is not ListingState.PAUSED]
-    # Raising the places of a stopped listing would put its unused ones back on offer too.
-    orders = platform.orders(books.listings, [each for each in growing if not books.was_stopped(each)], places)
+    orders = platform.orders(books.listings, [each for each in growing if not books.has_lapsed_places(each)], places)
     purchase = Purchase(orders, demand.to_replace)
     check_pay(books)
     check_ready(books.study)
     _check_listings(books)
     check_budget(books, purchase.cost)
     if (funds := platform.funds()) is not None and purchase.cost > funds:
-        cost, balance = (format_money(each, platform.settings.currency) for each in (purchase.cost, funds))
+        cost, balance = (format_money(each, platform.currency) for each in (purchase.cost, funds))
         raise InputError(f"That costs {cost}, and your {platform.name} account holds {balance}. Add funds there first.")
     return purchase
 
@@ -116,7 +115,7 @@ def _check_listings(books: Books) -> None:
                 f"An earlier order for places has an unknown outcome. If {books.platform.name} does not show them, "
                 f"run `retouchlab recruit resolve STUDY {entry.key[:8]} --not-paid`, then order again."
             )
-    if any(listing.state is ListingState.PAUSED and books.spare(listing) for listing in books.published):
+    if any(listing.state is ListingState.PAUSED and books.on_offer(listing) for listing in books.published):
         raise InputError(
             f"Places on {books.platform.name} are paused or expired. Use `retouchlab recruit resume` first."
         )

@@ -54,7 +54,7 @@ def check_ready(study: Study) -> None:
 
 
 def check_pay(books: Books) -> None:
-    """Refuse a reward below the hourly floor, at the stated time or, once there is one, at the measured median."""
+    """Refuse a reward that is unfit for the stated time or, once there is one, for the measured median."""
     minutes: float = books.platform.settings.minutes
     if len(session_minutes(books)) >= SESSIONS_TO_TRUST_MEDIAN:
         minutes = max(minutes, median_minutes(books) or 0)
@@ -63,7 +63,12 @@ def check_pay(books: Books) -> None:
 
 
 def pay_problem(platform: Platform, minutes: float) -> str:
-    """Why the reward is too low for sessions of this length, or nothing."""
+    """Why the reward is not fit to offer for sessions of this length, or nothing."""
+    if platform.currency != platform.settings.currency:
+        return (
+            f"Your {platform.name} workspace pays in {platform.currency}, but the reward is set in "
+            f'{platform.settings.currency}. Set recruiting.currency to "{platform.currency}", and check the reward.'
+        )
     least, settings = pay_for_time(platform.hourly_floor, minutes), platform.settings
     if platform.reward >= least:
         return ""

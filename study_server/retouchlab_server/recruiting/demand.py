@@ -13,6 +13,7 @@ class Demand:
     needed: int
     on_offer: int
     to_replace: list[str]
+    screen: str
 
     @property
     def unfilled(self) -> int:
@@ -34,5 +35,5 @@ def find_demand(books: Books, screen: str = "default") -> Demand:
         from retouchlab_server.quality import assess  # Slow to import, and of no use before launch.
 
         to_replace = sorted(holders & set(assess(books.study, screen).excluded))
-    on_offer = sum(books.spare(listing) for listing in books.published if not books.was_stopped(listing))
-    return Demand(progress.places_remaining + len(to_replace), on_offer, to_replace)
+    on_offer = sum(books.on_offer(listing) for listing in books.published)
+    return Demand(progress.places_remaining + len(to_replace), on_offer, to_replace, screen)

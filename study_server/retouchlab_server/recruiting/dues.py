@@ -8,11 +8,11 @@ from sqlalchemy import select
 
 from retouchlab_inputs.errors import InputError
 from retouchlab_server.recruiting.accounts import GAVE_UP, Account
+from retouchlab_server.recruiting.balances import rewards_are_owed
 from retouchlab_server.recruiting.books import Books
 from retouchlab_server.recruiting.money import pay_for_time, pro_rata
 from retouchlab_server.recruiting.platforms.base import Status
-from retouchlab_server.recruiting.settings import RecruitingSettings
-from retouchlab_server.recruiting.tables import DONE, SENDABLE, Entry, Incident, Kind
+from retouchlab_server.recruiting.tables import DONE, SENDABLE, TOWARD_REWARD, Entry, Incident, Kind
 
 OUTAGE_MARGIN_SECONDS = 300  # Somebody who is reading or rating was last seen a little before the server went down.
 IN_DOUBT = "an earlier payment has an unknown outcome: see `recruit ledger`"
@@ -42,19 +42,12 @@ class Due:
         return self.obstacle or "ready to be paid"
 
 
-def rewards_are_owed(settings: RecruitingSettings) -> bool:
-    """False for a study of volunteers."""
-    return settings.reward > 0 or settings.platform in ("prolific", "mturk", "sona")
-
-
 def rewards(books: Books, accounts: Iterable[Account] | None = None) -> list[Due]:
     """The rewards not known to be paid: of these people, or else of everyone who completed."""
     if not rewards_are_owed(books.platform.settings):
         return []
-    owed = [
-        _reward(books, each) for each in (books.completed if accounts is None else accounts) if not each.is_rewarded
-    ]
-    return [due for due in owed if due.entry.amount or not due.entry.as_bonus]  # Pro rata pay may have covered it all.
+    accounts = books.completed if accounts is None else accounts
+    return [_reward(books, each) for each in accounts if not books.balance(each).is_settled]
 
 
 def unpaid(books: Books) -> list[Due]:
@@ -63,7 +56,8 @@ def unpaid(books: Books) -> list[Due]:
         Due(account, entry, _describe_attempt(entry))
         for account in books.accounts.values()
         for entry in account.entries
-        if entry.state not in DONE and not (entry.kind == Kind.REWARD and account.completed)
+        if entry.state not in DONE
+        if not (entry.kind in TOWARD_REWARD and (account.completed or books.balance(account).is_settled))
     ]
 
 
@@ -79,15 +73,17 @@ def stranded(books: Books, accounts: Iterable[Account]) -> list[Due]:
     """A share of the reward for the trials done, for people who could not finish."""
     dues = []
     for account in accounts:
-        if account.session is None or account.completed or account.is_rewarded:
+        balance = books.balance(account)
+        if account.session is None or not _is_unfinished_and_unpaid(books, account):
             raise InputError(
                 f"{account.name} has no unfinished, unpaid session. See `recruit approve` and `recruit bonus`."
             )
         # Consent, instructions and calibration came before the first trial, so they count as one.
-        amount = pro_rata(books.reward_for(account), account.session.trials_done + 1, account.session.trials_total + 1)
+        amount = pro_rata(balance.reward, account.session.trials_done + 1, account.session.trials_total + 1)
         due = _extra(books, account, Kind.STRANDED, "", amount, "For your time, as our server failed. We are sorry.")
-        if not due.obstacle and account.status not in GAVE_UP:
-            due = Due(account, due.entry, "could still be paid in full: wait, or use `recruit ask-return`")
+        if not due.obstacle and (balance.still_payable or account.status is Status.ACTIVE):
+            cure = "use `recruit ask-return`" if books.platform.asks_for_returns else "wait"
+            due = Due(account, due.entry, f"could still be paid in full: {cure}, or `approve` them, by --participant")
         dues.append(due)
     return dues
 
@@ -104,7 +100,7 @@ def caught_in_outages(books: Books, window: tuple[float, float] | None = None) -
     return [
         account
         for account in books.accounts.values()
-        if account.session and account.session.status == "active" and not (account.completed or account.is_rewarded)
+        if account.session and account.session.status == "active" and _is_unfinished_and_unpaid(books, account)
         if any(start <= account.session.last_seen_at <= end for start, end in windows)
     ]
 
@@ -115,8 +111,8 @@ def floor_top_ups(books: Books, hourly: int) -> list[Due]:
         return []
     dues = []
     for account in books.accounts.values():
-        before = account.sent(Kind.FLOOR)
-        shortfall = pay_for_time(hourly, minutes) - books.reward_for(account) - before
+        before, balance = account.sent(Kind.FLOOR), books.balance(account)
+        shortfall = pay_for_time(hourly, minutes) - max(balance.reward, balance.received) - before
         if account.completed and shortfall > 0:
             dues.append(
                 _extra(books, account, Kind.FLOOR, str(before), shortfall, "The study took longer than we said.")
@@ -147,21 +143,27 @@ def _describe_attempt(entry: Entry) -> str:
     return f"“{entry.label}”, key {entry.key[:8]}, is {entry.state}: {cure}"
 
 
+def _is_unfinished_and_unpaid(books: Books, account: Account) -> bool:
+    """Compensation does not count here, so that a repeated command can say that they have had it."""
+    is_rewarded = account.reward is not None and account.reward.state in DONE
+    return not (account.completed or is_rewarded or books.balance(account).approved)
+
+
 def _reward(books: Books, account: Account) -> Due:
-    # A returned or timed-out submission cannot be approved, but it can take a bonus.
-    as_bonus = account.status in GAVE_UP and books.platform.keeps_records
-    is_approval = books.platform.keeps_records and not as_bonus
-    amount = books.reward_for(account) - (0 if is_approval else account.sent(Kind.STRANDED))
+    balance, platform = books.balance(account), books.platform
+    as_bonus = platform.keeps_records and bool(account.submissions) and not balance.still_payable
     entry = books.ledger.draw_up(
-        Kind.REWARD, account.payee, amount=max(amount, 0), as_bonus=as_bonus, label="Completed the study"
+        Kind.REWARD, account.payee, amount=balance.outstanding, as_bonus=as_bonus, label="Completed the study"
     )
-    if (account.reward and account.reward.state not in SENDABLE) or (account.is_in_doubt and not is_approval):
+    if balance.is_in_doubt or (as_bonus and account.is_in_doubt):
         return Due(account, entry, IN_DOUBT)
+    if balance.would_overpay:
+        return Due(account, entry, "has had part of the reward, and approval pays all of it: use `recruit ask-return`")
     if account.status is Status.SUBMITTED or account.status in GAVE_UP:
         return Due(account, entry)
     if account.status in (None, Status.ACTIVE):
-        return Due(account, entry, f"has not submitted on {books.platform.name}")
-    return Due(account, entry, f"is {account.status} on {books.platform.name}: settle it there")
+        return Due(account, entry, f"has not submitted on {platform.name}")
+    return Due(account, entry, f"is {account.status} on {platform.name}: settle it there")
 
 
 def _extra(books: Books, account: Account, kind: Kind, occasion: str, amount: int, reason: str) -> Due:

@@ -1,13 +1,11 @@
 """What must be done about payment before a person's id, or everyone's, is erased."""
 
-import shutil
-
 from sqlalchemy import update
 
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_server.recruiting.accounts import Account
-from retouchlab_server.recruiting.books import PAYOUTS_FOLDER, read_accounts
-from retouchlab_server.recruiting.dues import rewards_are_owed
+from retouchlab_server.recruiting.balances import balance_of, rewards_are_owed
+from retouchlab_server.recruiting.books import read_accounts
 from retouchlab_server.recruiting.ledger import Ledger
 from retouchlab_server.recruiting.tables import Completion
 from retouchlab_server.study import Study
@@ -15,8 +13,7 @@ from retouchlab_server.study import Study
 
 def before_erasing(study: Study, person: str) -> list[str]:
     """Keep the proof that a person completed, so that they are still paid, and once. Returns lines to show."""
-    ledger = Ledger(study)
-    account = read_accounts(study, ledger, ledger.entries()).get(ledger.payee(person))
+    account = read_accounts(study, Ledger(study).entries()).get(study.keys.payee(person))
     if account is None:
         return []
     lines = []
@@ -27,16 +24,12 @@ def before_erasing(study: Study, person: str) -> list[str]:
         if _is_owed(study, account):
             kept = " Their id is kept, apart from all else, until then." if needs_id else ""
             lines.append(f"They completed the study, so `retouchlab recruit approve` will still pay them.{kept}")
-    payouts = sorted((study.folder / PAYOUTS_FOLDER).glob("*.csv"))
-    if files := [path for path in payouts if account.name.encode() in path.read_bytes()]:
-        lines.append(f"Their id is still in {listed(files)}.")
     return lines
 
 
 def before_destroying_ids(study: Study) -> None:
-    """Refuse while anyone is unpaid. Otherwise remove the ids that recruiting holds, payout files included."""
-    ledger = Ledger(study)
-    accounts = read_accounts(study, ledger, ledger.entries()).values()
+    """Refuse while anyone is unpaid. Otherwise remove the ids that recruiting holds."""
+    accounts = read_accounts(study, Ledger(study).entries()).values()
     if owed := [account.name for account in accounts if _is_owed(study, account) or account.is_in_doubt]:
         raise InputError(
             f"The ids are still needed to pay {counted(len(owed), 'participant')}: {listed(owed)}. Run `retouchlab "
@@ -47,10 +40,8 @@ def before_destroying_ids(study: Study) -> None:
         for account in accounts:
             if account.completed:
                 db.merge(Completion(payee=account.payee, person=None))
-    if (study.folder / PAYOUTS_FOLDER).exists():
-        shutil.rmtree(study.folder / PAYOUTS_FOLDER)
 
 
 def _is_owed(study: Study, account: Account) -> bool:
     pays = rewards_are_owed(study.settings.recruiting) and not study.simulated
-    return pays and account.completed and not account.is_rewarded
+    return pays and account.completed and not balance_of(account, study.settings.recruiting).is_settled

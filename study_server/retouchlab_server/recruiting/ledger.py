@@ -2,15 +2,16 @@
 
 import hmac
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, TypeVar
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from retouchlab_server.launch import with_current_settings
 from retouchlab_server.recruiting.journal import Journal
 from retouchlab_server.recruiting.platforms.calls import OutcomeUnknown, PlatformError
-from retouchlab_server.recruiting.tables import DONE, SENDABLE, Completion, Entry, Kind, State
+from retouchlab_server.recruiting.tables import DONE, SENDABLE, TOWARD_REWARD, Completion, Entry, Kind, State
 from retouchlab_server.study import Study
 
 T = TypeVar("T")
@@ -30,10 +31,6 @@ class Ledger:
         self._study = study
         self._journal = Journal(study.fingerprint)
 
-    def payee(self, person: str) -> str:
-        """A person's name in the ledger. Unlike their session's hash, it survives `destroy-ids`."""
-        return self._hash("payee", person.strip().casefold())
-
     def draw_up(self, kind: Kind, payee: str, occasion: str = "", **details: Any) -> Entry:
         """An entry that is not yet entered. Two with the same kind, payee and occasion are the same payment."""
         blank = {"label": "", "as_bonus": False, "amount": 0, "cost": 0, "baseline": 0, "listing": ""}
@@ -50,10 +47,18 @@ class Ledger:
             db.expunge_all()
         return entries
 
-    def spend(self, entries: Sequence[Entry], send: Callable[[str], T], success: State) -> T:
-        """Claim the entries, make the one call that pays them, and record what is known of its outcome."""
+    def spend(
+        self, entries: Sequence[Entry], send: Callable[[str], T], success: State, known: Collection[str] = ()
+    ) -> T:
+        """Claim the entries, make the one call that pays them, and record what is known of its outcome.
+
+        The sums must rest on what holds now: today's study.toml, and no payment toward the same reward but those
+        whose keys were `known` to be sent.
+        """
         with self._journal.sending_lock():
-            self._claim(entries)
+            if with_current_settings(self._study).settings != self._study.settings:
+                raise PlatformError("study.toml was changed meanwhile, so this was not sent. Run the command again.")
+            self._claim(entries, known)
             try:
                 result = send(entries[0].key)
             except BaseException as error:
@@ -83,8 +88,12 @@ class Ledger:
                 [(each, State.PAID if paid else unpaid[each.key]) for each in entries], "Resolved by hand."
             )
 
-    def _claim(self, entries: Sequence[Entry]) -> None:
+    def _claim(self, entries: Sequence[Entry], known: Collection[str]) -> None:
+        payees = [entry.payee for entry in entries if entry.kind in TOWARD_REWARD]
+        rivals = Entry.payee.in_(payees), Entry.kind.in_(TOWARD_REWARD), Entry.state.not_in(SENDABLE)
         with self._study.database.write() as db:
+            if any(key not in known for key in db.scalars(select(Entry.key).where(*rivals))):
+                raise AlreadyClaimed
             for entry in entries:
                 stored = db.get(Entry, entry.key)
                 if entry.key in self._journal or (stored and stored.state not in SENDABLE):

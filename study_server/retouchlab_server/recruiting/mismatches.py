@@ -3,23 +3,26 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from retouchlab_inputs.errors import InputError, listed
 from retouchlab_server.recruiting.accounts import GAVE_UP, Account
+from retouchlab_server.recruiting.balances import Balance
 from retouchlab_server.recruiting.books import Books
-from retouchlab_server.recruiting.platforms.base import Status, Submission
+from retouchlab_server.recruiting.platforms.base import Status
 from retouchlab_server.recruiting.settling import BONUS_DELAY_SECONDS
 from retouchlab_server.recruiting.tables import State
 
+MAY_BE_APPROVED = (Status.SUBMITTED, Status.ACTIVE, Status.TIMED_OUT)
 EXPLANATIONS = {
     "submitted_unfinished": "Submitted without completing. Use `recruit ask-return` or `approve --participant`: "
     "left alone, the platform approves it in the end.",
     "return_pending": "Did not complete, and was asked to return the submission but has not yet.",
     "approved_unfinished": "Approved on the platform without a completed session here.",
     "finished_unsubmitted": "Completed, but has not submitted on the platform.",
-    "finished_gave_up": "Completed, but returned or timed out on the platform. `recruit approve` pays by bonus.",
+    "finished_gave_up": "Completed, but returned or timed out on the platform. `recruit approve` pays them.",
     "finished_rejected": "Completed, but rejected on the platform. Overturn that there.",
     "submitted_twice": "Has more than one submission, and only one session. We approve one at most.",
-    "paid_another_way": "The ledger has the reward as paid another way, so this submission would pay it again.",
+    "paid_another_way": "Has had the reward, or part of it, separately, so this submission would pay it again. Use "
+    "`recruit ask-return`.",
+    "overpaid": "Has had more than the reward, through an approval that was not ours.",
     "bonus_missing": "The platform accepted a bonus over an hour ago and does not show it. See `recruit ledger`.",
     "unusual_status": "Has a status on the platform that we do not act on. Review it there.",
 }
@@ -41,23 +44,12 @@ def find_mismatches(books: Books) -> list[Mismatch]:
     return [
         Mismatch(account.name, kind, EXPLANATIONS[kind])
         for account in books.accounts.values()
-        for kind in (*_about_the_work(account), *_about_the_money(account, books.read_at))
+        for balance in [books.balance(account)]
+        for kind in (*_about_the_work(account, balance), *_about_the_money(account, balance, books.read_at))
     ]
 
 
-def returnable(books: Books, accounts: list[Account] | None = None) -> list[Submission]:
-    """The open submissions of these people, or else those made without completing, if not asked back before."""
-    if accounts is None:
-        accounts = [each for each in books.accounts.values() if each.status is Status.SUBMITTED and not each.completed]
-    elif owed := [each.name for each in accounts if each.completed and not each.is_rewarded]:
-        raise InputError(f"Completed work is paid, and {listed(owed)} completed the study. Use `recruit approve`.")
-    submissions = (submission for account in accounts for submission in account.submissions)
-    return [
-        each for each in submissions if each.status in (Status.ACTIVE, Status.SUBMITTED) and not each.return_requested
-    ]
-
-
-def _about_the_work(account: Account) -> Iterator[str]:
+def _about_the_work(account: Account, balance: Balance) -> Iterator[str]:
     if account.status is Status.OTHER:
         yield "unusual_status"
     elif not account.completed:
@@ -65,7 +57,7 @@ def _about_the_work(account: Account) -> Iterator[str]:
             yield "approved_unfinished"
         elif account.submission and account.status is Status.SUBMITTED:
             yield "return_pending" if account.submission.return_requested else "submitted_unfinished"
-    elif not account.is_rewarded:
+    elif not balance.is_settled:
         if account.status in (None, Status.ACTIVE):
             yield "finished_unsubmitted"
         elif account.status in GAVE_UP:
@@ -74,13 +66,12 @@ def _about_the_work(account: Account) -> Iterator[str]:
             yield "finished_rejected"
 
 
-def _about_the_money(account: Account, now: float) -> Iterator[str]:
-    payable = [each for each in account.submissions if each.status in (Status.SUBMITTED, Status.APPROVED)]
-    if len(payable) > 1:
+def _about_the_money(account: Account, balance: Balance, now: float) -> Iterator[str]:
+    if sum(each.status in (Status.SUBMITTED, Status.APPROVED) for each in account.submissions) > 1:
         yield "submitted_twice"
-    reward = account.reward
-    was_paid = payable and account.is_rewarded
-    if reward and was_paid and reward.updated_at < now and (reward.as_bonus or account.status is Status.SUBMITTED):
+    if balance.paid_separately and any(each.status in MAY_BE_APPROVED for each in balance.would_overpay):
         yield "paid_another_way"
+    if balance.received > balance.reward:
+        yield "overpaid"
     if any(entry.state == State.ACCEPTED and entry.updated_at < now - BONUS_DELAY_SECONDS for entry in account.entries):
         yield "bonus_missing"

@@ -7,9 +7,9 @@ from pathlib import Path
 from retouchlab_server.recruiting.books import Books
 from retouchlab_server.recruiting.dues import Due
 from retouchlab_server.recruiting.money import apportion
-from retouchlab_server.recruiting.platforms.base import Payout, Transfer
+from retouchlab_server.recruiting.platforms.base import Payout, Status, Transfer
 from retouchlab_server.recruiting.platforms.calls import NotDelivered, OutcomeUnknown, PlatformError
-from retouchlab_server.recruiting.tables import DONE, Entry, Kind, State
+from retouchlab_server.recruiting.tables import DONE, SENDABLE, Entry, Kind, State
 
 OnProgress = Callable[[int, int], None]
 
@@ -40,6 +40,11 @@ class PaymentPlan:
         """The same with fees."""
         return sum(transfer.cost for transfer, _ in self.steps)
 
+    def still_holds(self, books: Books) -> bool:
+        """Whether everyone to be paid has the same submissions in these later records."""
+        now = set(books.submissions)
+        return all(now.issuperset(due.account.submissions) for due in self.dues)
+
 
 @dataclass
 class PaymentResult:
@@ -65,7 +70,7 @@ def plan_payments(books: Books, dues: Sequence[Due], on_progress: OnProgress | N
             already_paid.append(Due(due.account, earlier))
         elif due.obstacle:
             blocked.append(due)
-        elif due.entry.as_bonus and _hold_if_doubtful(books, due, earlier):
+        elif _is_ours_to_decide(due) and _hold_if_doubtful(books, due, earlier):
             blocked.append(Due(due.account, due.entry, HELD))
         else:
             ready.append(due)
@@ -91,7 +96,7 @@ def pay(books: Books, plan: PaymentPlan, on_progress: OnProgress | None = None) 
             result.unpaid += _because(dues, f"not sent, as {books.platform.name} kept failing: try again later")
             continue
         try:
-            receipt = _send(books, transfer, [due.entry for due in dues])
+            receipt = _send(books, transfer, dues)
         except OutcomeUnknown as error:
             result.unknown += _because(dues, str(error))
             faults += 1
@@ -107,11 +112,18 @@ def pay(books: Books, plan: PaymentPlan, on_progress: OnProgress | None = None) 
     return result
 
 
-def _send(books: Books, transfer: Transfer, entries: list[Entry]) -> object:
+def _send(books: Books, transfer: Transfer, dues: list[Due]) -> object:
+    entries = [due.entry for due in dues]
+    known = {entry.key for due in dues for entry in due.account.entries if entry.state not in SENDABLE}
     for entry, cost in zip(entries, apportion(transfer.cost, [entry.amount for entry in entries]), strict=True):
         entry.cost = cost
     needs_proof = entries[0].as_bonus and books.platform.keeps_records
-    return books.ledger.spend(entries, transfer.send, State.ACCEPTED if needs_proof else State.PAID)
+    return books.ledger.spend(entries, transfer.send, State.ACCEPTED if needs_proof else State.PAID, known)
+
+
+def _is_ours_to_decide(due: Due) -> bool:
+    """False for work that awaits review, which the platform will pay whatever we do."""
+    return due.entry.as_bonus or due.account.status is not Status.SUBMITTED
 
 
 def _hold_if_doubtful(books: Books, due: Due, earlier: Entry | None) -> bool:

@@ -32,13 +32,10 @@ def read_amounts(path: Path, tell: Callable[[str], None]) -> dict[str, int]:
 
 def personal_links(gate: Gate, people: Sequence[str]) -> dict[str, str]:
     """A link for each of these people."""
-    is_lab = gate.settings.platform == "link"
-    if not people:
-        if is_lab and gate.settings.link.access == "personal":
+    if not (people and isinstance(gate, LinkGate)):
+        if gate.settings.platform == "link" and gate.settings.link.access == "personal":
             raise InputError("This study takes personal links only. Name each --participant, or give a --table.")
         return {}
-    if not (is_lab and isinstance(gate, LinkGate)):
-        raise InputError('Personal links need recruiting.platform = "link".')
     if unusable := [person for person in people if not ID_PATTERN.fullmatch(person.strip())]:
         raise InputError(
             f"An id takes letters, digits, spaces and . @ + : ' - _, unlike {listed(map(repr, unusable))}."

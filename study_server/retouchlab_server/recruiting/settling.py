@@ -1,13 +1,13 @@
-"""Bring the ledger into line with what the platform's records prove."""
+"""Bring our records into line with what the platform's records prove."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_server.recruiting.accounts import Account
-from retouchlab_server.recruiting.books import Books, open_platform, read_books
+from retouchlab_server.recruiting.books import Books, open_platform, read_books, reread_own_side
 from retouchlab_server.recruiting.platforms.base import Platform, Status
+from retouchlab_server.recruiting.session_updates import set_previews_aside, withdraw_returned
 from retouchlab_server.recruiting.tables import IN_DOUBT, SENDABLE, Entry, Kind, State
 from retouchlab_server.study import Study
 
@@ -19,28 +19,21 @@ MAYBE_SENT = (State.ACCEPTED, State.UNKNOWN, State.SENDING)
 Change = tuple[Entry, State]
 
 
-def settled_books(study: Study, platform: Platform | None = None) -> Books:
-    """Read both sides' records, and settle every entry that the platform's side decides. Moves no money."""
+def settled_books(study: Study, tell: Callable[[str], None], platform: Platform | None = None) -> Books:
+    """Read both sides' records, and bring ours into line with the platform's. Moves no money."""
     books = read_books(study, platform or open_platform(study))
     if not books.platform.keeps_records:
         return books
     changes = list(_settle_orders(books))
     for account in books.accounts.values():
         changes += [*_settle_approval(books, account), *_settle_bonuses(books, account)]
-    if not changes:
-        return books
-    books.ledger.amend(changes, f"According to {books.platform.name}'s records.")
-    return _with_fresh_ledger(books)
-
-
-def _with_fresh_ledger(books: Books) -> Books:
-    """The same books after the ledger has changed, without asking the platform again."""
-    entries = books.ledger.entries()
-    accounts = {payee: replace(account, entries=[]) for payee, account in books.accounts.items()}
-    for entry in entries:
-        if entry.payee:
-            accounts.setdefault(entry.payee, Account(entry.payee)).entries.append(entry)
-    return replace(books, accounts=accounts, entries=entries)
+    if changes:
+        books.ledger.amend(changes, f"According to {books.platform.name}'s records.")
+        books = reread_own_side(books)
+    news = withdraw_returned(books) + set_previews_aside(books)
+    for line in news:
+        tell(line)
+    return reread_own_side(books) if news else books
 
 
 def doubtful_entries(books: Books, keys: list[str]) -> list[Entry]:
@@ -64,9 +57,20 @@ def check_nothing_is_on_its_way(books: Books, entries: list[Entry]) -> None:
         )
 
 
-def reward_entry(books: Books, account: Account) -> Entry:
-    """The entry for a person's reward: the ledger's, or else a new one."""
-    return account.reward or books.ledger.draw_up(Kind.REWARD, account.payee, amount=books.reward_for(account))
+def paid_another_way(books: Books, accounts: list[Account]) -> list[Entry]:
+    """The entries for rewards that the researcher has paid without us, and so at no cost on the platform."""
+    entries = []
+    for account in accounts:
+        if not (balance := books.balance(account)).is_settled:
+            entry = _reward_entry(books, account)
+            if entry.state not in MAYBE_SENT:
+                entry.amount, entry.as_bonus, entry.cost = entry.amount or balance.outstanding, False, 0
+            entries.append(entry)
+    return entries
+
+
+def _reward_entry(books: Books, account: Account) -> Entry:
+    return account.reward or books.ledger.draw_up(Kind.REWARD, account.payee)
 
 
 def _settle_orders(books: Books) -> Iterator[Change]:
@@ -81,11 +85,11 @@ def _settle_orders(books: Books) -> Iterator[Change]:
 
 
 def _settle_approval(books: Books, account: Account) -> Iterator[Change]:
-    entry = reward_entry(books, account)
+    entry = _reward_entry(books, account)
     if entry.state == State.PAID or (entry.as_bonus and entry.state not in (*SENDABLE, State.HELD)):
         return
     if account.status is Status.APPROVED:
-        entry.as_bonus, entry.amount = False, books.reward_for(account)
+        entry.as_bonus, entry.amount = False, books.balance(account).reward
         entry.cost = books.platform.cost(entry.amount, 1)
         yield entry, State.PAID
     elif account.status is not None and _is_over(entry, books.read_at):

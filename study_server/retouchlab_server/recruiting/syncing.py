@@ -3,14 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from retouchlab_server.administration import release_lease
 from retouchlab_server.recruiting import dues
-from retouchlab_server.recruiting.accounts import GAVE_UP
 from retouchlab_server.recruiting.books import Books
 from retouchlab_server.recruiting.buying import budget_left
 from retouchlab_server.recruiting.demand import Demand, find_demand
 from retouchlab_server.recruiting.mismatches import Mismatch, find_mismatches
-from retouchlab_server.recruiting.platforms.base import Listing, ListingState, Status
+from retouchlab_server.recruiting.platforms.base import Listing, ListingState
+from retouchlab_server.recruiting.session_updates import free_places
 from retouchlab_server.recruiting.tables import IN_DOUBT, Entry
 
 
@@ -19,6 +18,7 @@ class SyncReport:
     """Where recruiting stands. Amounts are minor units."""
 
     state: str
+    currency: str
     listings: list[Listing]
     full_listings: set[str]
     submissions: dict[str, int]
@@ -36,10 +36,11 @@ class SyncReport:
 
 def sync(books: Books, screen: str = "default") -> SyncReport:
     """Free the places of people who gave up on the platform, and report. Moves no money."""
-    places_freed = _free_places(books)
+    places_freed = free_places(books)
     floor = books.platform.hourly_floor
     return SyncReport(
         state=books.study.state(),
+        currency=books.platform.currency,
         listings=books.listings,
         full_listings={
             each.id for each in books.listings if each.state is ListingState.ENDED and not books.was_stopped(each)
@@ -55,14 +56,4 @@ def sync(books: Books, screen: str = "default") -> SyncReport:
         budget_left=budget_left(books),
         median_minutes=dues.median_minutes(books),
         below_floor=len(dues.floor_top_ups(books, floor)) if floor else 0,
-    )
-
-
-def _free_places(books: Books) -> int:
-    if not books.platform.keeps_records:
-        return 0
-    closed = {each.attempt for each in books.submissions if each.status in (*GAVE_UP, Status.REJECTED)}
-    sessions = (account.session for account in books.accounts.values() if account.session and not account.completed)
-    return sum(
-        release_lease(books.study, each.observer) for each in sessions if each.holds_place and each.attempt in closed
     )

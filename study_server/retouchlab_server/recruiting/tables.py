@@ -31,6 +31,7 @@ class State(StrEnum):
     CLEARED = "cleared"  # Held, until the researcher said that it is another.
 
 
+TOWARD_REWARD = (Kind.REWARD, Kind.STRANDED)
 SENDABLE = (State.PLANNED, State.FAILED, State.CLEARED)
 IN_DOUBT = (State.SENDING, State.UNKNOWN, State.HELD)
 DONE = (State.ACCEPTED, State.PAID)

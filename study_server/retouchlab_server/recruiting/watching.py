@@ -9,6 +9,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from retouchlab_analysis.screening.verdicts import rules_of
 from retouchlab_inputs.errors import InputError
 from retouchlab_server.administration import set_state
+from retouchlab_server.launch import with_current_settings
 from retouchlab_server.models import State
 from retouchlab_server.recruiting import unattended
 from retouchlab_server.recruiting.accounts import GAVE_UP, Account
@@ -46,20 +47,21 @@ class Watcher:
 
     def sync_once(self) -> SyncReport:
         """Reconcile, and spend as mandated, without guarding."""
-        return self._spend_and_report(settled_books(self._study, self._platform))
+        return self._spend_and_report(self._reconcile())
 
     def start(self) -> None:
         """Fail now, and not in every round, on a wrong address or credential."""
         public_url(self._study)
-        books = settled_books(self._study, self._platform)
+        books = self._reconcile()
         self._listings = {listing.id for listing in books.published}
 
     def round(self) -> SyncReport | None:
         """One round, or None if it was cut short. A fault is told, and the next round tries again."""
+        self._attempt(self._follow_settings)
         self._attempt(self._guard_server)
         try:
             self._record_outage()
-            books = settled_books(self._study, self._platform)
+            books = self._reconcile()
             self._listings |= {listing.id for listing in books.published}
             self._guard_dropouts(books)
             self._attempt(lambda: self._follow_study(books))
@@ -70,10 +72,25 @@ class Watcher:
             self._tell(_describe(error))
             return None
 
+    def _reconcile(self) -> Books:
+        return settled_books(self._study, self._tell, self._platform)
+
+    def _follow_settings(self) -> list[str]:
+        """Take up study.toml as it is now. Until it is fit for that, guarding goes on, and nothing is spent."""
+        study = with_current_settings(self._study)
+        if study.settings == self._study.settings:
+            return []
+        platform = open_platform(study)
+        mandate = unattended.describe_mandate(platform, approve=self._approve, top_up=self._top_up)
+        if platform.service != self._platform.service:
+            self._listings = set()
+        self._study, self._platform = study, platform
+        return ["Took up the changes to study.toml." + (f" Will {mandate}." if mandate else "")]
+
     def _spend_and_report(self, books: Books) -> SyncReport:
         acted = self._approve and self._attempt(lambda: unattended.approve_submitted(books))
         acted |= self._top_up and not self._misses and self._attempt(lambda: unattended.top_up(books, self._screen))
-        return sync(settled_books(self._study, self._platform) if acted else books, self._screen)
+        return sync(self._reconcile() if acted else books, self._screen)
 
     def _attempt(self, step: Callable[[], list[str]]) -> bool:
         try:

@@ -1,9 +1,12 @@
 """Checks requests and replies against Prolific's own description of its API."""
 
 import re
+from pathlib import Path
 
 import yaml
 from jsonschema import Draft202012Validator
+
+DESCRIPTION = Path(__file__).resolve().parents[4] / "shared" / "data" / "prolific-openapi.yaml"
 
 
 class Contract:

@@ -35,7 +35,7 @@ def with_fee(amount):
 
 
 class ProlificStandIn(StandIn):
-    def __init__(self, contract):
+    def __init__(self, contract=None):
         super().__init__()
         self.studies, self.submissions, self.bulks = {}, {}, {}
         self.violations = []
@@ -43,6 +43,8 @@ class ProlificStandIn(StandIn):
         self.largest_page, self.gives_links = 20, True
         self.bonuses_are_slow, self.in_transit = False, []
         self.bonus_unit = 100
+        self.other_workspaces, self.children = {}, {}
+        self.approves_timed_out = self.reopens = False  # Prolific's documents leave both open.
         self._contract = contract
         for method, rule, view in [
             ("GET", "/studies/", self.list_studies),
@@ -52,6 +54,7 @@ class ProlificStandIn(StandIn):
             ("POST", "/studies/<study>/transition/", self.move_study),
             ("POST", "/study-cost-calculator/", self.quote),
             ("GET", "/projects/<project>/", self.get_project),
+            ("GET", "/workspaces/", self.list_workspaces),
             ("GET", "/workspaces/<workspace>/balance/", self.get_balance),
             ("GET", "/submissions/", self.list_submissions),
             ("GET", "/submissions/<submission>/", self.get_submission),
@@ -71,9 +74,19 @@ class ProlificStandIn(StandIn):
     def study(self):
         return list(self.studies.values())[-1]
 
+    def has_room(self):
+        """The latest study that takes a newcomer, if any does."""
+        running = (each for each in reversed(self.studies.values()) if each["status"] == "ACTIVE")
+        return next((each for each in running if self._taken(each) < each["total_available_places"]), None)
+
+    def places_to_come(self):
+        """The submissions that are under way, and the newcomers who would be let in."""
+        running = [each for each in self.studies.values() if each["status"] in ("ACTIVE", "PAUSED")]
+        free = sum(max(0, each["total_available_places"] - self._taken(each)) for each in running)
+        return free + sum(each["status"] == "ACTIVE" for each in self.submissions.values())
+
     def accept(self, person=None):
-        study = self.study
-        assert study["status"] == "ACTIVE" and self._taken(study) < study["total_available_places"]
+        study = self.has_room()
         submission = {
             "id": secrets.token_hex(12),
             "participant": person or secrets.token_hex(12),
@@ -86,7 +99,7 @@ class ProlificStandIn(StandIn):
         return submission
 
     def link(self, submission, *, age=0, key="prolific", audience=None):
-        study = self.studies[submission["study_id"]]
+        study = self._study_of(submission)
         link = study["external_study_url"]
         for name, field in [("PROLIFIC_PID", "participant"), ("SESSION_ID", "id"), ("STUDY_ID", "study_id")]:
             link = link.replace(f"{{{{%{name}%}}}}", submission[field])
@@ -98,15 +111,29 @@ class ProlificStandIn(StandIn):
         return f"{link}&prolific_token={jwt.encode(claims, signing_key(key), 'RS256', headers={'kid': 'one'})}"
 
     def submit(self, submission, code=None, minutes=10):
-        study = self.studies[submission["study_id"]]
+        study = self._study_of(submission)
         ended = datetime.fromisoformat(submission["started_at"]) + timedelta(minutes=minutes)
         submission.update(status="AWAITING REVIEW", entered_code=code, completed_at=ended.isoformat())
         for known in study["completion_codes"]:
             if known["code"] == code and known["actions"][0]["action"] == "REQUEST_RETURN":
                 submission["return_requested"] = ended.isoformat()
         done = [each for each in self._of(study["id"]) if each["status"] in HOLDS_PLACE[1:]]
-        if len(done) == study["total_available_places"]:
+        if len(done) >= study["total_available_places"]:
             study["status"] = "AWAITING REVIEW"
+
+    def release(self, submission, status):
+        submission["status"], study = status, self._study_of(submission)
+        if (
+            self.reopens
+            and study["status"] == "AWAITING REVIEW"
+            and self._taken(study) < study["total_available_places"]
+        ):
+            study["status"] = "ACTIVE"
+
+    def move_to_child_study(self, submission):
+        child = self._study_of(submission) | {"id": secrets.token_hex(12)}
+        self.children[child["id"]] = child
+        submission.update(parent_study_id=submission["study_id"], study_id=child["id"])
 
     def deliver_bonuses(self):
         while self.in_transit:
@@ -117,7 +144,7 @@ class ProlificStandIn(StandIn):
         """{person: [every amount paid]}, counting bonuses that are still on their way."""
         paid = {}
         for each in self.submissions.values():
-            reward = [self.studies[each["study_id"]]["reward"]] if each["status"] == "APPROVED" else []
+            reward = [self._study_of(each)["reward"]] if each["status"] == "APPROVED" else []
             coming = [amount for submission, amount in self.in_transit if submission is each]
             if amounts := reward + each["bonus_payments"] + coming:
                 paid.setdefault(each["participant"], []).extend(amounts)
@@ -139,7 +166,7 @@ class ProlificStandIn(StandIn):
         return study, 201
 
     def get_study(self, study):
-        return self._find(self.studies, study)
+        return self._find(self.studies | self.children, study)
 
     def update_study(self, study):
         study = self.get_study(study)
@@ -166,8 +193,12 @@ class ProlificStandIn(StandIn):
     def get_project(self, project):
         return {"id": project, "title": "Project", "type": "PRIVATE", "workspace": "w"}
 
+    def list_workspaces(self):
+        return {"results": [{"id": each, "title": "Workspace"} for each in ["w", *self.other_workspaces]]}
+
     def get_balance(self, workspace):
-        return {"currency_code": self.currency, "available_balance": self.balance, "total_balance": self.balance}
+        currency = self.other_workspaces.get(workspace, self.currency)
+        return {"currency_code": currency, "available_balance": self.balance, "total_balance": self.balance}
 
     def list_submissions(self):
         rows, page = self._of(request.args["study"]), request.args.get("page", 1, type=int)
@@ -189,7 +220,8 @@ class ProlificStandIn(StandIn):
         submission = self.get_submission(submission)
         if request.json["action"] != "APPROVE":
             self.violations.append("Nobody may be rejected")
-        self._require(submission["status"] in HOLDS_PLACE[1:], f"The submission is {submission['status']}")
+        is_late = self.approves_timed_out and submission["status"] == "TIMED-OUT"
+        self._require(is_late or submission["status"] in HOLDS_PLACE[1:], f"The submission is {submission['status']}")
         submission["status"] = "APPROVED"
         return submission
 
@@ -228,7 +260,7 @@ class ProlificStandIn(StandIn):
         return self.perform(view.__name__, partial(view, **arguments))
 
     def _check(self, response):
-        if request.path.startswith(("/api/", "/.well-known/")):
+        if self._contract and request.path.startswith(("/api/", "/.well-known/")):
             rule = request.url_rule.rule if request.url_rule else request.path
             self.violations += self._contract.violations(rule, request, response)
         return response
@@ -245,7 +277,10 @@ class ProlificStandIn(StandIn):
         self.balance -= amount
 
     def _of(self, study):
-        return [each for each in self.submissions.values() if each["study_id"] == study]
+        return [each for each in self.submissions.values() if study in (each["study_id"], each.get("parent_study_id"))]
+
+    def _study_of(self, submission):
+        return self.studies[submission.get("parent_study_id") or submission["study_id"]]
 
     def _taken(self, study):
         return sum(each["status"] in HOLDS_PLACE for each in self._of(study["id"]))

@@ -9,6 +9,7 @@ from retouchlab.commands.recruit.common import People, open_books
 from retouchlab.options import JsonFlag, StudyFolder, YesFlag
 from retouchlab.terminal import command, confirm, finish, print_json, say, show_table
 from retouchlab_inputs.errors import InputError, counted
+from retouchlab_inputs.options import refuse_options
 
 app = typer.Typer()
 
@@ -24,7 +25,7 @@ def ledger(folder: StudyFolder, as_json: JsonFlag = False) -> None:
 
     with Study.open(folder) as study:
         entries = Ledger(study).entries()
-        names = {payee: account.name for payee, account in read_accounts(study, Ledger(study), entries).items()}
+        names = {payee: account.name for payee, account in read_accounts(study, entries).items()}
     currency = study.settings.recruiting.currency
     rows = [
         {
@@ -73,11 +74,17 @@ def resolve(
     from retouchlab_server.recruiting import settling
     from retouchlab_server.recruiting.tables import IN_DOUBT
 
-    if sum(map(bool, (keys, everything, people))) != 1 or (people and not paid):
+    if keys:
+        refuse_options("the keys say which payments are meant", all=everything, participant=people)
+    if everything:
+        refuse_options("--all takes every doubtful payment", participant=people)
+    if not paid:
+        refuse_options("it records a reward as --paid", participant=people)
+    if not (keys or everything or people):
         raise InputError("Give keys from `recruit ledger`, or --all, or each --participant with --paid.")
     with open_books(folder) as books:
         if people:
-            entries = [settling.reward_entry(books, each) for each in books.find(people) if not each.is_rewarded]
+            entries = settling.paid_another_way(books, books.find(people))
         elif keys:
             entries = settling.doubtful_entries(books, keys)
         else:

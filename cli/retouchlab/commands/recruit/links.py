@@ -9,6 +9,7 @@ from retouchlab.commands.recruit.common import People
 from retouchlab.options import JsonFlag, StudyFolder
 from retouchlab.terminal import command, print_json, say, warn
 from retouchlab_inputs.errors import InputError
+from retouchlab_inputs.options import refuse_options
 
 app = typer.Typer()
 
@@ -26,10 +27,11 @@ def link(
     from retouchlab_server.recruiting.rosters import personal_links, read_people
     from retouchlab_server.study import Study
 
-    people = [*(people or []), *(read_people(table, warn) if table else [])]
     with Study.open(folder) as study:
         platform = open_platform(study)
-        links = personal_links(platform.gate, people)
+        if platform.settings.platform != "link":
+            refuse_options('personal links need recruiting.platform = "link"', participant=people, table=table)
+        links = personal_links(platform.gate, [*(people or []), *(read_people(table, warn) if table else [])])
         check_ready(study)
     settings = platform.settings
     if problem := pay_problem(platform, settings.minutes):

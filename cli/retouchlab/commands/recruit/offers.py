@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from retouchlab.commands.administer import set_study_state
-from retouchlab.commands.recruit.common import money, open_books
+from retouchlab.commands.recruit.common import OUT_OF_DATE, money, open_books, reread
 from retouchlab.options import JsonFlag, Screen, StudyFolder, YesFlag
 from retouchlab.terminal import command, confirm, finish, print_json, say, show_table, warn
 from retouchlab_inputs.errors import InputError, counted, listed
@@ -44,9 +44,9 @@ def quote(folder: StudyFolder, places: Places = None, as_json: JsonFlag = False)
         warn("Nobody is paid, as recruiting.reward is 0 in study.toml.")
     if as_json:
         sums = {f"{key}_minor": amount for key, (_, amount) in amounts.items()}
-        print_json({"platform": settings.platform, "places": places, "currency": settings.currency, **sums})
+        print_json({"platform": settings.platform, "places": places, "currency": platform.currency, **sums})
         return
-    rows = [(label, format_money(amount, settings.currency)) for label, amount in amounts.values()]
+    rows = [(label, format_money(amount, platform.currency)) for label, amount in amounts.values()]
     show_table([f"{counted(places, 'place')} through {platform.name}", "Amount"], rows)
     say("Replacing observers whom screening excludes costs extra, as they are paid too.")
     finish({}, {"Invite people": command("recruit", "publish" if platform.keeps_records else "link", folder)})
@@ -127,11 +127,14 @@ def stop(folder: StudyFolder, as_json: JsonFlag = False) -> None:
 
 def _buy(books: "Books", demand: "Demand", places: int, yes: bool, as_json: bool) -> None:
     from retouchlab_server.recruiting.buying import buy, plan_purchase
+    from retouchlab_server.recruiting.demand import find_demand
 
     purchase = plan_purchase(books, demand, places)
     summary = f"{counted(places, 'place')} on {books.platform.name} for {money(books, purchase.cost)}, fees included"
     if places:
         confirm(f"Buy {summary}?", yes=yes)
+        if not yes and find_demand(reread(books), demand.screen).to_buy < places:
+            raise InputError(OUT_OF_DATE)
     listings = buy(books, purchase)
     if as_json:
         print_json({"places": places, "cost_minor": purchase.cost, "listings": listings})

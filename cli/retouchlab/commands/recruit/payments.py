@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from retouchlab.commands.recruit.common import UNFINISHED, People, money, open_books
+from retouchlab.commands.recruit.common import OUT_OF_DATE, UNFINISHED, People, money, open_books, reread
 from retouchlab.options import JsonFlag, StudyFolder, YesFlag
 from retouchlab.terminal import command, confirm, finish, print_json, progress, say, show_table, warn
 from retouchlab_inputs.errors import InputError, counted, listed
+from retouchlab_inputs.options import refuse_options
 
 if TYPE_CHECKING:
     from retouchlab_server.recruiting.books import Books
@@ -28,9 +29,12 @@ Moment = Annotated[
 @app.command()
 def approve(folder: StudyFolder, people: People = None, yes: YesFlag = False, as_json: JsonFlag = False) -> None:
     """Pay everyone who completed, excluded or not. Or pay only each --participant, even if they did not complete."""
+    from retouchlab_server.recruiting.balances import rewards_are_owed
     from retouchlab_server.recruiting.dues import rewards
 
     with open_books(folder) as books:
+        if not rewards_are_owed(books.platform.settings):
+            refuse_options("nobody is paid while recruiting.reward is 0", participant=people)
         _pay(books, rewards(books, books.find(people) if people else None), yes, as_json)
 
 
@@ -49,7 +53,9 @@ def bonus(
     from retouchlab_server.recruiting.money import parse_amount
     from retouchlab_server.recruiting.rosters import read_amounts
 
-    if bool(table) == bool(amount) or (table and people):
+    if table:
+        refuse_options("the --table says who gets how much", amount=amount, participant=people)
+    elif amount is None:
         raise InputError("Give either --amount, with any --participant, or --table.")
     with open_books(folder) as books:
         if table:
@@ -74,7 +80,11 @@ def compensate(
     from retouchlab_server.recruiting.dues import caught_in_outages, stranded
 
     window = (since.timestamp(), until.timestamp() if until else time.time()) if since else None
-    if (until and not since) or (window and (people or window[0] > window[1])):
+    if people:
+        refuse_options("--participant says who was stranded", since=since, until=until)
+    if not since:
+        refuse_options("an outage needs its start, as --since", until=until)
+    if window and window[0] > window[1]:
         raise InputError("Give --since with a later --until, or else each --participant.")
     with open_books(folder) as books:
         _pay(books, stranded(books, books.find(people) if people else caught_in_outages(books, window)), yes, as_json)
@@ -92,7 +102,7 @@ def raise_pay(
     from retouchlab_server.recruiting.money import parse_amount
 
     with open_books(folder) as books:
-        if not (rate := parse_amount(hourly) if hourly else books.platform.hourly_floor):
+        if not (rate := parse_amount(hourly) if hourly is not None else books.platform.hourly_floor):
             raise InputError("This platform has no hourly floor. Give the rate with --hourly.")
         _pay(books, floor_top_ups(books, rate), yes, as_json)
 
@@ -101,21 +111,21 @@ def raise_pay(
 def ask_return(
     folder: StudyFolder,
     people: People = None,
-    reason: Annotated[str, typer.Option(help="Shown to the participant.")] = "Didn't finish the study",
+    reason: Annotated[str | None, typer.Option(help="Shown to the participant, in place of our own words.")] = None,
     yes: YesFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Ask those who submitted without completing, or each --participant, to return their submission."""
-    from retouchlab_server.recruiting.mismatches import returnable
+    """Ask for the return of submissions that should not or cannot be approved, or of each --participant's."""
+    from retouchlab_server.recruiting.return_requests import ask_for_return, returnable
 
     with open_books(folder) as books:
         submissions = returnable(books, books.find(people) if people else None)
         if submissions:
-            confirm(f"Ask {listed(each.person for each in submissions)} to return the submission?", yes=yes)
-        for submission in submissions:
-            books.platform.request_return(submission, reason)
+            confirm(f"Ask {listed(each.person for _, each in submissions)} to return the submission?", yes=yes)
+        for account, submission in submissions:
+            ask_for_return(books, account, submission, reason)
     if as_json:
-        print_json({"asked": [submission.person for submission in submissions]})
+        print_json({"asked": [submission.person for _, submission in submissions]})
         return
     say(f"Asked {counted(len(submissions), 'participant')}.")
     finish({}, {"See who has returned theirs": command("recruit", "sync", folder)})
@@ -131,6 +141,8 @@ def _pay(books: "Books", dues: "list[Due]", yes: bool, as_json: bool, is_optiona
         check_budget(books, plan.cost)
     if plan.dues:
         confirm(_question(books, plan), yes=yes)
+        if not (yes or plan.still_holds(reread(books))):
+            raise InputError(OUT_OF_DATE)
     with progress("Paying") as on_progress:
         result = pay(books, plan, on_progress)
     if as_json:

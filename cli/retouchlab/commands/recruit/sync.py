@@ -9,10 +9,10 @@ import typer
 
 from retouchlab.options import JsonFlag, Screen, StudyFolder, YesFlag
 from retouchlab.terminal import command, confirm, finish, print_json, say, show_table, warn
-from retouchlab_inputs.errors import InputError, counted, listed
+from retouchlab_inputs.errors import counted, listed
+from retouchlab_inputs.options import refuse_options
 
 if TYPE_CHECKING:
-    from retouchlab_server.recruiting.settings import RecruitingSettings
     from retouchlab_server.recruiting.syncing import SyncReport
     from retouchlab_server.recruiting.watching import Watcher
 
@@ -23,7 +23,9 @@ app = typer.Typer()
 def sync(
     folder: StudyFolder,
     watch: Annotated[bool, typer.Option("--watch", help="Repeat, and pause on an outage or many dropouts.")] = False,
-    interval: Annotated[float, typer.Option(min=0.1, help="Seconds between the rounds of --watch.")] = 60,
+    interval: Annotated[
+        float | None, typer.Option(min=0.1, help="Seconds between the rounds of --watch. [default: 60]")
+    ] = None,
     approve: Annotated[bool, typer.Option("--approve", help="Also approve completed work.")] = False,
     top_up: Annotated[bool, typer.Option("--top-up", help="Also buy places, within recruiting.budget.")] = False,
     screen: Screen = "default",
@@ -34,20 +36,22 @@ def sync(
     from retouchlab_server.recruiting.watching import Watcher
     from retouchlab_server.study import Study
 
-    if watch and as_json:
-        raise InputError("--json prints one result, and --watch never has a last one. Use one of them.")
+    if watch:
+        refuse_options("--watch never has a last result to print", json=as_json)
+    else:
+        refuse_options("only --watch has rounds", interval=interval)
     with Study.open(folder) as study:
         watcher = Watcher(study, _tell, approve=approve, top_up=top_up, screen=screen)
         if mandate := watcher.mandate():
             confirm(f"Without asking again, {mandate}?", yes=yes)
             _tell(f"Will {mandate}.")
         if watch:
-            _watch(watcher, interval, study.settings.recruiting)
+            _watch(watcher, interval or 60)
         report = watcher.sync_once()
     if as_json:
         print_json(_as_json(report))
     else:
-        _show(report, study.settings.recruiting)
+        _show(report)
         finish({}, _next_steps(report, folder))
 
 
@@ -55,14 +59,14 @@ def _tell(line: str) -> None:
     warn(f"{time.strftime('%H:%M:%S')} {line}")
 
 
-def _watch(watcher: "Watcher", interval: float, settings: "RecruitingSettings") -> None:
+def _watch(watcher: "Watcher", interval: float) -> None:
     watcher.start()
     _tell("Watching. Ctrl-C ends this, and leaves the study running.")
     shown = None
     while True:
         if (report := watcher.round()) and _as_json(report) != shown:
             say(time.strftime("\n%Y-%m-%d %H:%M:%S"), bold=True)
-            _show(report, settings)
+            _show(report)
             shown = _as_json(report) | {"places_freed": 0}
         time.sleep(interval)
 
@@ -70,6 +74,7 @@ def _watch(watcher: "Watcher", interval: float, settings: "RecruitingSettings") 
 def _as_json(report: "SyncReport") -> dict[str, Any]:
     return {
         "state": report.state,
+        "currency": report.currency,
         "listings": [{"id": each.id, "state": each.state, "places": each.places} for each in report.listings],
         "submissions": report.submissions,
         "completed": report.completed,
@@ -88,11 +93,11 @@ def _as_json(report: "SyncReport") -> dict[str, Any]:
     }
 
 
-def _show(report: "SyncReport", settings: "RecruitingSettings") -> None:
+def _show(report: "SyncReport") -> None:
     from retouchlab_server.recruiting.money import format_money
 
     demand = report.demand
-    left = "" if report.budget_left is None else f", {format_money(report.budget_left, settings.currency)} left"
+    left = "" if report.budget_left is None else f", {format_money(report.budget_left, report.currency)} left"
     listings = (
         f"{each.id} ({'full' if each.id in report.full_listings else each.state}, {counted(each.places, 'place')})"
         for each in report.listings
@@ -107,7 +112,7 @@ def _show(report: "SyncReport", settings: "RecruitingSettings") -> None:
         "Places freed": report.places_freed or "",
         "Still needed": counted(demand.needed, "observer") + replacing,
         "On offer": f"{counted(demand.on_offer, 'place')}, so {demand.to_buy} to buy" if report.listings else "",
-        "Committed": f"{format_money(report.committed, settings.currency)} with fees{left}",
+        "Committed": f"{format_money(report.committed, report.currency)} with fees{left}",
     }
     for label, fact in facts.items():
         if fact:

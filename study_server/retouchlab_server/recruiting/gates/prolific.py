@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from retouchlab_server.recruiting.entry import Entrant, Exit, Gate, Outcome, read_id
+from retouchlab_server.recruiting.entry import PREVIEWER, Entrant, Exit, Gate, Outcome, read_id
 
 if TYPE_CHECKING:
     from retouchlab_server.recruiting.gates.prolific_checks import EntryCheck
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 TOKEN_VARIABLE = "PROLIFIC_API_TOKEN"
 PARAMETERS = ("PROLIFIC_PID", "SESSION_ID", "STUDY_ID")
 PROLIFIC_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
+SUBMISSION_ID = re.compile(r"[0-9a-f]{24}")  # Prolific's preview makes up a shorter one.
 
 
 class ProlificGate(Gate):
@@ -26,8 +27,8 @@ class ProlificGate(Gate):
         can_check = bool(self.settings.prolific.signed_links or os.environ.get(TOKEN_VARIABLE))
         entrant = Entrant(person, attempt, batch, verified=can_check)
         if can_check:
-            self._check.verify(entrant, query.get("prolific_token", ""))
-        return entrant
+            return self._check.identify(entrant, query.get("prolific_token", ""))
+        return entrant if SUBMISSION_ID.fullmatch(attempt) else PREVIEWER
 
     def exit(self, outcome: Outcome, entrant: Entrant) -> Exit:
         if outcome == "unavailable":
@@ -40,7 +41,13 @@ class ProlificGate(Gate):
         return f"{self.settings.public_url}/?" + "&".join(f"{name}={{{{%{name}%}}}}" for name in PARAMETERS)
 
     def first_given_up(self, attempts: Sequence[str]) -> str | None:
-        return self._check.first_given_up(attempts) if os.environ.get(TOKEN_VARIABLE) else None
+        return self._first_with(("RETURNED", "TIMED-OUT", "REJECTED"), attempts)
+
+    def is_returned(self, attempt: str) -> bool:
+        return self._first_with(("RETURNED",), [attempt]) is not None
+
+    def _first_with(self, statuses: Sequence[str], attempts: Sequence[str]) -> str | None:
+        return self._check.first_with(statuses, attempts) if os.environ.get(TOKEN_VARIABLE) else None
 
     @cached_property
     def _check(self) -> "EntryCheck":

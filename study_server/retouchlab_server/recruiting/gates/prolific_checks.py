@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 import jwt
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_server.recruiting.entry import Entrant, EntryRefused
-from retouchlab_server.recruiting.gates.prolific import PARAMETERS, TOKEN_VARIABLE
+from retouchlab_server.recruiting.entry import PREVIEWER, Entrant, EntryRefused
+from retouchlab_server.recruiting.gates.prolific import PARAMETERS, SUBMISSION_ID, TOKEN_VARIABLE
 from retouchlab_server.recruiting.platforms.calls import Refused
 from retouchlab_server.recruiting.platforms.prolific_api import ProlificApi
 from retouchlab_server.recruiting.settings import RecruitingSettings
@@ -20,7 +20,7 @@ ISSUER = "https://www.prolific.com"
 TIMEOUT_SECONDS = 5
 CLOCK_LEEWAY_SECONDS = 30
 NOT_FROM_PROLIFIC = "Prolific does not confirm this link. Please open the study again from your Prolific account."
-TRY_AGAIN = "We could not reach Prolific to confirm your link. Please reload this page in a minute."
+TRY_AGAIN = "We could not reach Prolific to confirm your link. We keep trying."
 
 log = logging.getLogger(__name__)
 
@@ -34,36 +34,42 @@ class EntryCheck:
         self._keys = jwt.PyJWKClient(keys_url, lifespan=3600, timeout=TIMEOUT_SECONDS)
         self._own_studies: set[str] = set()
 
-    def verify(self, entrant: Entrant, token: str) -> None:
-        """Raise `EntryRefused` unless Prolific sent this person to this study."""
+    def identify(self, entrant: Entrant, token: str) -> Entrant | None:
+        """The entrant, if Prolific sent them to this study, or else its preview. Raises `EntryRefused` for others."""
         refusal = EntryRefused(NOT_FROM_PROLIFIC)
         try:
             if self._settings.prolific.signed_links and self._is_signed(entrant, token):
-                return
+                return entrant if SUBMISSION_ID.fullmatch(entrant.attempt or "") else PREVIEWER
         except jwt.PyJWKClientConnectionError:
             refusal = EntryRefused(TRY_AGAIN, retry=True)
         if not os.environ.get(TOKEN_VARIABLE):
             raise refusal
         try:
-            self._ask_api(entrant)
+            return self._ask_api(entrant)
         except InputError as error:
             if isinstance(error, Refused) and error.status != 401:
                 raise EntryRefused(NOT_FROM_PROLIFIC) from None
             log.warning("An entry link could not be checked. %s", error)
             raise EntryRefused(TRY_AGAIN, retry=True) from None
 
-    def first_given_up(self, attempts: Sequence[str]) -> str | None:
-        """The first submission that was returned, timed out or was rejected. A fault leaves that to the next sync."""
+    def first_with(self, statuses: Sequence[str], attempts: Sequence[str]) -> str | None:
+        """The first submission that has one of these statuses. A fault leaves that to the next sync."""
         try:
             for attempt in attempts:
-                if self._submission(attempt)["status"] in ("RETURNED", "TIMED-OUT", "REJECTED"):
+                if self._find(f"/submissions/{attempt}/").get("status") in statuses:
                     return attempt
         except InputError as error:
             log.warning("Prolific could not be asked who has left. %s", error)
         return None
 
-    def _submission(self, attempt: str | None) -> dict[str, Any]:
-        return self._api.read_once("GET", f"/submissions/{attempt}/")
+    def _find(self, path: str) -> dict[str, Any]:
+        """A record, which is empty if Prolific has none."""
+        try:
+            return self._api.read_once("GET", path)
+        except Refused as error:
+            if error.status == 404:
+                return {}
+            raise
 
     def _is_signed(self, entrant: Entrant, token: str) -> bool:
         try:
@@ -82,17 +88,30 @@ class EntryCheck:
         signed = [claims["prolific"].get(name) for name in PARAMETERS]
         return signed == [entrant.person, entrant.attempt, entrant.batch] and self._is_our_address(str(claims["aud"]))
 
-    def _ask_api(self, entrant: Entrant) -> None:
-        submission = self._submission(entrant.attempt)
-        study = submission["study_id"]
-        if submission.get("participant") != entrant.person or study != entrant.batch:
+    def _ask_api(self, entrant: Entrant) -> Entrant | None:
+        submission = self._find(f"/submissions/{entrant.attempt}/")
+        if not submission:
+            # A preview makes up the other ids. Only one that names our study may see the photos.
+            if self._is_our_study(entrant.batch):
+                return PREVIEWER
+            if not SUBMISSION_ID.fullmatch(entrant.attempt or ""):
+                return None
+            raise EntryRefused(NOT_FROM_PROLIFIC)
+        # A quota study puts people in child studies, and a link may name either the child or its parent.
+        study, parent = submission["study_id"], submission.get("parent_study_id")
+        is_theirs = submission.get("participant") == entrant.person and entrant.batch in (study, parent)
+        if not (is_theirs and self._is_our_study(parent or study)):
             raise EntryRefused(NOT_FROM_PROLIFIC)
         if submission["status"] in ("RETURNED", "REJECTED"):
             raise EntryRefused("This submission is closed on Prolific, so we could not pay you for going on.")
-        if study not in self._own_studies:
-            if not self._is_our_address(self._api.read_once("GET", f"/studies/{study}/")["external_study_url"]):
-                raise EntryRefused(NOT_FROM_PROLIFIC)
-            self._own_studies.add(study)
+        return entrant
+
+    def _is_our_study(self, study: str | None) -> bool:
+        if study and study not in self._own_studies:
+            record = self._find(f"/studies/{study}/")
+            if record and self._is_our_address(record["external_study_url"]):
+                self._own_studies.add(study)
+        return study in self._own_studies
 
     def _is_our_address(self, address: str) -> bool:
         theirs, ours = urlsplit(address), urlsplit(self._settings.public_url)

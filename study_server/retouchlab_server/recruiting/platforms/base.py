@@ -40,6 +40,7 @@ class Submission:
     attempt: str
     listing: str
     status: Status
+    reward: int
     started_at: datetime | None = None
     completed_at: datetime | None = None
     return_requested: bool = False
@@ -92,7 +93,7 @@ class Platform(ABC):
     service = ""  # The API's address, which tells a sandbox from the live service.
     notice = ""  # What a researcher should know before counting on this platform.
     uses_up_place: tuple[Status, ...] = (Status.SUBMITTED, Status.APPROVED, Status.OTHER)
-    hourly_floor = 0
+    asks_for_returns = False
 
     def __init__(self, gate: Gate) -> None:
         self.gate = gate
@@ -100,6 +101,16 @@ class Platform(ABC):
         self.keeps_records = self.settings.keeps_records
         self.reward = to_minor(self.settings.reward)
         self.tag = f"retouchlab-{gate.code('listing', length=12)}"
+
+    @property
+    def currency(self) -> str:
+        """The currency that is really spent: the platform's own, if it tells."""
+        return self.settings.currency
+
+    @property
+    def hourly_floor(self) -> int:
+        """The least hourly pay that is allowed."""
+        return 0
 
     @abstractmethod
     def cost(self, reward: int, places: int) -> int:
@@ -111,7 +122,7 @@ class Platform(ABC):
 
     def bonuses(self, payouts: Sequence[Payout], reason: str) -> list[Transfer]:
         """Prepare to pay these amounts apart from the reward."""
-        raise self._unsupported("pay bonuses")
+        raise self.unsupported("pay bonuses")
 
     def bonuses_paid(self, submission: Submission) -> list[int]:
         """The amounts of the bonuses that the platform has on record for a submission."""
@@ -125,27 +136,32 @@ class Platform(ABC):
         """Every submission to a listing."""
         return []
 
+    def never_issued(self, attempt: str) -> bool:
+        """Whether the platform says that it has no submission with this id."""
+        return False
+
     def funds(self) -> int | None:
         """The money available, if the platform tells."""
         return None
 
     def draft(self, listings: Sequence[Listing], places: int) -> str:
         """Make or update a listing that is not yet on offer, and return its id."""
-        raise self._unsupported("keep drafts")
+        raise self.unsupported("keep drafts")
 
     def orders(self, listings: Sequence[Listing], extensible: Sequence[Listing], places: int) -> list[Order]:
         """Prepare to offer more places, in the extensible listings as far as they allow."""
-        raise self._unsupported(
+        raise self.unsupported(
             "take orders for places. `recruit link` gives the address to post, and `reopen` replaces observers"
         )
 
     def move(self, listing: Listing, state: ListingState) -> None:
         """Pause, resume or stop a listing."""
-        raise self._unsupported("pause or stop a study")
+        raise self.unsupported("pause or stop a study")
 
     def request_return(self, submission: Submission, reason: str) -> None:
         """Ask a participant to give up their submission, which does not count against them."""
-        raise self._unsupported("ask for returns")
+        raise self.unsupported("ask for returns")
 
-    def _unsupported(self, action: str) -> InputError:
+    def unsupported(self, action: str) -> InputError:
+        """The error for something that this platform cannot do."""
         return InputError(f"This study recruits through {self.name}, which does not {action}.")

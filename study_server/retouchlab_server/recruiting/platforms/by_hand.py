@@ -22,8 +22,11 @@ class ByHand(Platform):
         self._folder = folder
         is_connect = self.settings.platform == "connect"
         self.name = "CloudResearch Connect" if is_connect else "a link"
-        self.hourly_floor = CONNECT_HOURLY_FLOOR if is_connect else 0
         self._fee_percent = self.settings.link.fee_percent or (CONNECT_FEE_PERCENT if is_connect else 0)
+
+    @property
+    def hourly_floor(self) -> int:
+        return CONNECT_HOURLY_FLOOR if self.settings.platform == "connect" else 0
 
     def cost(self, reward: int, places: int) -> int:
         return places * (reward + percent_of(reward, self._fee_percent))

@@ -25,6 +25,7 @@ from retouchlab_server.recruiting.platforms.calls import Refused
 from retouchlab_server.recruiting.platforms.mturk_api import MTurkApi, closure_notice, endpoint
 
 BATCH_SIZE = 9  # Ten assignments in one HIT double the fee.
+HOURLY_FLOOR = 725  # It set no floor of its own. This is the US federal minimum wage.
 FEE_PERCENT = 20
 MASTERS_FEE_PERCENT = 5
 FRAME_HEIGHT = 720
@@ -46,7 +47,6 @@ class MTurk(Platform):
 
     name = "Mechanical Turk"
     uses_up_place = (Status.SUBMITTED, Status.APPROVED, Status.REJECTED)
-    hourly_floor = 725  # It set no floor of its own. This is the US federal minimum wage.
 
     def __init__(self, gate: Gate) -> None:
         super().__init__(gate)
@@ -55,6 +55,10 @@ class MTurk(Platform):
         self.service = endpoint(self.settings.mturk)
         self.notice = closure_notice(self.service)
         self._lifetime = timedelta(days=self.settings.mturk.lifetime_days)
+
+    @property
+    def hourly_floor(self) -> int:
+        return HOURLY_FLOOR
 
     def cost(self, reward: int, places: int) -> int:
         masters_fee = percent_of(reward, MASTERS_FEE_PERCENT) if self.settings.mturk.masters else 0
@@ -87,6 +91,7 @@ class MTurk(Platform):
                 row["AssignmentId"],
                 listing.id,
                 STATUSES.get(row["AssignmentStatus"], Status.OTHER),
+                listing.reward,
                 # Workers accept HITs long before they start them, so these times say little about the work.
                 started_at=row.get("AcceptTime"),
             )

@@ -20,11 +20,12 @@ from retouchlab_server.recruiting.platforms.base import (
     Submission,
     Transfer,
 )
-from retouchlab_server.recruiting.platforms.calls import OutcomeUnknown, PlatformError
+from retouchlab_server.recruiting.platforms.calls import OutcomeUnknown, PlatformError, Refused
 from retouchlab_server.recruiting.platforms.prolific_api import ProlificApi
 
 HOURLY_FLOORS = {"GBP": 600, "USD": 800}
 BONUS_ROWS = 200
+BLOCKLIST = "previous_studies_blocklist"
 STATUSES = {
     "RESERVED": Status.ACTIVE,
     "ACTIVE": Status.ACTIVE,
@@ -47,15 +48,29 @@ class Prolific(Platform):
     """The live integration."""
 
     name = "Prolific"
+    asks_for_returns = True
 
     def __init__(self, gate: Gate) -> None:
         super().__init__(gate)
         if self.settings.currency not in HOURLY_FLOORS:
             raise InputError(f"Prolific pays in GBP or USD. Change recruiting.currency from {self.settings.currency}.")
-        self.hourly_floor = HOURLY_FLOORS[self.settings.currency]
         self.service = self.settings.prolific.api_url
         self._api = ProlificApi(self.service)
         self._quotes: dict[tuple[int, int], int] = {}
+
+    @cached_property
+    def currency(self) -> str:
+        currencies = {balance["currency_code"] for balance in self._balances()}
+        if len(currencies) != 1:
+            raise InputError(
+                "Your Prolific workspaces do not share one currency, so we cannot tell which would be spent. Set "
+                "recruiting.prolific.project to the id in your project's address on Prolific."
+            )
+        return currencies.pop()
+
+    @property
+    def hourly_floor(self) -> int:
+        return HOURLY_FLOORS[self.currency]
 
     def cost(self, reward: int, places: int) -> int:
         if not (reward and places):
@@ -67,16 +82,7 @@ class Prolific(Platform):
         return self._quotes[reward, places]
 
     def funds(self) -> int | None:
-        if not self.settings.prolific.project:
-            return None
-        workspace = self._api.get(f"/projects/{self.settings.prolific.project}/")["workspace"]
-        balance = self._api.get(f"/workspaces/{workspace}/balance/")
-        if balance["currency_code"] != self.settings.currency:
-            raise InputError(
-                f"Your Prolific workspace pays in {balance['currency_code']}, but recruiting.currency is "
-                f"{self.settings.currency}. Correct it, and check the reward."
-            )
-        return balance["available_balance"]
+        return max((balance["available_balance"] for balance in self._balances()), default=None)
 
     def listings(self, known_ids: Collection[str]) -> list[Listing]:
         tagged = [study["id"] for study in self._api.studies() if self.tag in (study.get("internal_name") or "")]
@@ -99,12 +105,20 @@ class Prolific(Platform):
                 row["id"],
                 listing.id,
                 STATUSES.get(row["status"], Status.OTHER),
+                listing.reward,
                 _read_time(row.get("started_at")),
                 _read_time(row.get("completed_at")),
                 bool(row.get("return_requested")),
             )
             for row in self._api.submissions(listing.id)
         ]
+
+    def never_issued(self, attempt: str) -> bool:
+        try:
+            self._api.get(f"/submissions/{attempt}/")
+        except Refused as error:
+            return error.status == 404
+        return False
 
     def draft(self, listings: Sequence[Listing], places: int) -> str:
         size = {"total_available_places": places}
@@ -159,7 +173,15 @@ class Prolific(Platform):
         self._api.write("POST", path, {"request_return_reasons": [reason]})
 
     def _approve(self, submission: Submission, token: str) -> None:
-        self._api.write("POST", f"/submissions/{submission.attempt}/transition/", {"action": "APPROVE"})
+        # Prolific's site can approve a submission that timed out. Whether its API can is not documented.
+        cure = " Approve it on Prolific's site. Or use `recruit ask-return`, and approve again once it is returned."
+        cure = cure if submission.status is Status.TIMED_OUT else ""
+        try:
+            reply = self._api.write("POST", f"/submissions/{submission.attempt}/transition/", {"action": "APPROVE"})
+        except Refused as error:
+            raise Refused(f"{error}{cure}", error.status) from None
+        if reply.get("status") in ("TIMED-OUT", "RETURNED"):
+            raise Refused(f"Prolific left the submission {reply['status']}.{cure}")
 
     def _set_up_bonuses(self, study: str, payouts: Sequence[Payout]) -> Transfer:
         # These rows take decimals, although every other amount in the API is in cents. Setting up moves no money.
@@ -174,6 +196,14 @@ class Prolific(Platform):
             )
         path = f"/bulk-bonus-payments/{bulk['id']}/pay/"
         return Transfer(payouts, round(bulk["total_amount"]), lambda token: self._api.send_once("POST", path))
+
+    def _balances(self) -> list[dict[str, Any]]:
+        """Of the project's workspace or, since Prolific does not say which project is the default, of every one."""
+        if project := self.settings.prolific.project:
+            workspaces = [self._api.get(f"/projects/{project}/")["workspace"]]
+        else:
+            workspaces = [workspace["id"] for workspace in self._api.get("/workspaces/")["results"]]
+        return [self._api.get(f"/workspaces/{workspace}/balance/") for workspace in workspaces]
 
     @cached_property
     def _terms(self) -> dict[str, Any]:
@@ -213,7 +243,13 @@ class Prolific(Platform):
         if self.settings.prolific.filter_set:
             return {"filter_set_id": self.settings.prolific.filter_set}
         blocked = [*self.settings.prolific.exclude_studies, *earlier]
-        return {"filters": [{"filter_id": "previous_studies_blocklist", "selected_values": blocked}] if blocked else []}
+        # A study that follows another must draw on the same people, so it keeps the filters added on Prolific's site.
+        filters = [each for study in earlier for each in self._api.get(f"/studies/{study}/").get("filters") or []]
+        kept = {each.get("filter_id") or json.dumps(each): each for each in filters}
+        blocked += kept.get(BLOCKLIST, {}).get("selected_values", [])
+        if blocked:
+            kept[BLOCKLIST] = {"filter_id": BLOCKLIST, "selected_values": list(dict.fromkeys(blocked))}
+        return {"filters": list(kept.values())}
 
     def _code(self, outcome: str, code_type: str, **action: str) -> dict[str, Any]:
         return {"code": self.gate.code(outcome), "code_type": code_type, "actions": [action]}
