@@ -25,7 +25,7 @@ from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.interrupts import ignoring_interrupts
 
 LOOPBACK = "127.0.0.1"
-THREADS = 64
+THREADS = 1024  # Started on demand. Most of them only ever wait for a slow sender.
 MAX_CONNECTIONS = 8192
 SHUTDOWN_SECONDS = 5
 START_SECONDS = 120
@@ -150,6 +150,7 @@ def _load_app(folder: Path, preview_only: bool) -> Callable:
     sys.modules["pyarrow"] = None  # type: ignore[assignment]
     from retouchlab_server.study import Study
     from retouchlab_server.web.app import create_app
+    from retouchlab_server.web.slow_requests import whole_requests_only
 
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger().handlers[0].addFilter(_Occasionally())
@@ -159,7 +160,7 @@ def _load_app(folder: Path, preview_only: bool) -> Callable:
     atexit.register(study.database.close)
     app = create_app(study, preview_only=preview_only)
     gc.freeze()  # Or each full collection would walk every imported module, while all requests wait.
-    return app
+    return whole_requests_only(app)
 
 
 class _Occasionally(logging.Filter):

@@ -1,6 +1,7 @@
 """The real server's processes, and the guide to going public."""
 
 import re
+import select
 import shutil
 import signal
 import socket
@@ -9,7 +10,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
 
 import httpx
@@ -52,6 +53,42 @@ def test_a_body_that_comes_late_and_is_not_needed_leaves_the_connection_open(sql
             connection.send(b"{}")
             reply = connection.getresponse()
             assert (reply.status, reply.will_close, b"no_session" in reply.read()) == (401, False, True)
+
+
+IMPATIENT_SERVER = """
+import pathlib, sys
+from retouchlab_server import serving
+from retouchlab_server.web import slow_requests
+
+slow_requests.BODY_SECONDS = 0.5
+if __name__ == "__main__":
+    serving.serve(pathlib.Path(sys.argv[1]), serving.LOOPBACK, int(sys.argv[2]))
+"""
+
+
+def send_half_a_save(port, framing="Content-Length: 99"):
+    connection = socket.create_connection((LOOPBACK, port), timeout=60)
+    head = f"POST /api/responses HTTP/1.1\r\nHost: study\r\nContent-Type: application/json\r\n{framing}\r\n\r\n"
+    connection.sendall(head.encode() + b"9\r\n{")
+    return connection
+
+
+def test_half_sent_saves_hold_up_nobody(sqlite_study):
+    with running_server(sqlite_study.folder) as url, ExitStack() as stack:
+        stalled = [stack.enter_context(send_half_a_save(httpx.URL(url).port)) for _ in range(100)]
+        client = stack.enter_context(httpx.Client(base_url=url, timeout=15))
+        assert Participant(client, "ann").complete().exit["code"]
+        assert select.select(stalled, [], [], 0)[0] == []
+
+
+def test_a_half_sent_save_is_dropped_in_the_end(sqlite_study, tmp_path):
+    port = claim_port(LOOPBACK, 0)[1]
+    (tmp_path / "impatient.py").write_text(IMPATIENT_SERVER)
+    with listening([sys.executable, tmp_path / "impatient.py", sqlite_study.folder, str(port)], port):
+        stalled = [send_half_a_save(port, framing) for framing in ("Content-Length: 99", "Transfer-Encoding: chunked")]
+        for connection in stalled:
+            with connection, connection.makefile("rb") as reply:
+                assert reply.read().startswith(b"HTTP/1.1 408")
 
 
 def test_a_killed_server_loses_nothing_and_a_stopped_one_leaves_one_file(sqlite_study):

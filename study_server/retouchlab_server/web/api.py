@@ -19,7 +19,7 @@ from retouchlab_server.recruiting.entry import PREVIEWER, Entrant, EntryRefused,
 from retouchlab_server.recruiting.returns import note_early_return
 from retouchlab_server.study import Study
 from retouchlab_server.texts import Texts
-from retouchlab_server.web.requests import client_network, read_message, take_body
+from retouchlab_server.web.requests import client_network, read_message
 
 TICKET_SECONDS = 24 * 3600
 SAVED_HEADERS = [("Content-Type", "application/json"), ("X-Content-Type-Options", "nosniff")]
@@ -50,7 +50,6 @@ class ParticipantApi:
         everything_else = app.wsgi_app
 
         def dispatch(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-            take_body(environ)
             if environ["PATH_INFO"] != "/api/responses" or environ["REQUEST_METHOD"] != "POST":
                 return everything_else(environ, start_response)
             try:

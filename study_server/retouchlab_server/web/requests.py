@@ -1,6 +1,5 @@
 """Reading a participant's request from its WSGI environment."""
 
-import io
 import ipaddress
 from typing import TypeVar
 from urllib.parse import urlsplit
@@ -14,13 +13,6 @@ from retouchlab_server.participants.messages import Refusal
 
 MAX_REQUEST_BYTES = 256 * 1024
 Message = TypeVar("Message", bound=BaseModel)
-
-
-def take_body(environ: WSGIEnvironment) -> None:
-    """Wait for the body, even if no view wants it. Answering sooner drops the connection, which a proxy shares."""
-    length = get_content_length(environ)
-    if length and length <= MAX_REQUEST_BYTES:
-        environ["wsgi.input"] = io.BytesIO(environ["wsgi.input"].read(length))
 
 
 def read_message(environ: WSGIEnvironment, kind: type[Message]) -> Message:
