@@ -136,7 +136,7 @@ def _prepare(folder: Path, local: str, preview_only: bool) -> dict[str, str]:
     from retouchlab_server.links import study_links
     from retouchlab_server.study import Study
 
-    with Study.open(folder) as study:
+    with Study.open(folder, move=True) as study:
         prepare(study, preview_only=preview_only)
         public = study_links(study, study.settings.recruiting.public_url or local)
         return study_links(study, local) | {"participants": public["participants"]}
