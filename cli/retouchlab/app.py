@@ -26,6 +26,7 @@ from retouchlab.commands import (
     train,
 )
 from retouchlab.terminal import printable
+from retouchlab_inputs.disks import disk_trouble
 from retouchlab_inputs.errors import InputError
 
 BAD_INPUT = 2
@@ -41,9 +42,12 @@ class _Program(TyperGroup):
             print("Interrupted.", file=sys.stderr)
             raise typer.Exit(INTERRUPTED) from None
         except OSError as error:
-            if error.filename is None:
+            if trouble := disk_trouble(error):
+                message = f"cannot write {error.filename or 'a file'}. {trouble}"
+            elif error.filename:
+                message = f"cannot use {error.filename}: {error.strerror}."
+            else:
                 raise
-            message = f"cannot use {error.filename}: {error.strerror}."
         print(f"Error: {printable(message)}", file=sys.stderr)
         raise typer.Exit(BAD_INPUT)
 

@@ -1,12 +1,16 @@
 """Checks on files that are read, and all-or-nothing writing."""
 
 import hashlib
+import os
 import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from retouchlab_inputs.disks import disk_trouble
 from retouchlab_inputs.errors import InputError
 
 _MARK_WITHIN = 100_000
@@ -38,8 +42,32 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     try:
         draft.write_bytes(content.encode() if isinstance(content, str) else content)
         draft.replace(path)
+    except OSError as error:
+        error.filename = str(path)  # A failed write names no file, and the user knows nothing of the draft.
+        raise
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def flush_to_disk(path: Path) -> None:
+    """Return once a file's content, or a folder's list of files, would outlast a power cut."""
+    if sys.platform == "win32" and path.is_dir():
+        return
+    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def copy_folder(source: Path, target: Path, leaving_out: Iterable[str] = ()) -> None:
+    """Copy all but the names that match these patterns. The copy is writable, even if the source is not."""
+    try:
+        shutil.copytree(source, target, ignore=shutil.ignore_patterns(*leaving_out), dirs_exist_ok=True)
+    finally:
+        for path in (target, *target.rglob("*")) if target.exists() else ():
+            path.chmod(path.stat().st_mode | stat.S_IWUSR)
 
 
 def check_replaceable(path: Path, mark: str) -> None:
@@ -70,11 +98,16 @@ def new_folder(folder: Path) -> Iterator[Path]:
     draft.mkdir(parents=True)
     try:
         yield draft
+        check_unused(folder)  # Another run may have made it meanwhile.
         if folder.exists():  # It may be the user's working directory, so fill it and do not replace it.
             for entry in draft.iterdir():
                 entry.rename(folder / entry.name)
         else:
             draft.rename(folder)
+    except OSError as error:
+        if disk_trouble(error):
+            error.filename = error.filename or str(folder)
+        raise
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 

@@ -14,7 +14,9 @@ from sqlalchemy import CheckConstraint, inspect, text
 import retouchlab_server.recruiting.tables  # noqa: F401
 from retouchlab_inputs.errors import InputError
 from retouchlab_server.models import Base
+from retouchlab_server.serving import prepare_apart
 from retouchlab_server.storage import schema
+from retouchlab_server.storage.database import Database
 from retouchlab_server.study import Study
 from tests.server.helpers import SHORT, Participant, edit_settings, make_study
 
@@ -126,6 +128,7 @@ def test_a_study_moves_to_postgresql_with_everything_in_it(sqlite_study, start, 
     Participant(old_server, "ann").complete()
     bob, before = Participant(old_server, "bob").begin(), sqlite_study.ratings()
     monkeypatch.setenv("RETOUCHLAB_DATABASE_URL", postgres_url)
+    prepare_apart(sqlite_study.folder, "http://localhost")
     with Study.open(sqlite_study.folder) as moved:
         assert moved.database.path is None
         assert moved.ratings().equals(before)
@@ -137,6 +140,17 @@ def test_a_study_moves_to_postgresql_with_everything_in_it(sqlite_study, start, 
     monkeypatch.delenv("RETOUCHLAB_DATABASE_URL")
     with pytest.raises(InputError, match="moved to PostgreSQL"):
         Study.open(sqlite_study.folder)
+
+
+@pytest.mark.parametrize("command", ["links", "status", "analyze", "backup", "pause"])
+def test_no_other_command_than_serve_moves_a_study(sqlite_study, postgres_url, run, monkeypatch, command):
+    monkeypatch.setenv("RETOUCHLAB_DATABASE_URL", postgres_url)
+    outcome = run(command, sqlite_study.folder)
+    assert (outcome.exit_code, "retouchlab serve" in outcome.stderr) == (2, True)
+    with closed_after(Database(postgres_url)) as untouched:
+        assert inspect(untouched.engine).get_table_names() == []
+    monkeypatch.delenv("RETOUCHLAB_DATABASE_URL")
+    assert run("status", sqlite_study.folder).exit_code == 0
 
 
 def test_two_studies_cannot_share_a_database(sqlite_study, postgres_url, tmp_path):

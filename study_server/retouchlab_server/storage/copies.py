@@ -1,12 +1,12 @@
 """Consistent copies of a database that is in use. A copy is always one SQLite file."""
 
-import os
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
 from sqlalchemy import Connection, MetaData, func, select
 
+from retouchlab_inputs.files import flush_to_disk
 from retouchlab_server.storage.database import Database
 from retouchlab_server.storage.schema import new_sqlite
 
@@ -32,9 +32,11 @@ def snapshot(database: Database, path: Path) -> None:
         else:
             with closing(new_sqlite(partial)) as copy, copy.transaction() as target, database.read() as source:
                 copy_rows(source.connection(), target)
-        with partial.open("rb+") as file:
-            os.fsync(file.fileno())
+        flush_to_disk(partial)
         partial.rename(path)
+    except OSError as error:
+        error.filename = str(path)  # The copy may be on another disk than the database.
+        raise
     finally:
         partial.unlink(missing_ok=True)
 

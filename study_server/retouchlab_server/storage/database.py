@@ -1,5 +1,6 @@
 """Connections to SQLite or PostgreSQL, set up so that a commit is on the disk when it returns."""
 
+import secrets
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -7,29 +8,42 @@ from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
-from sqlalchemy import Connection, Engine, Insert, QueuePool, create_engine, event, make_url
+from sqlalchemy import Connection, Engine, Insert, QueuePool, create_engine, event, make_url, text
+from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session
 
 from retouchlab_inputs.errors import InputError
+from retouchlab_server.storage.disk_errors import postgres_disk_error, sqlite_disk_error
+from retouchlab_server.storage.health import WriteCheck
 
 LOCK_SECONDS = 20
 ADVISORY_LOCK = 0x7265746F756368  # "retouch": any number would do, as long as every process uses the same.
+TRIAL_BYTES = 65_536  # More than saving an answer writes.
 SQLITE_PRAGMAS = ("foreign_keys=ON", "synchronous=FULL", "fullfsync=ON", "secure_delete=ON")
 
 
 class Database:
-    """A study's database. `path` is the file for SQLite, and None for PostgreSQL."""
+    """A study's database. `path` is the file for SQLite, and None for PostgreSQL.
 
-    def __init__(self, location: Path | str) -> None:
+    A full or read-only disk raises OSError, as it does for any other file.
+    """
+
+    def __init__(self, location: Path | str, engine: Engine | None = None) -> None:
         self.path = location if isinstance(location, Path) else None
-        self.engine = _sqlite_engine(location) if isinstance(location, Path) else _postgres_engine(location)
+        # mode=rw: a missing database must be an error, never a new empty one.
+        self.engine = engine or (
+            sqlite_engine(f"{file_uri(self.path)}?mode=rw") if self.path else _postgres_engine(str(location))
+        )
+        event.listen(self.engine, "handle_error", self._blame_the_disk)
         self._inode = self.path.stat().st_ino if self.path else None
         self.read_only = False
         self._log: Path | None = None
         # SQLite polls for its lock with ever longer sleeps, so this process's threads queue here instead.
         self._turn = threading.Lock()
+        self._writes = WriteCheck(self._try_writing)
 
     def __str__(self) -> str:
         return str(self.path or self.engine.url.set(drivername="postgresql", query={}))
@@ -64,10 +78,23 @@ class Database:
             self._check_present()
 
     def check_health(self) -> None:
-        """Raise unless the database can be reached."""
+        """Raise unless the database can be read and written."""
         with self.read() as db:
             db.connection().exec_driver_sql("SELECT 1 FROM study")
             self._check_present()
+        self._writes.check()
+
+    def _try_writing(self) -> None:
+        with self.transaction(alone=False) as connection:
+            row = {"key": secrets.token_hex(8), "filler": secrets.token_hex(TRIAL_BYTES // 2)}
+            connection.execute(text("INSERT INTO texts (sha256, markdown) VALUES (:key, :filler)"), row)
+            connection.execute(text("DELETE FROM texts WHERE sha256 = :key"), row)
+
+    def _blame_the_disk(self, context: ExceptionContext) -> None:
+        error = context.original_exception
+        if cause := sqlite_disk_error(error, self.path) if self.path else postgres_disk_error(error, str(self)):
+            self._writes.note(cause)
+            raise cause from error
 
     def use_write_ahead_log(self) -> None:
         """Switch SQLite to the mode in which readers and the writer never wait for each other."""
@@ -88,28 +115,30 @@ class Database:
         if self.path and (self.path.stat().st_ino != self._inode or (self._log and not self._log.exists())):
             raise OSError(f"{self.path} or its -wal file was deleted or replaced. Restart the server.")
 
-    def scrub(self) -> None:
-        """Rewrite the database's files, so that deleted rows are really gone."""
-        with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-            connection.exec_driver_sql("VACUUM" if self.path else "VACUUM (FULL, ANALYZE)")
-            if self.path and connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-                raise InputError(
-                    f"The rows are deleted, but another program is reading {self.path}, so traces stay in its -wal "
-                    "file. They go when the server and every other reader have stopped."
-                )
-
     def close(self) -> None:
         """Close every connection. The last one to close folds SQLite's write-ahead log into the file."""
         self.engine.dispose()
 
 
-def _sqlite_engine(path: Path) -> Engine:
+def file_uri(path: Path) -> str:
+    """SQLite's address of a file. One on another machine, such as a Windows share, is refused."""
+    uri = path.resolve().as_uri()
+    if urlsplit(uri).netloc:
+        raise InputError(f"{path} is on a network drive, where SQLite can lose data. Keep the study on a local disk.")
+    return uri
+
+
+def sqlite_engine(uri: str) -> Engine:
+    """A pool of connections that leave it to the caller to begin a transaction."""
+
     def connect() -> sqlite3.Connection:
-        # mode=rw: a missing database must be an error, never a new empty one.
-        uri = f"{path.resolve().as_uri()}?mode=rw"
         connection = sqlite3.connect(uri, uri=True, timeout=LOCK_SECONDS, isolation_level=None, check_same_thread=False)
-        for pragma in SQLITE_PRAGMAS:
-            connection.execute(f"PRAGMA {pragma}")
+        try:
+            for pragma in SQLITE_PRAGMAS:
+                connection.execute(f"PRAGMA {pragma}")
+        except sqlite3.Error:
+            connection.close()  # Or later connections of this process would share its broken state.
+            raise
         return connection
 
     return create_engine(
