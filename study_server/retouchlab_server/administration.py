@@ -38,15 +38,17 @@ def release_lease(study: Study, observer: str) -> bool:
 
 
 def reopen_places(study: Study, observers: Iterable[str]) -> list[str]:
-    """Offer these observers' completed places again, and return those not reopened before. Their ratings stay."""
+    """Offer these observers' completed places again, and return those whose place became free. Their ratings stay."""
     with study.database.write() as db:
         query = select(Participation).where(IS_COMPLETED, ~Participation.replaced)
         sessions = db.scalars(query.where(Participation.observer.in_(list(observers)))).all()
+        freed = []
         for session in sessions:
             session.replaced = True
-            release_place(db, session)
+            if release_place(db, session):
+                freed.append(session.observer)
             db.add(Event(action=Action.REOPEN_PLACE, detail=session.observer))
-        return [session.observer for session in sessions]
+        return freed
 
 
 def retire_pairs(study: Study, items: Iterable[str], reason: str) -> None:

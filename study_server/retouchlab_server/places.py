@@ -75,12 +75,12 @@ def fill_place(db: Session, finisher: Participation) -> None:
     finisher.held_place_id = finisher.place_id
 
 
-def release_place(db: Session, session: Participation) -> None:
-    """Free a session's place, unless someone else completed it too."""
+def release_place(db: Session, session: Participation) -> bool:
+    """Free a session's place, unless someone else completed it too, and say whether one became free."""
     place_id, session.held_place_id = session.held_place_id, None
     db.flush()
     if place_id is None:
-        return
+        return False
     others = select(Participation.id).where(
         Participation.place_id == place_id,
         Participation.id != session.id,
@@ -89,6 +89,7 @@ def release_place(db: Session, session: Participation) -> None:
     )
     if heir := db.scalar(others.limit(1)):
         db.execute(update(Participation).filter_by(id=heir).values(held_place_id=place_id))
+    return heir is None
 
 
 def pairs_to_rate(db: Session, place: Place | None, size: int, rng: Random) -> list[int]:

@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from retouchlab.options import JsonFlag, Screen, StudyFolder
+from retouchlab.options import JsonFlag, OptionalScreen, StudyFolder
 from retouchlab.terminal import command, finish, print_json, say
 from retouchlab_inputs.errors import counted, listed
+from retouchlab_inputs.options import refuse_options
 
 app = typer.Typer()
 
@@ -36,7 +37,7 @@ def reopen(
     observers: Annotated[
         list[str] | None, typer.Argument(metavar="[OBSERVER]...", help="These, in place of the excluded ones.")
     ] = None,
-    screen: Screen = "default",
+    screen: OptionalScreen = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Offer the places of excluded observers to new people."""
@@ -45,15 +46,19 @@ def reopen(
     from retouchlab_server.quality import assess
     from retouchlab_server.study import Study
 
+    if observers:
+        refuse_options("the observers are named", screen=screen)
     with Study.open(folder) as study:
         with study.database.read() as db:
             named = [find_session(db, study, who).observer for who in observers or []]
-        reopened = reopen_places(study, named or assess(study, screen).excluded)
+        reopened = reopen_places(study, named or assess(study, screen or "default").excluded)
         remaining = study_progress(study).places_remaining
     if as_json:
         print_json({"reopened": reopened, "places_remaining": remaining})
         return
     say(f"Reopened {counted(len(reopened), 'place')}{': ' + listed(reopened) if reopened else ''}.")
+    if unchanged := [observer for observer in named if observer not in reopened]:
+        say(f"No place became free for {listed(unchanged)}: unfinished, reopened before, or also completed by another.")
     say(f"The study needs {counted(remaining, 'more observer')}.")
     finish({}, {"Follow its progress": command("status", folder)})
 
