@@ -4,18 +4,23 @@ import hashlib
 import mimetypes
 import secrets
 import shutil
+import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 
-from sqlalchemy import insert, or_, select, union
+from sqlalchemy import or_, select, union
 from sqlalchemy.orm import Session
 
 from retouchlab_inputs.errors import InputError, listed
-from retouchlab_inputs.files import file_digest
+from retouchlab_inputs.files import file_digest, flush_to_disk, write_atomically
 from retouchlab_server.models import File, Pair
 
 PHOTOS = "photos"
 STIMULI = "stimuli"
+SCRATCH = ".adding-"
+ABANDONED_SECONDS = 24 * 3600  # A scratch folder this old was left by a run that was killed.
 mimetypes.add_type("image/webp", ".webp")
 
 
@@ -39,15 +44,30 @@ class NewPair:
 
 
 class ImageStore:
-    """Writes pairs' files into a study's folder first, and their rows afterwards, in one short transaction."""
+    """Adds pairs to a study. Use it in a `with` block.
+
+    Their files are gathered in a scratch folder, and move into place only when they are whole and about to get their
+    rows. Nothing that is in place is ever deleted, since another run may have come to rely on it.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.pairs: list[Pair] = []
         self._digests: dict[str, str] = {}
-        self._created: list[Path] = []
+        self._scratch = folder / f"{SCRATCH}{secrets.token_hex(4)}"
+
+    def __enter__(self) -> Self:
+        for abandoned in self.folder.glob(f"{SCRATCH}*"):
+            with suppress(FileNotFoundError):
+                if abandoned.stat().st_mtime < time.time() - ABANDONED_SECONDS:
+                    shutil.rmtree(abandoned)
         for name in (PHOTOS, STIMULI):
-            (folder / name).mkdir(exist_ok=True)
+            (self.folder / name).mkdir(exist_ok=True)
+            (self._scratch / name).mkdir(parents=True)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        shutil.rmtree(self._scratch, ignore_errors=True)
 
     def add(self, new: NewPair) -> Pair:
         """Write one pair's files. A stimulus gets a random name, which says nothing of what it shows."""
@@ -70,47 +90,62 @@ class ImageStore:
         self.pairs.append(pair)
         return pair
 
-    def record(self, db: Session) -> None:
-        """Add the rows. Two pairs with one name are refused."""
-        names = {item.casefold() for item in db.scalars(select(Pair.item))}
-        for pair in self.pairs:
-            if pair.item.casefold() in names:
-                raise InputError(f"The study would have two pairs called {pair.item}. Give the new one another name.")
-            names.add(pair.item.casefold())
-        known = set(db.scalars(select(File.path)))
-        stats = {path: (self.folder / path).stat() for path in self._digests if path not in known}
-        rows = [
-            {"path": path, "sha256": self._digests[path], "size": stat.st_size, "modified_ns": stat.st_mtime_ns}
-            for path, stat in stats.items()
-        ]
-        if rows:
-            db.execute(insert(File), rows)
+    def record(self, db: Session) -> list[str]:
+        """Put the files in place and add the rows. Return the study's own photos that were damaged, and are restored.
+
+        A pair that the study has already is dropped from `pairs`. Any other with a name that is taken is refused.
+        """
+        self._drop_repeats(db)
+        files = {file.path: file for file in db.scalars(select(File))}
+        restored = []
+        for path, digest in self._digests.items():
+            if (self._scratch / path).exists():
+                if path in files and _differs(files[path], self.folder):
+                    restored.append(path)
+                (self._scratch / path).replace(self.folder / path)
+            file, stat = files.get(path) or File(path=path, sha256=digest), (self.folder / path).stat()
+            file.size, file.modified_ns = stat.st_size, stat.st_mtime_ns
+            db.add(file)
+        for name in (PHOTOS, STIMULI):
+            flush_to_disk(self.folder / name)
+        db.flush()
         db.add_all(self.pairs)
         db.flush()
+        return restored
 
-    def discard(self) -> None:
-        """Delete the files that were written."""
-        for path in self._created:
-            path.unlink(missing_ok=True)
+    def _drop_repeats(self, db: Session) -> None:
+        earlier = {pair.item.casefold(): pair for pair in db.scalars(select(Pair))}
+        names, new = set(), []
+        for pair in self.pairs:
+            name = pair.item.casefold()
+            if name in names or (name in earlier and _content(earlier[name]) != _content(pair)):
+                raise InputError(f"The study would have two pairs called {pair.item}. Give the new one another name.")
+            names.add(name)
+            if name in earlier:
+                del self._digests[pair.before_stimulus], self._digests[pair.after_stimulus]
+            else:
+                new.append(pair)
+        self.pairs = new
 
     def _copy(self, source: Path) -> str:
-        path = original_path(source)
-        self._digests[path] = Path(path).stem
-        if not (self.folder / path).exists():
-            self._created.append(self.folder / path)
-            shutil.copyfile(source, self.folder / path)
+        """A photo is named by its content, so one that several pairs share is stored once."""
+        content = Path(source).read_bytes()
+        path = f"{PHOTOS}/{hashlib.sha256(content).hexdigest()}{Path(source).suffix.lower()}"
+        stored = self.folder / path
+        if path not in self._digests and not (stored.is_file() and stored.read_bytes() == content):
+            self._write(content, path)
+        self._digests[path] = stored.stem
         return path
 
     def _write(self, content: bytes, path: str) -> str:
-        self._created.append(self.folder / path)
-        (self.folder / path).write_bytes(content)
+        write_atomically(self._scratch / path, content)
+        flush_to_disk(self._scratch / path)
         self._digests[path] = hashlib.sha256(content).hexdigest()
         return path
 
 
-def original_path(source: Path) -> str:
-    """Where a study keeps this photo. Named by content, one that several pairs share is stored once."""
-    return f"{PHOTOS}/{file_digest(Path(source))}{Path(source).suffix.lower()}"
+def _content(pair: Pair) -> tuple[object, ...]:
+    return pair.before, pair.after, pair.mask, pair.group, pair.person, pair.rated, pair.retired_at
 
 
 def check_images(db: Session, folder: Path, *, originals_only: bool = False) -> None:
@@ -124,8 +159,8 @@ def check_images(db: Session, folder: Path, *, originals_only: bool = False) -> 
         items = db.scalars(select(Pair.item).where(or_(*(column.in_(changed[:1000]) for column in columns))))
         raise InputError(
             f"Images in {folder} are missing or were changed: {listed(changed, 3)}. Ratings must belong to the images "
-            f"that were shown. Put the files back; or retire the pairs ({listed(items)}) with `retouchlab retire`, "
-            "and add the new versions under new names with `retouchlab init --add`."
+            f"that were shown. Put the files back: `retouchlab init --add` with the same pairs ({listed(items)}) "
+            "restores their originals. Or `retouchlab retire` them, and add the new versions under new names."
         )
 
 

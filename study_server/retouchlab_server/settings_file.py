@@ -2,21 +2,27 @@
 
 import dataclasses
 import difflib
-import json
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
+import tomlkit
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
+from tomlkit import TOMLDocument
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import Array, Table
 
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.text import read_text
 from retouchlab_server.settings import Settings
 
 KeyPath = tuple[str, ...]
+LIST_OR_TABLE = re.compile(r"""[\[{](\s*["'{]|.*[\]}]$)""", re.DOTALL)
 SYNTAX_HELP = (
     'Write one `key = value` on a line: text in straight quotes ("like this"), numbers with a decimal point (4.50), '
     "true or false in lower case, and notes after a #."
@@ -41,43 +47,70 @@ def read_settings(path: Path) -> Settings:
 def override_settings(settings: Settings, overrides: Mapping[str, Any]) -> Settings:
     """Settings with some values replaced. Keys are nested, dotted (`protocol.trials`) or, if unique, bare."""
     values = settings.model_dump(mode="json")
-    for key, value in _flatten(overrides):
-        path = tuple(_plain(key).split("."))
-        matches = [known for known in _known_keys(settings) if known[-len(path) :] == path]
-        if path not in matches and len(matches) != 1:
-            raise InputError(f"There is no single setting called {key}. {_suggestion(path)}")
-        *tables, name = path if path in matches else matches[0]
-        table = values
-        for step in tables:
-            table = table[step]
-        table[name] = _parse_list(key, value) if isinstance(table[name], list) and isinstance(value, str) else value
+    for key, value in with_full_keys(overrides).items():
+        *tables, name = key.split(".")
+        reduce(getitem, tables, values)[name] = value
     return _validate(values, "Settings")
+
+
+def with_full_keys(overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """The same values, by keys such as `protocol.trials`."""
+    return {_full_key(key): value for key, value in _flatten(overrides)}
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
+    """The values of `KEY=VALUE` texts, by their full dotted keys. A value is written as in study.toml."""
+    values: dict[str, Any] = {}
+    for assignment in assignments:
+        key, equals, text = (part.strip() for part in assignment.partition("="))
+        if not equals:
+            raise InputError(f"--set {assignment} has no value. Write it like --set trials=40.")
+        for name, value in _flatten({key: _with_plain_keys(_parse_value(key, text), f"--set {key}")}):
+            full = _full_key(name)
+            if full in values:
+                raise InputError(f"--set gives {full} twice. Leave one out.")
+            # Text that happens to read as a number, such as the code 12E3, stays as it was typed.
+            is_text = name == key and type(value) in (int, float) and isinstance(_defaults()[full], str)
+            values[full] = text if is_text else value
+    return values
 
 
 def format_settings(settings: Settings) -> str:
     """The text of a study.toml."""
-    return "\n".join(_table_lines(settings, settings.model_dump(mode="json"), ())) + "\n"
+    document = tomlkit.document()
+    document.add(tomlkit.comment(_summary(settings)))
+    _fill(document, settings, settings.model_dump(mode="json"))
+    return tomlkit.dumps(document)
 
 
-def _table_lines(table: object, values: dict[str, Any], path: KeyPath) -> Iterator[str]:
-    yield f"# {(table.__doc__ or '').split('. Each field')[0].strip()}"
-    if path:
-        yield f"[{'.'.join(path)}]"
+def _fill(target: TOMLDocument | Table, table: object, values: dict[str, Any]) -> None:
     descriptions = _descriptions(table)
-    for key, value in values.items():
-        if not isinstance(value, dict):
-            yield from ("", f"# {descriptions[key]}", f"{key} = {_toml_value(value)}")
-    for key, value in values.items():
+    for key, value in sorted(values.items(), key=lambda entry: isinstance(entry[1], dict)):
+        target.add(tomlkit.nl())
         if isinstance(value, dict):
-            yield from ("", "", *_table_lines(getattr(table, key), value, (*path, key)))
+            inner = tomlkit.table().add(tomlkit.comment(_summary(getattr(table, key))))
+            _fill(inner, getattr(table, key), value)
+            target.add(key, inner)
+        else:
+            target.add(tomlkit.comment(str(descriptions[key])))
+            target.add(key, _rows(value) if isinstance(value, list) else value)
 
 
-def _toml_value(value: Any) -> str:
-    if isinstance(value, list) and value and isinstance(value[0], dict):
-        rows = (", ".join(f"{key} = {_toml_value(cell)}" for key, cell in row.items()) for row in value)
-        return "[\n" + "".join(f"    {{ {row} }},\n" for row in rows) + "]"
-    # JSON's strings, numbers, booleans and lists are valid TOML, but for one control character.
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+def _rows(entries: list[Any]) -> Array:
+    """A list, with a line for each entry if they are tables."""
+    array = tomlkit.array()
+    for entry in entries:
+        if isinstance(entry, dict):
+            row = tomlkit.inline_table()
+            row.update(entry)
+            array.append(row)
+        else:
+            array.append(entry)
+    return array.multiline(any(isinstance(entry, dict) for entry in entries))
+
+
+def _summary(table: object) -> str:
+    return (table.__doc__ or "").split(". Each field")[0].strip()
 
 
 def _descriptions(table: Any) -> dict[str, str | None]:
@@ -86,39 +119,58 @@ def _descriptions(table: Any) -> dict[str, str | None]:
     return {field.name: field.metadata["meaning"] for field in dataclasses.fields(table)}
 
 
-def _known_keys(settings: Settings) -> list[KeyPath]:
-    return [tuple(key.split(".")) for key, _ in _flatten(settings.model_dump())]
+@cache
+def _defaults() -> dict[str, Any]:
+    return dict(_flatten(Settings().model_dump(mode="json")))
+
+
+def _known_keys() -> list[KeyPath]:
+    return [tuple(key.split(".")) for key in _defaults()]
+
+
+def _full_key(key: str) -> str:
+    path = tuple(_plain(key).split("."))
+    matches = [known for known in _known_keys() if known[-len(path) :] == path]
+    if path not in matches and len(matches) != 1:
+        raise InputError(f"There is no single setting called {key}. {_suggestion(path)}")
+    return ".".join(path if path in matches else matches[0])
 
 
 def _flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in values.items():
-        if isinstance(value, Mapping):
+        if value and isinstance(value, Mapping):
             yield from _flatten(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
 
 
-def _parse_list(key: str, text: str) -> Any:
+def _parse_value(key: str, text: str) -> Any:
+    """What is no TOML is plain text, since a shell takes the quotes away."""
     try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f'The setting {key} is a list. Write it like this: ["first", "second"].') from error
+        return tomlkit.value(text).unwrap()
+    except (TOMLKitError, RecursionError) as error:
+        if LIST_OR_TABLE.match(text):
+            raise InputError(
+                f"--set {key} cannot be read: {error}. Put text inside a list in double quotes, and the whole in "
+                """single ones: --set 'scale_labels=["Same", "Different"]'."""
+            ) from error
+        return text
 
 
 def _plain(key: str) -> str:
     return key.strip().lower().replace("-", "_")
 
 
-def _with_plain_keys(value: Any, path: Path) -> Any:
+def _with_plain_keys(value: Any, source: object) -> Any:
     if isinstance(value, list):
-        return [_with_plain_keys(entry, path) for entry in value]
+        return [_with_plain_keys(entry, source) for entry in value]
     if not isinstance(value, dict):
         return value
     plain: dict[str, Any] = {}
     for key, entry in value.items():
         if _plain(key) in plain:
-            raise InputError(f"{path} sets {_plain(key)} twice, in different spellings. Delete one.")
-        plain[_plain(key)] = _with_plain_keys(entry, path)
+            raise InputError(f"{source} sets {_plain(key)} twice, in different spellings. Delete one.")
+        plain[_plain(key)] = _with_plain_keys(entry, source)
     return plain
 
 
@@ -144,7 +196,7 @@ def _explain(problem: ErrorDetails, source: str, text: str) -> str:
 
 
 def _suggestion(path: KeyPath) -> str:
-    known = _known_keys(Settings())
+    known = _known_keys()
     places = {key[:depth] for key in known for depth in range(1, len(key) + 1)}
     nearest = difflib.get_close_matches(path[-1], {place[-1] for place in places}, n=1)
     names = sorted(".".join(place) for place in places if place[-1] in nearest)

@@ -37,7 +37,7 @@ def test_ctrl_c_leaves_no_study_and_no_crash(photos, tmp_path):
     command = [sys.executable, "-m", "retouchlab", "init", tmp_path / "study", "--pairs", photos / "pairs.csv"]
     listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # Background jobs inherit "ignore".
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=listen) as process:
-        while process.poll() is None and not any(tmp_path.glob(".study*/stimuli/*")):
+        while process.poll() is None and not any(tmp_path.glob(".study*/*/stimuli/*")):
             time.sleep(0.02)
         process.send_signal(signal.SIGINT)
         assert process.communicate()[1].endswith("Interrupted.\n")
@@ -115,4 +115,55 @@ def test_pairs_can_be_added(run, photos, tmp_path):
     (photos / "more.csv").write_text("id,before,after\n007,a_AFTER.png,b_AFTER.png\n")
     made = run("init", tmp_path / "study", "--add", "--pairs", photos / "more.csv", *QUICK, "--json").json
     assert made["n_pairs"] == 5
-    assert made["contact_sheet"].endswith("contact-sheet-2.html")
+    assert made["contact_sheet"].endswith("contact-sheet.html")
+
+
+@pytest.mark.parametrize(
+    "assignment", ['question=["One?", "Two?"]', "question=[One?, Two?]", "title={a = 1}", "title=true", "trials=[4]"]
+)
+def test_a_value_that_the_file_would_refuse_is_refused(run, photos, tmp_path, assignment):
+    result = run("init", tmp_path / "study", "--pairs", photos, "--set", assignment, *QUICK)
+    assert (result.exit_code, assignment.partition("=")[0] in result.stderr) == (2, True)
+
+
+def test_values_are_written_as_in_the_file(run, photos, tmp_path):
+    assignments = [
+        'question="Is it \\"real\\"?"',
+        "title=[Pilot] faces #2",
+        "completion_code=12E3",
+        "device={min_width = 0}",
+        'questions=[{Name = "hand", text = "Your hand", options = ["Left", "Right"]}]',
+    ]
+    run("init", tmp_path / "study", "--pairs", photos, *(f"--set={text}" for text in assignments), *QUICK)
+    with Study.open(tmp_path / "study") as study:
+        settings = study.settings
+    assert (settings.protocol.question, settings.title) == ('Is it "real"?', "[Pilot] faces #2")
+    assert (settings.recruiting.link.completion_code, settings.device.min_width) == ("12E3", 0)
+    assert [question.name for question in settings.questionnaire.questions] == ["hand"]
+
+
+@pytest.mark.parametrize(
+    ("given", "refused"),
+    [
+        ("--pairs {photos}", "--anchors 10"),
+        ("--pairs {photos}", "--keep-out"),
+        ("--pairs {photos} --regions whole", "--person 1"),
+        ("--pairs {photos} --set calibration_pairs=3", "--calibration a,b"),
+        *(("--from pilot", option) for option in ("--anchors 2", "--max-side 1600", "--regions auto", "--sheet x")),
+        *(("--add --pairs {photos}", option) for option in ("--anchors 0", "--simulated", "--set a=1", "--from x")),
+    ],
+)
+def test_an_option_that_cannot_apply_is_refused(run, photos, tmp_path, given, refused):
+    result = run("init", tmp_path / "study", *(word.format(photos=photos) for word in f"{given} {refused}".split()))
+    assert (result.exit_code, f"{refused.split()[0]} cannot apply" in result.stderr) == (2, True)
+
+
+def test_the_person_to_measure_is_kept_and_inherited(run, versions, tmp_path):
+    for role, right in (("before", versions[0]), ("after", versions[1])):
+        Image.fromarray(np.hstack([versions[0], right])).save(tmp_path / f"{role}.jpg", quality=95)
+    (tmp_path / "pairs.csv").write_text("item,before,after,person\na,before.jpg,after.jpg,1\nb,before.jpg,after.jpg,\n")
+    assert "after.jpg" in run("init", tmp_path / "pilot", "--pairs", tmp_path / "pairs.csv", "--person", 3).stderr
+    run("init", tmp_path / "pilot", "--pairs", tmp_path / "pairs.csv", "--person", 2)
+    run("init", tmp_path / "main", "--from", tmp_path / "pilot")
+    with Study.open(tmp_path / "main") as study:
+        assert list(study.pairs()["person"]) == [1, 2]

@@ -24,7 +24,7 @@ def test_the_defaults_are_the_papers_protocol():
 @given(st.text(min_size=1, max_size=50).filter(lambda text: any(map(str.isalnum, text))))
 def test_written_settings_read_back_the_same(tmp_path, text):
     settings = override_settings(
-        Settings(), {"question": text + '\x7f"\\', "scale_labels": [text, "b"], "reward": "4.5"}
+        Settings(), {"question": text + '\x1b\x7f"\\', "scale_labels": [text, "b"], "reward": "4.5"}
     )
     assert read(tmp_path, format_settings(settings)) == settings
 
@@ -91,7 +91,7 @@ def test_a_wrong_database_url_is_not_echoed(tmp_path):
 
 
 def test_overrides_take_bare_dotted_and_nested_keys():
-    changes = {"trials": "40", "device.min_width": "0", "enrolment": {"idle_minutes": 5}, "scale_labels": '["a", "b"]'}
+    changes = {"trials": "40", "device.min_width": "0", "enrolment": {"idle_minutes": 5}, "scale_labels": ["a", "b"]}
     settings = override_settings(Settings(), changes | {"title": "Mine"})
     assert (settings.protocol.trials, settings.device.min_width, settings.enrolment.idle_minutes) == (40, 0, 5)
     assert (settings.protocol.scale_labels, settings.title) == (("a", "b"), "Mine")

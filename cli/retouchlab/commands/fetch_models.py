@@ -22,9 +22,9 @@ def fetch(
 
     They go into your cache folder, or the folder that the environment variable RETOUCHLAB_MODELS names.
     """
-    from retouchlab.region_models import fetch_with_progress
+    from retouchlab.workflows.sources.region_models import fetch_region_models
 
-    folder = fetch_with_progress(source)
+    folder = fetch_region_models(source, progress=True)
     if as_json:
         print_json({"folder": folder})
     else:

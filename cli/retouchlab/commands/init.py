@@ -1,14 +1,16 @@
 """`retouchlab init`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
+import retouchlab
 from retouchlab.options import JsonFlag, Sheet
-from retouchlab.preparation import DEFAULT_MAX_SIDE
 from retouchlab.terminal import command, finish, print_json, say, warn
+from retouchlab.workflows.preparation import DEFAULT_MAX_SIDE, GREATEST_SIDE, LEAST_SIDE
 from retouchlab_inputs.errors import InputError, counted
+from retouchlab_inputs.options import refuse_options
 
 app = typer.Typer()
 
@@ -31,63 +33,69 @@ def init(
     earlier: Annotated[
         Path | None, typer.Option("--from", metavar="STUDY", help="Inherit this study's settings and calibration.")
     ] = None,
-    anchors: Annotated[int, typer.Option(min=0, help="With --from and --pairs: earlier pairs to rate again.")] = 10,
+    anchors: Annotated[
+        int | None, typer.Option(min=0, help="With --from and --pairs: earlier pairs to rate again. By default, 10.")
+    ] = None,
     keep_out: Annotated[bool, typer.Option("--keep-out", help="With --from: refuse its participants.")] = False,
     add: Annotated[bool, typer.Option("--add", help="Add the pairs to the study in DIR, running or not.")] = False,
     regions: Annotated[
-        Literal["auto", "whole"], typer.Option(help="Use whole if the photos are not of people.")
-    ] = "auto",
+        Literal["auto", "whole"] | None,
+        typer.Option(help="Use whole if the photos are not of people. By default auto, or the study's own."),
+    ] = None,
+    person: Annotated[
+        int | None,
+        typer.Option(min=1, help="Whom to measure, from 1 at the left, in pairs that have no person of their own."),
+    ] = None,
     max_side: Annotated[
-        int, typer.Option(min=64, max=8000, help="The longest side of a stimulus, in pixels.")
-    ] = DEFAULT_MAX_SIDE,
+        int | None,
+        typer.Option(
+            min=LEAST_SIDE,
+            max=GREATEST_SIDE,
+            help=f"The longest side of a stimulus, in pixels. By default {DEFAULT_MAX_SIDE}, or the study's own.",
+        ),
+    ] = None,
     sheet: Sheet = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Make a study from before/after photos."""
-    from retouchlab.preparation.studies import Source, extend_study, start_study
+    from retouchlab_server.settings_file import parse_assignments
 
-    source = Source(pairs, sheet, max_side, look_for_people=regions == "auto") if pairs else None
-    if add and (source is None or simulated or settings or calibration or earlier or keep_out):
-        raise InputError("--add takes --pairs, and keeps the study's settings. Leave out the options that set them.")
-    if source is None and earlier is None:
-        raise InputError("Name the photos with --pairs: a folder, or a table with before and after columns.")
-    if add and source:
-        made = extend_study(folder, source)
+    preparing: dict[str, Any] = {"regions": regions, "person": person, "max_side": max_side, "sheet": sheet}
+    if add:
+        of_a_new_study = {"simulated": simulated, "set": settings or None, "calibration": calibration, "from": earlier}
+        refuse_options("--add keeps the study's settings", **of_a_new_study, anchors=anchors, keep_out=keep_out)
+        if pairs is None:
+            raise InputError("Name the photos to add with --pairs.")
+        with retouchlab.Study.open(folder) as study:
+            made = study.add(pairs, **preparing, progress=True)
     else:
-        made = start_study(
+        with retouchlab.Study.create(
             folder,
-            source,
+            pairs,
             simulated=simulated,
-            settings=_parse_settings(settings or []),
-            calibration=[name.strip() for name in calibration.split(",")] if calibration else None,
+            settings=parse_assignments(settings or []),
+            calibration=calibration,
             inherit_from=earlier,
             anchors=anchors,
             keep_out=keep_out,
-        )
+            **preparing,
+            progress=True,
+        ) as study:
+            assert study.report
+            made = study.report
 
-    for item, flags in list(made.flags.items())[:MOST_FLAGS_SHOWN]:
-        warn(f"{item}: {' '.join(flags)}")
+    for doubt in made.doubts[: len(made.warnings) + MOST_FLAGS_SHOWN]:
+        warn(doubt)
     if as_json:
-        print_json(vars(made))
+        print_json(made.to_dict())
         return
-    kind = "simulated study" if made.simulated else "study"
-    say(f"The {kind} has {counted(made.n_pairs, 'pair')}.", bold=True)
+    say(made.headline, bold=True)
     for note in made.notes:
         say(note)
     if made.flags:
         say(f"Flagged, but kept: {counted(len(made.flags), 'pair')}. Look at the contact sheet before you launch.")
     files = {"Settings": folder / "study.toml", "Contact sheet": made.contact_sheet}
-    finish({name: path for name, path in files.items() if path}, _next_steps(folder, made.simulated, add))
-
-
-def _parse_settings(assignments: list[str]) -> dict[str, str]:
-    settings = {}
-    for assignment in assignments:
-        key, equals, value = assignment.partition("=")
-        if not equals:
-            raise InputError(f"--set {assignment} has no value. Write it like --set trials=40.")
-        settings[key.strip()] = value.strip()
-    return settings
+    finish(files, _next_steps(folder, made.simulated, add))
 
 
 def _next_steps(folder: Path, simulated: bool, added: bool) -> dict[str, str]:

@@ -1,13 +1,13 @@
 """`retouchlab simulate`."""
 
-from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated, get_args
+from typing import Annotated
 
 import typer
 
+import retouchlab
 from retouchlab.options import JsonFlag
-from retouchlab.terminal import command, finish, print_json, progress, say, warn
+from retouchlab.terminal import command, finish, print_json, say, warn
 from retouchlab_inputs.errors import counted
 
 app = typer.Typer()
@@ -29,21 +29,15 @@ def simulate(
 
     They go through the real HTTP interface. Their opinion of each pair is made up, and owes nothing to the photos.
     """
-    from retouchlab.simulation.sessions import Crowd, Ending, check_simulated, random_opinions, send_crowd
-    from retouchlab_server.progress import study_progress
-    from retouchlab_server.serving import running_server
-    from retouchlab_server.study import Study
-
-    with Study.open(folder) as study:
-        check_simulated(study)
-        crowd = Crowd(observers or study_progress(study).places_remaining, careless, dropouts, seed)
-        with nullcontext(url) if url else running_server(folder) as address, progress("Simulated observers") as bar:
-            endings = send_crowd(study, address, crowd, random_opinions(study), bar)
+    with retouchlab.Study.open(folder) as study:
+        endings = study.simulate(
+            observers=observers, url=url, careless=careless, dropouts=dropouts, seed=seed, progress=True
+        )
 
     if endings["turned_away"]:
         warn(f"The study is full, and turned {counted(endings['turned_away'], 'observer')} away.")
     if as_json:
-        print_json({"simulated": True, **{ending: endings[ending] for ending in get_args(Ending)}})
+        print_json(endings)
         return
     left = f", and {endings['dropped_out']:,} left half way" if endings["dropped_out"] else ""
     say(f"{counted(endings['completed'], 'simulated observer')} completed the study{left}.")

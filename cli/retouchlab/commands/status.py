@@ -4,6 +4,7 @@ from typing import Any
 
 import typer
 
+import retouchlab
 from retouchlab.options import JsonFlag, StudyFolder
 from retouchlab.terminal import command, finish, print_json, say
 
@@ -13,11 +14,8 @@ app = typer.Typer()
 @app.command()
 def status(folder: StudyFolder, as_json: JsonFlag = False) -> None:
     """Show how far a study has got."""
-    from retouchlab_server.progress import describe_status
-    from retouchlab_server.study import Study
-
-    with Study.open(folder) as study:
-        report = describe_status(study)
+    with retouchlab.Study.open(folder) as study:
+        report = study.status()
     is_bought = study.settings.recruiting.keeps_records and not report["simulated"]
     if as_json:
         print_json(report)
@@ -53,3 +51,5 @@ def _show(report: dict[str, Any]) -> None:
         say(f"Excluded by screening: {len(report['excluded'])}")
     if icc:
         say(f"Reliability, ICC(1,k): {icc['value']:.3f} (95% interval {icc['low']:.3f} to {icc['high']:.3f})")
+    for path in report["removed_data_in"]:
+        say(f"Removed data are still held in {path}")

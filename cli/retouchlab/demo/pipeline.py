@@ -6,18 +6,20 @@ from pathlib import Path
 
 from retouchlab.demo.photos import PAIRS_TABLE, EditedPair, make_pairs
 from retouchlab.demo.portraits import bundled_portraits, own_portraits
-from retouchlab.preparation.studies import Source, start_study
-from retouchlab.region_models import regions_can_be_found
+from retouchlab.progress import progress_bar
 from retouchlab.simulation.sessions import Crowd, send_crowd
-from retouchlab.terminal import progress, warn
+from retouchlab.terminal import warn
 from retouchlab.workflows.analysis import analyze
+from retouchlab.workflows.sources.region_models import fetch_region_models
+from retouchlab.workflows.studies import Study
 from retouchlab.workflows.training import train
 from retouchlab_analysis import Analysis
 from retouchlab_inputs.files import check_unused
+from retouchlab_metric.regions import ModelsUnavailable
 from retouchlab_metric.regression.training import Training
 from retouchlab_server.progress import study_progress
 from retouchlab_server.serving import running_server
-from retouchlab_server.study import Study, is_study
+from retouchlab_server.study import is_study
 
 MARK = ".retouchlab-demo"
 PHOTOS, STUDY, MODEL, REPORT = "photos", "study", "model.json", "report.html"
@@ -38,24 +40,31 @@ def run_demo(folder: Path, photos: Path | None, n_pairs: int, seed: int) -> Demo
     """Retouch, serve, rate, analyse, measure and train."""
     if not (folder / MARK).exists():
         check_unused(folder)
-    has_models = regions_can_be_found()
-    if not has_models:
-        warn("The demo goes on with whole images, in place of face and body.")
+    has_models = _fetch_models()
     portraits = own_portraits(photos, n_pairs, find_faces=has_models) if photos else bundled_portraits()
     _clear_earlier_demo(folder)
 
-    with progress("Retouching photos") as bar:
+    with progress_bar("Retouching photos") as bar:
         pairs = make_pairs(folder / PHOTOS, portraits, n_pairs, seed, bar)
-    start_study(folder / STUDY, Source(folder / PHOTOS / PAIRS_TABLE, look_for_people=False), simulated=True)
-    with Study.open(folder / STUDY) as study, running_server(study.folder) as url:
+    study = Study.create(folder / STUDY, folder / PHOTOS / PAIRS_TABLE, simulated=True, regions="whole", progress=True)
+    with study, running_server(study.folder) as url:
         crowd = Crowd(study_progress(study).places_remaining, seed=seed)
-        with progress("Simulated observers") as bar:
+        with progress_bar("Simulated observers") as bar:
             send_crowd(study, url, crowd, {pair.item: pair.settings.opinion for pair in pairs}, bar)
     analysis = analyze(folder / STUDY)
     regions = "auto" if has_models else "whole"
     training = train(folder / STUDY, regions=regions, progress=True)
     training.model.save(folder / MODEL)
     return Demo(pairs, crowd, regions, analysis, training)
+
+
+def _fetch_models() -> bool:
+    try:
+        fetch_region_models(progress=True)
+    except ModelsUnavailable as error:
+        warn(f"{error}\nThe demo goes on with whole images, in place of face and body.")
+        return False
+    return True
 
 
 def _clear_earlier_demo(folder: Path) -> None:

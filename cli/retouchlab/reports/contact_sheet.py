@@ -1,10 +1,20 @@
 """The contact sheet: every pair of a study on one page, to look through before launch."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from retouchlab.preparation.pairs import CheckedPair
 from retouchlab.reports.page import render, write_report
+
+
+@dataclass(frozen=True)
+class CheckedPair:
+    """A pair as the contact sheet shows it. `flags` say what may be wrong with it."""
+
+    item: str
+    change: float | None
+    thumbnails: list[str] = field(repr=False)
+    flags: list[str]
 
 
 def write_contact_sheet(
