@@ -1,17 +1,18 @@
-"""Lanes on a Dask cluster. Photos travel with their job, so the workers need no shared disk."""
+"""Running jobs on a Dask cluster. Photos travel with their job, so the workers need no shared disk."""
 
 import logging
 import warnings
-from collections.abc import Iterator
-from concurrent.futures import CancelledError, Executor, Future
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, CancelledError, wait
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_metric.batch.jobs import Job, Outcome, run_job
+from retouchlab_metric.batch.jobs import Finished, Job, Outcome, crash_of, run_job
 from retouchlab_metric.features.measurement import METHOD_VERSION
 from retouchlab_metric.pair.extended import EXTENDED_VERSION
 
@@ -20,32 +21,32 @@ _WORKER_SECONDS = 120
 _METHOD = METHOD_VERSION, EXTENDED_VERSION
 
 
-class ClusterLanes:
-    """Two lanes for each of the cluster's threads: one job is sent while the other runs."""
+def run_on_cluster(jobs: Sequence[Job], address: str) -> Finished:
+    """Yield each job with its outcome as it finishes, on the cluster whose scheduler listens at `address`."""
+    with _connect(address) as client, warnings.catch_warnings():
+        from distributed import KilledWorker
 
-    def __init__(self, client: Any, crash: type[Exception]) -> None:
-        self.client = client
-        self.count = max(16, 2 * sum(client.nthreads().values()))  # With room for workers that join later.
-        self.crashes: tuple[type[Exception], ...] = (crash,)
-
-    def open(self) -> Executor:
-        """A handle on the cluster."""
-        return self.client.get_executor(pure=False)
-
-    def submit(self, lane: Executor, job: Job) -> Future[Outcome]:
-        """Send a job and its files."""
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
-            return lane.submit(_run_sent_job, job, [path.read_bytes() for path in job.files], _METHOD)
-
-    def close(self, lane: Executor) -> None:
-        """Cancel what the lane still runs."""
-        lane.shutdown(wait=False)
+        warnings.filterwarnings("ignore", "Sending large graph")
+        # Only a few jobs' photos are on their way at a time: two for each thread, or enough for workers yet to join.
+        most_running = max(16, 2 * sum(client.nthreads().values()))
+        executor, waiting, running = client.get_executor(pure=False), iter(jobs), {}
+        try:
+            while True:
+                for job in islice(waiting, most_running - len(running)):
+                    contents = [path.read_bytes() for path in job.files]
+                    running[executor.submit(_run_sent_job, job, contents, _METHOD)] = job
+                if not running:
+                    return
+                # Without a timeout, Windows would hold Ctrl-C back.
+                for future in wait(running, timeout=0.5, return_when=FIRST_COMPLETED).done:
+                    job = running.pop(future)
+                    yield job, crash_of(job) if isinstance(future.exception(), KilledWorker) else future.result()
+        finally:
+            executor.shutdown(wait=False)
 
 
 @contextmanager
-def connect(address: str) -> Iterator[ClusterLanes]:
-    """Lanes on the cluster whose scheduler listens at `address`."""
+def _connect(address: str) -> Iterator[Any]:
     try:
         import distributed
     except ImportError as error:
@@ -65,7 +66,7 @@ def connect(address: str) -> Iterator[ClusterLanes]:
         except (ImportError, AttributeError) as error:
             raise InputError(f"Install this version of retouchlab on every worker of {address} ({error}).") from error
         try:
-            yield ClusterLanes(client, distributed.KilledWorker)
+            yield client
         except (CancelledError, OSError) as error:
             raise InputError(f"The cluster at {address} was lost. Run the command again to resume.") from error
 

@@ -1,6 +1,6 @@
 """The work on one pair of files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -41,6 +41,15 @@ class Outcome:
     person: int | None = None
     others: dict[int, dict[str, float]] = field(default_factory=dict)
     failure: str | None = None
+
+
+Finished = Generator[tuple[Job, Outcome], None, None]
+
+
+def crash_of(job: Job) -> Outcome:
+    """The outcome of a job whose process died."""
+    died = f"The worker that measured {job.before} against {job.after} died, most likely for lack of memory."
+    return Outcome(failure=f"{died} Free some, or use smaller copies, and run the command again.")
 
 
 def run_job(job: Job, on_measured: Callable[[str, Measurement], None] | None = None) -> Outcome:

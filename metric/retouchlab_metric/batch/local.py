@@ -1,49 +1,56 @@
-"""Lanes on this machine's cores."""
+"""Running jobs on this machine's cores.
+
+Unlike multiprocessing's, loky's processes do not run the user's script again, and take functions from a notebook.
+"""
 
 import signal
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import BrokenExecutor, Future
-from dataclasses import dataclass, field
+from contextlib import nullcontext, suppress
+from queue import Empty, SimpleQueue
 
 from joblib.externals.loky import ProcessPoolExecutor
 
 from retouchlab_inputs.interrupts import ignoring_interrupts
-from retouchlab_metric.batch.jobs import Job, Outcome
+from retouchlab_metric.batch.jobs import Finished, Job, Outcome, crash_of
 
 _THREAD_LIMITS = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OPENCV_FOR_THREADS_NUM"
 _IDLE_SECONDS = 30  # A worker whose parent was killed ends by itself.
 
 
-@dataclass
-class LocalLanes:
-    """A process a lane. Unlike multiprocessing's, loky's processes do not run the user's script again."""
+def run_on_cores(jobs: Sequence[Job], work: Callable[[Job], Outcome], workers: int) -> Finished:
+    """Yield each job with its outcome as it finishes. A job fails by a crash only if it also crashes when run alone."""
+    while jobs:
+        unfinished = yield from _run_until_crash(jobs, work, min(workers, len(jobs)))
+        were_running, jobs = unfinished[:workers], unfinished[workers:]
+        for job in were_running:
+            if (yield from _run_until_crash([job], work, 1)):
+                yield job, crash_of(job)
 
-    count: int
-    work: Callable[[Job], Outcome]
-    crashes: tuple[type[Exception], ...] = (BrokenExecutor,)
-    _started: set[ProcessPoolExecutor] = field(default_factory=set)
 
-    def open(self) -> ProcessPoolExecutor:
-        """A process that keeps to one core and leaves Ctrl-C to its parent."""
-        # loky renews a process whose memory has grown, as after a large photo. That costs nothing and needs no notice.
-        warnings.filterwarnings("ignore", "A worker stopped while some jobs", module="joblib")
-        deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-        return ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, env=dict.fromkeys(_THREAD_LIMITS, "1"), **deaf)
-
-    def submit(self, lane: ProcessPoolExecutor, job: Job) -> Future[Outcome]:
-        """Start a job."""
-        try:
-            if lane in self._started:
-                return lane.submit(self.work, job)
-            self._started.add(lane)
-            with ignoring_interrupts():
-                return lane.submit(self.work, job)
-        except BrokenExecutor as error:  # The process died between jobs.
-            failed: Future[Outcome] = Future()
-            failed.set_exception(error)
-            return failed
-
-    def close(self, lane: ProcessPoolExecutor) -> None:
-        """End the process."""
-        lane.shutdown(kill_workers=True)
+def _run_until_crash(
+    jobs: Sequence[Job], work: Callable[[Job], Outcome], workers: int
+) -> Generator[tuple[Job, Outcome], None, list[Job]]:
+    """Yield jobs as they finish, and return those that a crash left unfinished, in their order."""
+    # loky renews a process whose memory has grown, as after a large photo. That costs nothing and needs no notice.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs", module="joblib")
+    deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}  # Ctrl-C is the parent's.
+    pool = ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS, env=dict.fromkeys(_THREAD_LIMITS, "1"), **deaf)
+    unfinished, submitted = dict.fromkeys(jobs), {}
+    done: SimpleQueue[Future[Outcome]] = SimpleQueue()
+    try:
+        with suppress(BrokenExecutor):
+            for job in jobs:
+                with nullcontext() if submitted else ignoring_interrupts():  # The first job starts the processes.
+                    future = pool.submit(work, job)
+                submitted[future] = job
+                future.add_done_callback(done.put)
+            while unfinished:
+                with suppress(Empty):
+                    future = done.get(timeout=0.5)  # Without a timeout, Windows would hold Ctrl-C back.
+                    yield submitted[future], future.result()
+                    del unfinished[submitted[future]]
+    finally:
+        pool.shutdown(kill_workers=True)
+    return list(unfinished)

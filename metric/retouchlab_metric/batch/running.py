@@ -1,7 +1,7 @@
 """From a table of pairs to a table of statistics."""
 
 from collections import defaultdict
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -15,10 +15,9 @@ from retouchlab_inputs.decoding import MAX_BYTES
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.files import check_file
 from retouchlab_metric.batch.cache import Cache
-from retouchlab_metric.batch.cluster import connect
-from retouchlab_metric.batch.jobs import Job, Outcome, run_job
-from retouchlab_metric.batch.lanes import run_in_lanes
-from retouchlab_metric.batch.local import LocalLanes
+from retouchlab_metric.batch.cluster import run_on_cluster
+from retouchlab_metric.batch.jobs import Finished, Job, Outcome, run_job
+from retouchlab_metric.batch.local import run_on_cores
 from retouchlab_metric.features.measurement import METHOD_VERSION, Measurement
 from retouchlab_metric.features.statistics import STATISTICS
 from retouchlab_metric.pair.extended import EXTENDED_VERSION
@@ -148,15 +147,12 @@ def _unreadable(job: Job) -> str | None:
     return None
 
 
-def _run(
-    jobs: Sequence[Job], work: Callable[[Job], Outcome], workers: int | None, cluster: str | None
-) -> Generator[tuple[Job, Outcome], None, None]:
+def _run(jobs: Sequence[Job], work: Callable[[Job], Outcome], workers: int | None, cluster: str | None) -> Finished:
     workers = workers or min(cpu_count(), len(jobs) // _JOBS_A_WORKER)
     if cluster and jobs:
-        with connect(cluster) as lanes:
-            yield from run_in_lanes(jobs, lanes)
+        yield from run_on_cluster(jobs, cluster)
     elif workers > 1:
-        yield from run_in_lanes(jobs, LocalLanes(workers, work))
+        yield from run_on_cores(jobs, work, workers)
     else:
         yield from ((job, work(job)) for job in jobs)
 

@@ -98,6 +98,15 @@ def test_a_worker_that_dies_costs_one_pair(pairs):
     assert "died" in measured.failures["NA"]
 
 
+def test_a_pair_whose_worker_dies_only_once_is_measured_again(pairs, tmp_path):
+    def die_once(item, measurement):
+        if item == "007" and not (tmp_path / "died").exists():
+            (tmp_path / "died").touch()
+            os._exit(1)
+
+    assert list(measure_here(pairs, workers=2, on_measured=die_once).statistics.index) == list(pairs["item"])
+
+
 UNGUARDED_SCRIPT = """
 import sys, time
 import pandas as pd
