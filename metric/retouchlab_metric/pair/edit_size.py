@@ -34,7 +34,8 @@ def edit_size(measurement: Measurement, *, bystander: bool = False) -> float:
     face_width = measurement.regions.scale / measurement.grid.coarsest_pixel
     noise = _noise(measurement) / _JPEG_NOISE
     noise = max(noise, noise**2) if bystander else min(noise, 1)
-    return float(np.max(sizes - noise * _TRACES * (_SMALL_FACE / face_width) ** 2))
+    traces = noise * _TRACES * (_SMALL_FACE / face_width) ** 2
+    return float(np.max((sizes - traces) / (1 + 2 * traces)))  # The larger the allowance, the less sure the rest.
 
 
 def colour_edit_sizes(measurements: list[Measurement]) -> list[float]:
