@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from retouchlab_metric.alignment import CannotAlign, align
-from retouchlab_metric.alignment.grids import Grid, centring
+from retouchlab_metric.alignment.grids import PixelGrid, centring
 
 _CHANGE_SIDE = 256
 
@@ -41,7 +41,7 @@ def prepare_stimuli(before: np.ndarray, after: np.ndarray, *, max_side: int) -> 
         grid, aligned = align(before, after).grid, True
     except CannotAlign:
         zoom = min(before.shape[0] / after.shape[0], before.shape[1] / after.shape[1])
-        grid, aligned = Grid(centring(after.shape, before.shape, zoom), np.eye(3), after.shape[:2]), False
+        grid, aligned = PixelGrid(centring(after.shape, before.shape, zoom), np.eye(3), after.shape[:2]), False
     grid = grid.band_limited()
     grid = grid.zoomed(min(1.0, max_side / max(grid.shape)))
     before, after = grid.show(before, after)

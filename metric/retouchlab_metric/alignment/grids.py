@@ -12,7 +12,7 @@ from PIL import Image
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class PixelGrid:
     """An upright grid of `shape` over the after photo, with the matrices from its pixels to each photo's."""
 
     to_before: np.ndarray
@@ -35,23 +35,25 @@ class Grid:
         between = self.to_before @ np.linalg.inv(self.to_after)
         return not np.allclose([*between.flat, zoom_of(between)], [*between.round().flat, 1], atol=1e-6, rtol=0)
 
-    def cropped(self, window: tuple[slice, slice]) -> "Grid":
+    def cropped(self, window: tuple[slice, slice]) -> "PixelGrid":
         """The part of the grid in these rows and columns."""
         rows, columns = window
         step = translation(columns.start, rows.start)
-        return Grid(self.to_before @ step, self.to_after @ step, (rows.stop - rows.start, columns.stop - columns.start))
+        return PixelGrid(
+            self.to_before @ step, self.to_after @ step, (rows.stop - rows.start, columns.stop - columns.start)
+        )
 
-    def zoomed(self, zoom: float) -> "Grid":
+    def zoomed(self, zoom: float) -> "PixelGrid":
         """The same view with `zoom` times as many pixels along each side."""
         shape = max(1, round(self.shape[0] * zoom)), max(1, round(self.shape[1] * zoom))
         step = stretching(shape, self.shape)
-        return Grid(self.to_before @ step, self.to_after @ step, shape)
+        return PixelGrid(self.to_before @ step, self.to_after @ step, shape)
 
-    def within(self, area: float) -> "Grid":
+    def within(self, area: float) -> "PixelGrid":
         """The same view, shrunk if it has more pixels than `area`."""
         return self.zoomed(min(1.0, math.sqrt(area / self.area)))
 
-    def band_limited(self) -> "Grid":
+    def band_limited(self) -> "PixelGrid":
         """The same view with pixels no finer than those of either photo."""
         return self.zoomed(min(1.0, 1 / self.coarsest_pixel))
 
@@ -60,9 +62,9 @@ class Grid:
         return resample(before, self.to_before, self.shape), resample(after, self.to_after, self.shape)
 
 
-def shared_grid(to_before: np.ndarray, before_shape: tuple[int, ...], after_shape: tuple[int, ...]) -> Grid | None:
+def shared_grid(to_before: np.ndarray, before_shape: tuple[int, ...], after_shape: tuple[int, ...]) -> PixelGrid | None:
     """The after photo's grid, cut to a rectangle that both photos cover; None if they share next to nothing."""
-    whole = Grid(to_before, np.eye(3), (after_shape[0], after_shape[1]))
+    whole = PixelGrid(to_before, np.eye(3), (after_shape[0], after_shape[1]))
     slack = 0.25 * max(1.0, zoom_of(to_before))
     height, width = before_shape[:2]
     # Each edge of the before photo is a half-plane: normals · (x, y) <= limits.

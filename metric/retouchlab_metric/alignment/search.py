@@ -10,7 +10,7 @@ import numpy as np
 from retouchlab_inputs.errors import InputError
 from retouchlab_metric.alignment.borders import inside_borders
 from retouchlab_metric.alignment.fitting import fit_similarity
-from retouchlab_metric.alignment.grids import Grid, centring, move, resample, shared_grid, stretching, zoom_of
+from retouchlab_metric.alignment.grids import PixelGrid, centring, move, resample, shared_grid, stretching, zoom_of
 from retouchlab_metric.alignment.matching import Matches, match_features, outlines_agree, track_corners
 
 MIN_SIDE = 32
@@ -28,7 +28,7 @@ class CannotAlign(InputError):
 class Alignment:
     """The view that both photos show, on the after photo's pixels, and the (N, 2) points there that were compared."""
 
-    grid: Grid
+    grid: PixelGrid
     points: np.ndarray
     matched: np.ndarray
 
@@ -42,7 +42,7 @@ class Alignment:
 
 @dataclass(frozen=True, eq=False)
 class _Attempt:
-    grid: Grid
+    grid: PixelGrid
     matches: Matches
 
 
@@ -61,7 +61,7 @@ def align(before: np.ndarray, after: np.ndarray) -> Alignment:
         if shared := shared_grid(to_before, before.shape, after.shape):
             return Alignment(_without_borders(shared, before, after), points, matched)
     if resized is not None and outlines_agree(before, after):  # Strong blur or noise leaves no detail to match.
-        return Alignment(Grid(resized, np.eye(3), after.shape[:2]), np.empty((0, 2)), np.empty(0, bool))
+        return Alignment(PixelGrid(resized, np.eye(3), after.shape[:2]), np.empty((0, 2)), np.empty(0, bool))
     raise CannotAlign(
         "The two images are not versions of one photo: too little of their detail matches. "
         "Check that they are paired rightly, and that neither is mirrored."
@@ -112,11 +112,11 @@ def _guesses(before: np.ndarray, after: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def _thumbnail(image: np.ndarray, area: int) -> tuple[np.ndarray, np.ndarray]:
-    grid = Grid(np.eye(3), np.eye(3), image.shape[:2]).within(area)
+    grid = PixelGrid(np.eye(3), np.eye(3), image.shape[:2]).within(area)
     return resample(image, grid.to_after, grid.shape), grid.to_after
 
 
-def _without_borders(grid: Grid, before: np.ndarray, after: np.ndarray) -> Grid:
+def _without_borders(grid: PixelGrid, before: np.ndarray, after: np.ndarray) -> PixelGrid:
     small = grid.band_limited().within(_THUMBNAIL_AREA)
     window = inside_borders(*small.show(before, after))
     rows, columns = (

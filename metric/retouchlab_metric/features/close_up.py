@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from retouchlab_metric.alignment.grids import (
-    Grid,
+    PixelGrid,
     luminance,
     move_along,
     resample,
@@ -43,7 +43,13 @@ class CloseUp:
 
 
 def examine(
-    before: np.ndarray, after: np.ndarray, working: Grid, regions: Regions, flow: np.ndarray, *, new_background: bool
+    before: np.ndarray,
+    after: np.ndarray,
+    working: PixelGrid,
+    regions: Regions,
+    flow: np.ndarray,
+    *,
+    new_background: bool,
 ) -> CloseUp:
     """Refine the flow on the face and compare its texture. With no face, the texture is that of the whole person.
 
@@ -97,7 +103,7 @@ def _resize_region(region: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     return cover >= cover.max() / 2
 
 
-def _show_alike(before: np.ndarray, after: np.ndarray, grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+def _show_alike(before: np.ndarray, after: np.ndarray, grid: PixelGrid) -> tuple[np.ndarray, np.ndarray]:
     """Both photos on `grid`, with no finer detail than the coarser has."""
     limited = grid.band_limited()
     enlarging = stretching(grid.shape, limited.shape)

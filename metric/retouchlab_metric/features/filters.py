@@ -1,4 +1,16 @@
-"""Local 9 × 9 filters that turn the aligned before image into the after image, and how much each one blurs."""
+"""Local 9 × 9 filters that turn the aligned before image into the after image, and how much each one blurs.
+
+In each window, the filter is the identity plus the h that minimises
+
+    Σ (after − before − h ∗ before)² + ridge · |h|² + symmetry · |h − h turned by 180°|² / 2.
+
+Let F(ω) be the window's amplitude spectrum summed over rings of radius ω, with noise discounted, and H(ω) the filter's
+mean response on each ring. The drop in mean frequency is
+
+    D = Σ ω · F / Σ F − Σ ω · H · F / Σ H · F.
+
+Reference: Kee and Farid, PNAS 108(50), 2011. They scale H to unit sum; scaling H · F gives the identity D = 0.
+"""
 
 import cv2
 import numba

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from retouchlab_metric.alignment.grids import Grid
+from retouchlab_metric.alignment.grids import PixelGrid
 from retouchlab_metric.regions import Regions
 
 METHOD_VERSION = 1  # Raise it with any change that moves a statistic: caches and trained models are keyed by it.
@@ -43,7 +43,7 @@ class Measurement:
     ssim_map: np.ndarray
     regions: Regions
     source_regions: Regions
-    grid: Grid
+    grid: PixelGrid
     absent: tuple[str, ...]
     others: dict[int, dict[str, float]]
     notes: tuple[str, ...]

@@ -9,7 +9,7 @@ from threadpoolctl import ThreadpoolController
 
 from retouchlab_inputs.errors import InputError
 from retouchlab_metric.alignment import Alignment, CannotAlign
-from retouchlab_metric.alignment.grids import Grid, luminance, move_along, window_around
+from retouchlab_metric.alignment.grids import PixelGrid, luminance, move_along, window_around
 from retouchlab_metric.alignment.tone import clip_alike
 from retouchlab_metric.features.measurement import Measurement
 from retouchlab_metric.features.statistics import body_warp, summarise
@@ -37,7 +37,7 @@ def measure_person(before: np.ndarray, after: np.ndarray, alignment: Alignment, 
 
 
 def _measure_in(
-    grid: Grid, before: np.ndarray, after: np.ndarray, source_regions: Regions, background_matches: bool
+    grid: PixelGrid, before: np.ndarray, after: np.ndarray, source_regions: Regions, background_matches: bool
 ) -> Measurement:
     # Numba and SciPy's solvers take half a second to import, which users of the other subpackages need not pay.
     from retouchlab_metric.features.close_up import examine
@@ -91,7 +91,7 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _notes(absent: tuple[str, ...], regions: Regions, grid: Grid, *, background_replaced: bool) -> Iterator[str]:
+def _notes(absent: tuple[str, ...], regions: Regions, grid: PixelGrid, *, background_replaced: bool) -> Iterator[str]:
     face_width = regions.scale / grid.coarsest_pixel
     if "face" in absent:
         yield "No face shows: its warp counts as 0, and the SSIM and filter statistics are taken over the whole person."
@@ -103,7 +103,7 @@ def _notes(absent: tuple[str, ...], regions: Regions, grid: Grid, *, background_
         yield "The backgrounds differ, so they were left out."
 
 
-def _working_grid(shared: Grid, regions: Regions) -> Grid:
+def _working_grid(shared: PixelGrid, regions: Regions) -> PixelGrid:
     """The person and their surroundings, so that a small figure in a large photo keeps its detail."""
     overview = shared.within(_WORKING_AREA)
     parts = _regions_in(overview, regions)
@@ -119,5 +119,5 @@ def _working_grid(shared: Grid, regions: Regions) -> Grid:
     return view.zoomed(np.sqrt(shared.area / overview.area)).band_limited().within(_WORKING_AREA)
 
 
-def _regions_in(grid: Grid, regions: Regions) -> Regions:
+def _regions_in(grid: PixelGrid, regions: Regions) -> Regions:
     return regions.transformed(np.linalg.inv(grid.to_after), grid.shape)

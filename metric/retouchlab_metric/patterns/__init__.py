@@ -1,4 +1,10 @@
-"""Visual pattern partitioning (Dosil, Fdez-Vidal and Pardo, 2005), for images and volumes."""
+"""Visual pattern partitioning (Dosil, Fdez-Vidal and Pardo, 2005), for images and volumes.
+
+A pattern is a set of frequency bands whose energy rises and falls in the same places. `bank` splits the image into
+bands, `selection` keeps those above the noise, `measures` compares their energy maps, and `clustering` groups them.
+
+Reference: Dosil, Fdez-Vidal and Pardo, "Dissimilarity measures for visual pattern partitioning", 2005.
+"""
 
 from retouchlab_metric.patterns.bank import Band, FilterBank, Orientation
 from retouchlab_metric.patterns.clustering import davies_bouldin

@@ -1,4 +1,14 @@
-"""The bank of one-sided log-Gabor filters, for images and volumes."""
+"""The bank of one-sided log-Gabor filters, for images and volumes.
+
+At a frequency of size f and at an angle α from its axis, the filter of wavelength λ has the gain
+
+    G = exp(−ln²(f · λ) / 2σᵣ²) · exp(−α² / 2σₐ²).
+
+It passes one side of the spectrum only, so its response is complex: the amplitude is the local energy.
+
+Reference: Field, "Relations between the statistics of natural images and the response properties of cortical cells",
+JOSA A 4(12), 1987.
+"""
 
 import math
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,10 @@
-"""The eleven dissimilarities between energy maps."""
+"""The eleven dissimilarities between energy maps.
+
+Pearson's ρ gives D = (1 − √((1 + ρ) / 2))². A similarity S from the joint histogram gives D = (1 − √S)², but the
+correlation ratio gives 1 − S. Each of these five is also taken on the maps' ridges alone, and RGFF is the eleventh.
+
+Reference: Dosil, Fdez-Vidal and Pardo (2005).
+"""
 
 from collections.abc import Iterable, Sequence
 

@@ -1,4 +1,15 @@
-"""The RGFF dissimilarity, which compares local statistics around each map's energy maxima."""
+"""The RGFF dissimilarity, which compares local statistics around each map's energy maxima.
+
+Five statistics Tₖ are taken in the ball that reaches from a maximum p of map i to the nearest minimum: phase, energy,
+entropy, contrast and deviation. With each scaled by its largest value,
+
+    μ(p) = Σₖ |Tₖ of map i at p − Tₖ of map j at p|,   D(i, j) = (mean over p of μ(p)^β)^(1 / β),
+
+and the dissimilarity is D(i, j)² + D(j, i)².
+
+Reference: Rodríguez-Sánchez, García, Fdez-Valdivia and Fdez-Vidal, "The RGFF representational model", IEEE
+Transactions on Pattern Analysis and Machine Intelligence 21(10), 1999.
+"""
 
 import numpy as np
 from scipy import ndimage, spatial

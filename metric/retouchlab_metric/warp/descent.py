@@ -1,4 +1,12 @@
-"""Gauss-Newton steps on the flow, from coarse to fine."""
+"""Gauss-Newton steps on the flow, from coarse to fine.
+
+Each step changes the spline's control points a by the δ that solves
+
+    (Jᵀ W J + P) δ = Jᵀ W r − P a,
+
+where J is the image's gradient times the spline's basis, W holds the weights, r is the residual, and P is the
+linearised penalty. The matrix is banded, so Cholesky's method solves it exactly.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

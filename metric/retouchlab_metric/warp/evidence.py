@@ -1,4 +1,13 @@
-"""What two images say about the flow between them, once brightness, contrast and missing data are allowed for."""
+"""What two images say about the flow between them, once brightness, contrast and missing data are allowed for.
+
+Let A be `after` and B be `before` moved by the flow, both high-passed to remove brightness, and F the finest detail of
+B. Local least squares gives a gain g and a sharpening s, and the residual is r = A − (g · B + s · F).
+
+In each cell, with v the local mean of r² and σ² what shared detail would leave, the odds that something was added or
+removed are exp((v / σ²) · (1 − 1 / K)) / K, where K is how much larger such residuals' variance is. With p the
+resulting probability of an inlier, a pixel's weight is w = p / (v + NOISE²). This is the expectation step of
+Periaswamy and Farid (2006).
+"""
 
 from dataclasses import dataclass
 

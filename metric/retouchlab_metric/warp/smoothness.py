@@ -1,4 +1,12 @@
-"""The penalties on the flow's size and on its change from place to place."""
+"""The penalties on the flow's size and on its change from place to place.
+
+A derivative of size d costs λ · ρ(d), with ρ(d) = 2κ² · (√(1 + d² / κ²) − 1) and the knee κ. Each step replaces that by
+the square λ · d² / √(1 + d₀² / κ²), where d₀ is the present size, smoothed. Derivatives are finite differences of the
+spline's control points.
+
+Reference: Charbonnier et al., "Deterministic edge-preserving regularization in computed imaging", IEEE Transactions
+on Image Processing 6(2), 1997.
+"""
 
 import itertools
 import math
