@@ -1,4 +1,13 @@
-"""Krippendorff's alpha, from sums that need no table of coincidences and so suit any number of distinct values."""
+"""Krippendorff's alpha, from sums that need no table of coincidences and so suit any number of distinct values.
+
+    α = 1 − (n − 1) · Σᵢ Dᵢ / (nᵢ − 1) / D
+
+Item i has nᵢ > 1 of the n ratings. Dᵢ sums the distance between every two of its ratings, and D between every two of
+all. The distance is 0 or 1 (nominal), or the squared difference of the values (interval) or of their mid-ranks
+(ordinal). Squared differences sum to n Σx² − (Σx)².
+
+Hayes and Krippendorff (2007), Communication Methods and Measures 1, 77–89.
+"""
 
 import numpy as np
 from scipy import sparse

@@ -1,10 +1,33 @@
-"""Intraclass correlations (Shrout and Fleiss, 1979; McGraw and Wong, 1996) on complete and incomplete designs."""
+"""Intraclass correlations on complete and incomplete designs.
 
-from bisect import bisect_left
+Each is the share of variance that lies between items. With ρ = item variance / noise variance, the mean of k ratings
+has ICC = kρ / (1 + kρ), so only ρ and its limits are estimated. The three cases differ in what is noise:
+
+    1. rating = μ + item + error                 the error, which then includes observers' biases
+    2. rating = μ + item + observer + error      observer + error
+    3. the same model                            the error alone
+
+Case 1. Item i has nᵢ ratings with mean ȳᵢ. With weights wᵢ = nᵢ / (1 + ρnᵢ) and the weighted mean ȳ,
+
+    F(ρ) = Σ wᵢ (ȳᵢ − ȳ)² / (items − 1) / (mean square within items)
+
+follows the F distribution at the true ρ and falls as ρ grows. Setting it to F's quantiles gives the limits (Wald,
+1940). The estimate maximises the restricted likelihood; at equal counts it solves F(ρ) = 1.
+
+Cases 2 and 3. With mean squares B between items, J between observers and E of error, k ratings an item and m an
+observer, ρ = (B − E) / k / noise, where the noise is E + (J − E) / m or E. The limits divide B by F's quantiles,
+in case 2 with Satterthwaite's degrees of freedom.
+
+Shrout and Fleiss (1979), Psychological Bulletin 86, 420–428. McGraw and Wong (1996), Psychological Methods 1, 30–46.
+Wald (1940), Annals of Mathematical Statistics 11, 96–100.
+"""
+
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy
 from scipy.special import fdtrc, fdtri
 
 from retouchlab_analysis.estimate import TAIL, Estimate
@@ -159,7 +182,9 @@ class _OneWay:
 
     @staticmethod
     def _root(falling: Callable[[float], float]) -> float:
-        """Where a function of the ratio reaches zero, or else the nearer end. Spares the server scipy.optimize."""
-        steps = 2**46
-        step = np.log1p(_HUGE) / steps
-        return float(np.expm1(step * bisect_left(range(steps), True, key=lambda n: falling(np.expm1(step * n)) <= 0)))
+        """Where a function of the ratio reaches zero, or else the nearer end."""
+        if falling(0) <= 0:
+            return 0.0
+        if falling(_HUGE) >= 0:
+            return _HUGE
+        return math.expm1(scipy.optimize.brentq(lambda log: falling(math.expm1(log)), 0, math.log1p(2 * _HUGE)))

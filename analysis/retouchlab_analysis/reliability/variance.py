@@ -1,4 +1,21 @@
-"""Crossed variance components by REML: rating = mean + item + observer + residual."""
+"""Crossed variance components by restricted maximum likelihood (REML).
+
+    y = μ + Z₁a + Z₂b + e,    a ~ N(0, γ₁σ²),    b ~ N(0, γ₂σ²),    e ~ N(0, σ²)
+
+Z₁ and Z₂ mark each rating's item and observer, with the more numerous factor first. The n ratings have covariance
+σ²V, where V = I + γ₁Z₁Z₁' + γ₂Z₂Z₂'. With P = V⁻¹ − V⁻¹1 (1'V⁻¹1)⁻¹ 1'V⁻¹, the best σ² is y'Py / (n − 1), and the
+ratios γ minimise
+
+    deviance = log|V| + log(1'V⁻¹1) + (n − 1) log(y'Py)
+    gradient = tr(Zⱼ'PZⱼ) − y'Puⱼ / σ²,                      where uⱼ = ZⱼZⱼ'Py
+    average information = (uⱼ'Puₖ − (y'Puⱼ)(y'Puₖ) / y'Py) / σ²
+
+Newton steps take the average information for the Hessian, and keep γ ≥ 0. V is never formed. Z₁'Z₁ is diagonal, so
+A = (I + γ₁Z₁Z₁')⁻¹ only subtracts shrunken means, and by Woodbury's identity V⁻¹ = A − γ₂AZ₂S⁻¹Z₂'A. The one dense
+matrix is the Schur complement S = I + γ₂Z₂'AZ₂.
+
+Gilmour, Thompson and Cullis (1995), Biometrics 51, 1440–1450.
+"""
 
 from dataclasses import dataclass
 

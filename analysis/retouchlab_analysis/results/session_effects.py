@@ -1,4 +1,11 @@
-"""Do ratings drift over a session, and does toggling change them?"""
+"""Do ratings drift over a session, and does toggling change them?
+
+    outcome = item + observer + β · predictor + error
+
+The predictor is progress through the session, or log₂ of the toggles. The outcome is the rating, or the size of its
+residual. Removing items' and observers' effects from both sides leaves one slope to fit, with the same β (the
+Frisch-Waugh-Lovell theorem). Its error is clustered by observer.
+"""
 
 from dataclasses import asdict
 

@@ -1,4 +1,21 @@
-"""Scores on a fine scale: rating = bias + gain × item + noise, with each observer's own bias, gain and noise."""
+"""Scores on a fine scale, by a linear model with each observer's own bias, gain and noise.
+
+On standardised ratings, observer j gives item i
+
+    yᵢⱼ = bⱼ + gⱼθᵢ + eᵢⱼ,    eᵢⱼ ~ N(0, sⱼ),    bⱼ ~ N(0, B),    gⱼ ~ N(1, G)
+
+The item's level θᵢ has a normal prior, with a small share of much wider spread. Mean-field variational Bayes keeps a
+mean and a variance v for each unknown, and updates them in turn. Sums run over the ratings that exist:
+
+    1 / v(bⱼ) = nⱼ / sⱼ + 1 / B                      bⱼ = v(bⱼ) Σᵢ (yᵢⱼ − gⱼθᵢ) / sⱼ
+    1 / v(gⱼ) = Σᵢ E[θᵢ²] / sⱼ + 1 / G               gⱼ = v(gⱼ) (Σᵢ (yᵢⱼ − bⱼ) θᵢ / sⱼ + 1 / G)
+    1 / v(θᵢ) = Σⱼ E[gⱼ²] / sⱼ + pᵢ                  θᵢ = v(θᵢ) (Σⱼ (yᵢⱼ − bⱼ) gⱼ / sⱼ + pᵢ mean(θ))
+
+Here pᵢ is the prior's precision. Each sⱼ is the observer's expected squared residual, shrunk towards the panel's.
+B and G are learnt from the panel. Biases are held to a mean of 0 and gains to a mean of 1, which fixes θ's scale.
+
+For the method: Blei, Kucukelbir and McAuliffe (2017), Journal of the American Statistical Association 112, 859–877.
+"""
 
 import numpy as np
 from scipy.special import expit

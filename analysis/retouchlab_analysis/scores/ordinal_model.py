@@ -1,8 +1,24 @@
 """Scores on a scale of a few answers, by an ordinal probit model with a class for careless observers.
 
-An observer perceives bias + gain × item + noise, and answers by where that falls among shared cut points. Items lie
-on a grid, and observers on a grid of "types" (bias, gain, noise), so that the chance of each answer is one table and
-each round of variational Bayes is a few matrix products.
+An observer perceives bias + gain × item + noise, and answers by where that falls among shared cut points c. For an
+item at level θ and an observer of type t = (bias b, gain g, noise s), answer a has the chance
+
+    P(a | θ, t) = (1 − λ) [Φ((cₐ − b − gθ) / s) − Φ((cₐ₋₁ − b − gθ) / s)] + λ · share of a among all answers
+
+where λ allows for slips. The cut points are the normal quantiles of the answers' shares. Further types ignore the
+item: they click at random, or always give one answer.
+
+Levels and types each lie on a grid, so P is one table. Mean-field variational Bayes alternates between beliefs qᵢ
+about each item's level and rⱼ about each observer's type, and each round is a few matrix products:
+
+    log rⱼ(t) = log prior(t) + Σᵢ Σ_θ qᵢ(θ) log P(yᵢⱼ | θ, t) + constant
+    log qᵢ(θ) = log prior(θ) + Σⱼ Σₜ rⱼ(t) log P(yᵢⱼ | θ, t) + constant
+
+The prior of types is refitted to the panel in each round. An item's score is the expected answer, averaged over qᵢ
+and over the careful types.
+
+For the model: McCullagh (1980), Journal of the Royal Statistical Society B 42, 109–142. For the method: Blei,
+Kucukelbir and McAuliffe (2017), Journal of the American Statistical Association 112, 859–877.
 """
 
 from dataclasses import dataclass

@@ -1,4 +1,12 @@
-"""ITU-T P.910's model: scores with each observer's bias removed and each weighted by their consistency."""
+"""ITU-T P.910's model: scores with each observer's bias removed and each weighted by their consistency.
+
+    yᵢⱼ = qualityᵢ + biasⱼ + inconsistencyⱼ · N(0, 1)
+
+The likelihood is maximised in turns. An observer's bias and inconsistency are the mean and deviation of their
+yᵢⱼ − qualityᵢ, and an item's quality is the mean of its yᵢⱼ − biasⱼ with weights 1 / inconsistencyⱼ².
+
+ITU-T Recommendation P.910. Li, Bampis, Krasula, Janowski and Katsavounidis (2020), arXiv:2004.02067.
+"""
 
 from dataclasses import dataclass
 

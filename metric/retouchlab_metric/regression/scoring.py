@@ -1,4 +1,8 @@
-"""Rate new pairs: the rating, its interval, the edits that drove it, and whether the model knows such pairs."""
+"""Rate new pairs: the rating, its interval, the edits that drove it, and whether the model knows such pairs.
+
+The interval is conformal: the rating ± the ⌈level · (n + 1)⌉-th smallest of the n held-out absolute errors, or the
+whole scale if there are too few (Barber, Candès, Ramdas and Tibshirani, 2021, Annals of Statistics 49, 486–507).
+"""
 
 import math
 from dataclasses import dataclass

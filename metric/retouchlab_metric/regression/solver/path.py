@@ -8,6 +8,15 @@ needs, so a break costs O(points) for each earlier break, whatever the size of t
 A *response* says how the solution answers a change of data. It has a slot for each point, which holds the change of
 its coefficient if it is free and of its residual if not, and a last slot for the tube's half-width. The last point is
 the slack: it has no kernel and no bound, and takes up the unspent budget once the tube has closed.
+
+`solution` states the problem and the linear system. At a break at point p, on side s of the tube, let c be the
+response to a unit more of p's coefficient at an unchanged budget (if p joins the free set) or of its rating (if it
+leaves). Every other response d then becomes d + a·c, where a restores the condition that p must now meet:
+
+    joins, so its residual follows the edge:    a = (s·d[tube] − d[p]) / (c[p] − s·c[tube])
+    leaves, so its coefficient stays:           a = −d[p] / c[p]
+
+Cauwenberghs and Poggio (2001), Advances in Neural Information Processing Systems 13, 409–415.
 """
 
 import numpy as np

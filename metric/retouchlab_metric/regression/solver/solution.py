@@ -1,6 +1,28 @@
 """An exact ν-SVR solution, and what follows from it without refitting: another cost, or fewer points.
 
+For n ratings y with kernel matrix K, the coefficients β solve
+
+    minimise ½ β'Kβ − y'β    subject to    Σ βᵢ = 0,    Σ |βᵢ| + slack = Cνn,    |βᵢ| ≤ C,    slack ≥ 0
+
+The multipliers of the two equalities are the intercept b and the tube's half-width ε. With residuals r = y − Kβ − b,
+a feasible β is optimal exactly when the slack is 0 unless ε is, and each point is
+
+    inactive:  βᵢ = 0         and  |rᵢ| ≤ ε
+    free:      0 < |βᵢ| < C   and  rᵢ = sᵢε,      where sᵢ is the sign of βᵢ
+    bounded:   |βᵢ| = C       and  sᵢrᵢ ≥ ε
+
+While no point changes its set, the free points F answer a change Δ of the data through the bordered kernel:
+
+    | K_FF  1  s |  | Δβ_F |     | Δy_F − K_FO Δβ_O   |
+    | 1'    0  0 |  | Δb   |  =  | −Σ Δβ_O            |       (O are the other points)
+    | s'    0  0 |  | Δε   |     | Δ(Cνn) − Σ Δ|β_O|  |
+
+Leaving a point out moves its β to 0 and takes Cν from the budget. Scaling β and y alike gives the solution at a scaled
+C, so a new cost is a change of ratings. `path` follows either across the changes of set.
+
 Ratings here are divided by their `rating_unit`, so tolerances are absolute.
+
+Chang and Lin (2002), Neural Computation 14, 1959–1977, give this form of the problem.
 """
 
 from dataclasses import dataclass, replace

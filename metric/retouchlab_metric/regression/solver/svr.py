@@ -1,4 +1,12 @@
-"""The paper's regression at one setting: statistics scaled to [-1, 1], then scikit-learn's ν-SVR."""
+"""The paper's regression at one setting: statistics scaled to [-1, 1], then scikit-learn's ν-SVR.
+
+    rating(x) = intercept + Σᵢ βᵢ K(xᵢ, x),    K(x, z) = exp(−γ |x − z|²), or x · z for the linear kernel
+
+Errors within a tube cost nothing, and each unit beyond it costs C. The tube's width is fitted too, so that at most
+the share ν of pairs lie outside it.
+
+Schölkopf, Smola, Williamson and Bartlett (2000), Neural Computation 12, 1207–1245.
+"""
 
 from dataclasses import dataclass
 from typing import Self
