@@ -33,7 +33,6 @@ _LOOK = {
     "text.color": INK,
     "text.parse_math": False,  # A dollar sign in a user's item name is text.
 }
-matplotlib.rcParams.update(_LOOK)
 
 styled = matplotlib.style.context(_LOOK, after_reset=True)
 """Decorates a function that draws. Our look holds only inside it, so a notebook's own plots keep theirs."""
