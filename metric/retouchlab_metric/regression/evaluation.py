@@ -5,15 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.spatial import KDTree
 
 from retouchlab_inputs.errors import InputError, counted, listed
+from retouchlab_metric.features.statistics import STATISTICS
 from retouchlab_metric.regression.accuracy import GROUPS_FOR_BOOTSTRAP, Performance, compare_predictors
-from retouchlab_metric.regression.features import require_variation, to_learn_from
+from retouchlab_metric.regression.features import require_variation, to_learn_from, unedited
 from retouchlab_metric.regression.folds import Folds
 from retouchlab_metric.regression.linking import link_scale, same_wording
 from retouchlab_metric.regression.model import Model
 from retouchlab_metric.regression.rated_pairs import Link, RatedPairs
 from retouchlab_metric.regression.scoring import caveats, predict
+from retouchlab_metric.regression.solver.svr import scale
 
 FEWEST_UNSEEN = 10
 
@@ -106,7 +109,22 @@ def unseen_pairs(models: Mapping[str, Model], pairs: RatedPairs) -> np.ndarray:
         require_variation(
             to_learn_from(pairs.statistics[unseen], model.statistics), f"Every unseen pair in {pairs.name}"
         )
+    for name, model in models.items():
+        if len(known := _support_vectors_among(model, pairs.statistics[unseen])):
+            raise InputError(
+                f"{name} was trained on {listed(known, 3)} of {pairs.name}, and cannot tell which other pairs it has "
+                "seen. Give the pairs with their photos, as it had them, or train it again."
+            )
     return unseen
+
+
+def _support_vectors_among(model: Model, statistics: pd.DataFrame) -> pd.Index:
+    """The edited pairs that the model holds as support vectors. Only in a few statistics could that be by chance."""
+    if not set(STATISTICS) <= set(model.statistics):
+        return statistics.index[:0]
+    svr, values = model.regression.svr, to_learn_from(statistics, model.statistics)
+    distances = KDTree(svr.support_vectors).query(scale(values, svr.low, svr.high))[0]
+    return statistics.index[(distances < 1e-6) & (values != unedited(model.statistics)).any(axis=1)]
 
 
 def _require_same_task(name: str, model: Model, pairs: RatedPairs) -> None:

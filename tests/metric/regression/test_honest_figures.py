@@ -112,3 +112,14 @@ def test_the_learning_curve_ends_at_the_headline_and_finds_no_skill_in_noise():
         assert "cannot tell" in trained.curve.verdict
         points.append([point.value for point in trained.curve.pearson])
     assert np.mean(points, axis=0).max() < 0.1
+
+
+def test_a_model_that_recorded_only_photos_is_not_judged_on_its_own_statistics(training):
+    by_photos = training.model.model_copy(update={"data": training.model.data.model_copy(update={"seen": []})})
+    with pytest.raises(InputError, match="cannot tell which other pairs it has seen"):
+        evaluate({"old": by_photos}, training.pairs)
+
+
+@pytest.mark.parametrize("groups", [range(10), [0] * 6 + [1, 2, 3, 4], [0] * 5 + [1] * 5])
+def test_the_fewest_pairs_give_a_curve_without_tiny_training_sets(groups):
+    assert train(simulated_pairs(10, groups=groups), grid=SMALL_GRID).curve.sizes in [(5, 8), (5, 9)]
