@@ -50,6 +50,7 @@ def test_biases_that_explain_a_few_ratings_exactly_give_no_perfect_consistency()
     analysis = analyze(long_table([[1, 2], [3, 4], [4, 5]]))
     assert set(analysis.reliability.filter(like="ICC", axis=0).index) == {"ICC(1,1)", "ICC(1,k)"}
     assert analysis.observers["inconsistency"].isna().all()
+    assert "there is no ICC(2,k)" in analysis.headline.why
 
 
 def test_a_single_rating_has_no_deviation_and_a_lone_observer_no_bias():

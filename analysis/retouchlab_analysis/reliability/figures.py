@@ -117,6 +117,8 @@ def choose_headline(design: Design, reliability: Reliability) -> Headline:
             f"The same {len(design.observers):,} observers rated every item and the result is each item's mean, so "
             "this is the agreement to expect with the means of another such panel."
         )
+    elif design.complete:
+        why = f"This is Kee and Farid's figure, since there is no ICC(2,k). {reliability.unavailable['ICC(2,k)']}"
     else:
         why = (
             "Not every observer rated every item and the result is each item's mean, so this, Kee and Farid's figure, "

@@ -10,6 +10,7 @@ from retouchlab_analysis.ratings.omissions import Omission
 from retouchlab_analysis.reliability.figures import FIGURES, Headline
 from retouchlab_analysis.reliability.variance import Variances
 from retouchlab_analysis.screening.verdicts import Screening
+from retouchlab_inputs.errors import counted
 
 _PLAIN_FIELDS = ("flow", "sample", "session_minutes", "notes", "warnings", "methods", "seed", "versions", "score_model")
 
@@ -73,10 +74,10 @@ class Analysis:
         return self.screening.flagged
 
     def __repr__(self) -> str:
-        simulated = "simulated " if self.simulated else ""
+        ratings = counted(self.n_ratings, "simulated rating" if self.simulated else "rating")
         return (
-            f"<Analysis of {self.n_ratings:,} {simulated}ratings of {self.n_items:,} items by {self.n_observers:,} "
-            f"observers, {len(self.excluded):,} excluded: {self.headline}>"
+            f"<Analysis of {ratings} of {counted(self.n_items, 'item')} by {counted(self.n_observers, 'observer')}, "
+            f"{len(self.excluded):,} excluded: {self.headline}>"
         )
 
     def to_dict(self) -> dict[str, Any]:

@@ -5,7 +5,7 @@
 The likelihood is maximised in turns. An observer's bias and inconsistency are the mean and deviation of their
 yᵢⱼ − qualityᵢ, and an item's quality is the mean of its yᵢⱼ − biasⱼ with weights 1 / inconsistencyⱼ².
 
-ITU-T Recommendation P.910. Li, Bampis, Krasula, Janowski and Katsavounidis (2020), arXiv:2004.02067.
+ITU-T Recommendation P.910, Subjective video quality assessment methods for multimedia applications.
 """
 
 from dataclasses import dataclass

@@ -20,7 +20,7 @@ def left_out(results: Study | Export, statuses: pd.Series) -> tuple[Omitted, ...
     rows = _of_study(results) if isinstance(results, Study) else _of_export(results)
     status = rows["observer"].map(statuses)
     reasons = {
-        f"from sessions that were not completed ({name})": status == name
+        f"from sessions with the status '{name}'": status == name
         for name in sorted(set(status.dropna()) - {Status.COMPLETED})
     }
     completed, is_rating = status == Status.COMPLETED, ~rows["kind"].isin(list(_NOT_RATINGS))
