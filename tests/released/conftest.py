@@ -5,6 +5,7 @@ payments. `state.zip` is the payment journal from the user's state folder.
 """
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -19,6 +20,9 @@ def released(tmp_path, monkeypatch):
     for packed in STORED.glob("*.zip"):
         shutil.unpack_archive(packed, tmp_path)
     shutil.copy(STORED / "model.json", tmp_path)
+    # However old these files grow, the half-way session is still in progress, as it was when they were made.
+    settings = tmp_path / "study" / "study.toml"
+    settings.write_text(re.sub(r"(idle|max)_minutes = .*", r"\1_minutes = 1e9", settings.read_text("utf-8")), "utf-8")
     monkeypatch.setenv("RETOUCHLAB_STATE_DIR", str(tmp_path / "state"))
     return tmp_path
 
