@@ -1,7 +1,7 @@
 """The addresses that a researcher hands out or opens."""
 
 from retouchlab_server.administration import find_session
-from retouchlab_server.recruiting.entry import open_gate
+from retouchlab_server.recruiting.admission.choosing import admission_for
 from retouchlab_server.study import Study
 
 
@@ -9,7 +9,7 @@ def study_links(study: Study, base: str) -> dict[str, str]:
     """The entry link for participants, and the researcher's two secret ones."""
     recruiting = study.settings.recruiting.model_copy(update={"public_url": base})
     return {
-        "participants": open_gate(recruiting, study.secret).entry_url(),
+        "participants": admission_for(recruiting, study.secret).entry_url(),
         "preview": f"{base}/?preview={study.keys.preview}",
         "dashboard": f"{base}/dashboard/#{study.keys.dashboard}",
     }

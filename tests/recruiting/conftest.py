@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from retouchlab_server.recruiting.platforms import calls
+from retouchlab_server.recruiting.clients import calls
 from tests.recruiting.labs import Lab, MTurkLab, ProlificLab, make_template
 from tests.recruiting.stand_ins import mturk, prolific, sona
 from tests.recruiting.stand_ins.contract import DESCRIPTION, Contract

@@ -14,8 +14,8 @@ from sqlalchemy import select
 
 from retouchlab_server.launch import prepare
 from retouchlab_server.models import Participation, ShownText
-from retouchlab_server.recruiting import settling
-from retouchlab_server.recruiting.watching import Watcher
+from retouchlab_server.recruiting.accounting import resolving
+from retouchlab_server.recruiting.syncing.watching import Watcher
 from retouchlab_server.settings_file import format_settings, override_settings, read_settings
 from retouchlab_server.study import Study
 from retouchlab_server.web.app import create_app
@@ -70,7 +70,7 @@ class Lab:
 
     def give_up_later(self, which):
         """Say that a payment was not made, once a bonus has had its time to show."""
-        with patch.object(settling, "BONUS_DELAY_SECONDS", 0):
+        with patch.object(resolving, "BONUS_DELAY_SECONDS", 0):
             return self.recruit("resolve", which, "--not-paid", "--yes")
 
     def watch(self, *, approve=False, top_up=False):
@@ -90,7 +90,9 @@ class Lab:
         """Run a command in a process of its own, which a test may kill."""
         method = "forkserver" if "forkserver" in multiprocessing.get_all_start_methods() else "spawn"
         context = multiprocessing.get_context(method)
-        context.set_forkserver_preload([__name__, "retouchlab.app", "boto3", "retouchlab_server.recruiting.watching"])
+        context.set_forkserver_preload(
+            [__name__, "retouchlab.app", "boto3", "retouchlab_server.recruiting.syncing.watching"]
+        )
         words = ["recruit", command, str(self.folder), *arguments, "--yes"]
         process = context.Process(target=_command, args=(dict(os.environ), words), daemon=True)
         process.start()

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from hypothesis.stateful import run_state_machine_as_test as run_machine
 
-from retouchlab_server.recruiting.platforms import calls
-from retouchlab_server.recruiting.watching import Watcher
+from retouchlab_server.recruiting.clients import calls
+from retouchlab_server.recruiting.syncing.watching import Watcher
 from retouchlab_server.storage.database import Database
 from tests.recruiting.labs import ProlificLab
 from tests.recruiting.stand_ins.prolific import ProlificStandIn

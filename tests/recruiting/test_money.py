@@ -22,7 +22,7 @@ def test_an_amount_survives_text_and_a_toml_float(minor):
 
 
 @pytest.mark.parametrize(("text", "minor"), [("30", 3000), ("1,5", 150), (" £4.35 ", 435), (".07", 7), ("$ 2", 200)])
-def test_typed_amounts(text, minor):
+def test_amounts_are_read_as_people_type_them(text, minor):
     assert money.parse_amount(text) == minor
 
 
@@ -64,10 +64,10 @@ def test_unsafe_settings_are_refused(settings):
         RecruitingSettings(**settings)
 
 
-def test_a_gate_loads_no_platform_client():
+def test_admitting_people_loads_no_platform_client():
     program = (
-        "import sys; from retouchlab_server.recruiting.entry import *\n"
-        "for name in ('link', 'mturk', 'prolific'): open_gate(RecruitingSettings(platform=name), 'secret')\n"
+        "import sys; from retouchlab_server.recruiting.admission.choosing import *\n"
+        "for name in ('link', 'mturk', 'prolific'): admission_for(RecruitingSettings(platform=name), 'secret')\n"
         "print(*{'boto3', 'httpx', 'jwt'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program]).strip() == b""

@@ -9,7 +9,7 @@ import pytest
 from retouchlab_server.administration import release_lease, retire_pairs, set_state
 from retouchlab_server.creation import add_pairs
 from retouchlab_server.progress import study_progress
-from retouchlab_server.recruiting.entry import open_gate
+from retouchlab_server.recruiting.admission.choosing import admission_for
 from retouchlab_server.serving import running_server
 from tests.server.helpers import (
     LAPTOP,
@@ -209,7 +209,7 @@ def test_an_id_alone_does_not_open_someones_session(sqlite_study, start, run):
 def test_a_link_that_proves_the_person_resumes_anywhere(tmp_path, start):
     study = make_study(tmp_path / "study", **SHORT, access="personal")
     client = start(study)
-    link = dict(httpx.URL(open_gate(study.settings.recruiting, study.secret).personal_url("ann")).params)
+    link = dict(httpx.URL(admission_for(study.settings.recruiting, study.secret).personal_url("ann")).params)
     token = Participant(client, None, **link).begin().token
     assert Participant(client, None, **link).enter().json() == {"token": token}
 

@@ -18,7 +18,7 @@ from retouchlab_server.administration import release_lease
 from retouchlab_server.keys import same_secret
 from retouchlab_server.models import Barred, Pair, Participation, Place, ShownText, State, Status, Step, StudyRecord
 from retouchlab_server.participants.messages import Consenting, Refusal
-from retouchlab_server.recruiting.entry import Entrant, Gate
+from retouchlab_server.recruiting.admission.base import Admission, Entrant
 from retouchlab_server.schedule import schedule
 from retouchlab_server.study import Study
 from retouchlab_server.texts import Texts
@@ -55,8 +55,8 @@ class RecentStarts:
 class Reception:
     """Decides who comes in. An entrant of None is the researcher's preview, which takes no place."""
 
-    def __init__(self, study: Study, texts: Texts, gate: Gate, *, preview_only: bool = False) -> None:
-        self._study, self._texts, self._gate = study, texts, gate
+    def __init__(self, study: Study, texts: Texts, admission: Admission, *, preview_only: bool = False) -> None:
+        self._study, self._texts, self._admission = study, texts, admission
         self._limits = study.settings.enrolment
         # Simulated observers all come from one address, and cost nothing.
         self._is_limited = not study.simulated
@@ -112,7 +112,7 @@ class Reception:
             if places.has_vacancy(db, self._limits) or self._session_of(db, entrant):
                 return
             holders = places.quietest_holders(db, MOST_HOLDERS_TO_ASK_ABOUT)
-        if attempt := self._gate.first_given_up(list(holders)):
+        if attempt := self._admission.first_given_up(list(holders)):
             release_lease(self._study, holders[attempt])
 
     def _session_of(self, db: Session, entrant: Entrant) -> Participation | None:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from retouchlab_server.recruiting.entry import Entrant
+from retouchlab_server.recruiting.admission.base import Entrant
 
 MAX_TOGGLES = 5000
 MAX_MILLISECONDS = 10**10

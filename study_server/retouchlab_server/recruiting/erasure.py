@@ -3,10 +3,10 @@
 from sqlalchemy import update
 
 from retouchlab_inputs.errors import InputError, counted, listed
-from retouchlab_server.recruiting.accounts import Account
-from retouchlab_server.recruiting.balances import balance_of, rewards_are_owed
-from retouchlab_server.recruiting.books import read_accounts
-from retouchlab_server.recruiting.ledger import Ledger
+from retouchlab_server.recruiting.accounting.accounts import Account
+from retouchlab_server.recruiting.accounting.balances import balance_of, rewards_are_owed
+from retouchlab_server.recruiting.accounting.ledger import Ledger
+from retouchlab_server.recruiting.accounting.records import read_accounts
 from retouchlab_server.recruiting.tables import Completion
 from retouchlab_server.study import Study
 

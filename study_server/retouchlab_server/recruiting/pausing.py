@@ -5,11 +5,12 @@ from collections.abc import Collection
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_server.administration import set_state
 from retouchlab_server.models import State
-from retouchlab_server.recruiting.books import known_listings, open_platform
-from retouchlab_server.recruiting.checks import check_ready
-from retouchlab_server.recruiting.ledger import Ledger
+from retouchlab_server.recruiting.accounting.ledger import Ledger
+from retouchlab_server.recruiting.accounting.records import known_listings
+from retouchlab_server.recruiting.clients.calls import PlatformError, Refused
 from retouchlab_server.recruiting.platforms.base import ListingState, Platform
-from retouchlab_server.recruiting.platforms.calls import PlatformError, Refused
+from retouchlab_server.recruiting.platforms.choosing import open_platform
+from retouchlab_server.recruiting.readiness import check_ready
 from retouchlab_server.study import Study
 
 MOVES = {

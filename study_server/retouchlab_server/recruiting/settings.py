@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from retouchlab_server.recruiting.money import MAXIMUM_AMOUNT, TYPED_AMOUNT
 from retouchlab_server.settings_table import SettingsTable, plain_word
 
+PROLIFIC_TOKEN_VARIABLE = "PROLIFIC_API_TOKEN"
 LOOPBACK_HOSTS = ("127.0.0.1", "::1", "localhost")
 
 

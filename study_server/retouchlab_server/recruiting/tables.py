@@ -8,7 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from retouchlab_server.models import Base, one_of
 
 
-class Kind(StrEnum):
+class PaymentKind(StrEnum):
     """What money was spent on."""
 
     PLACES = "places"
@@ -18,7 +18,7 @@ class Kind(StrEnum):
     FLOOR = "floor"
 
 
-class State(StrEnum):
+class PaymentState(StrEnum):
     """What is known of a payment. Only one that is planned, failed or was cleared may be sent."""
 
     PLANNED = "planned"
@@ -31,19 +31,20 @@ class State(StrEnum):
     CLEARED = "cleared"  # Held, until the researcher said that it is another.
 
 
-TOWARD_REWARD = (Kind.REWARD, Kind.STRANDED)
-SENDABLE = (State.PLANNED, State.FAILED, State.CLEARED)
-IN_DOUBT = (State.SENDING, State.UNKNOWN, State.HELD)
-DONE = (State.ACCEPTED, State.PAID)
+TOWARD_REWARD = (PaymentKind.REWARD, PaymentKind.STRANDED)
+SENDABLE = (PaymentState.PLANNED, PaymentState.FAILED, PaymentState.CLEARED)
+IN_DOUBT = (PaymentState.SENDING, PaymentState.UNKNOWN, PaymentState.HELD)
+MAYBE_SENT = (PaymentState.ACCEPTED, PaymentState.UNKNOWN, PaymentState.SENDING)
+DONE = (PaymentState.ACCEPTED, PaymentState.PAID)
 
 
-class Entry(Base):
+class LedgerEntry(Base):
     """One payment or order. The key derives from who is paid and what for, so a second one cannot be entered."""
 
     __tablename__ = "recruit_ledger"
     __table_args__ = (
-        one_of("kind", Kind),
-        one_of("state", State),
+        one_of("kind", PaymentKind),
+        one_of("state", PaymentState),
         CheckConstraint("amount >= 0 AND cost >= 0", name="amounts"),
     )
 

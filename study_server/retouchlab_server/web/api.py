@@ -15,8 +15,8 @@ from retouchlab_server.participants import messages, sessions
 from retouchlab_server.participants.enrolment import Reception
 from retouchlab_server.participants.messages import Refusal
 from retouchlab_server.participants.saving import Recorder
-from retouchlab_server.recruiting.entry import PREVIEWER, Entrant, EntryRefused, Exit, Gate, Outcome
-from retouchlab_server.recruiting.returns import note_early_return
+from retouchlab_server.recruiting.accounting.returns import note_early_return
+from retouchlab_server.recruiting.admission.base import PREVIEWER, Admission, Entrant, EntryRefused, Exit, Outcome
 from retouchlab_server.study import Study
 from retouchlab_server.texts import Texts
 from retouchlab_server.web.requests import client_network, read_message
@@ -29,9 +29,9 @@ Reply = dict[str, Any]
 class ParticipantApi:
     """One method for each address; docs/data-formats.md describes them."""
 
-    def __init__(self, study: Study, texts: Texts, gate: Gate, *, preview_only: bool) -> None:
-        self._study, self._texts, self._gate = study, texts, gate
-        self._reception = Reception(study, texts, gate, preview_only=preview_only)
+    def __init__(self, study: Study, texts: Texts, admission: Admission, *, preview_only: bool) -> None:
+        self._study, self._texts, self._admission = study, texts, admission
+        self._reception = Reception(study, texts, admission, preview_only=preview_only)
         self._recorder = Recorder(study.database, study.settings.protocol)
         self._tickets = URLSafeTimedSerializer(study.keys.derive("ticket"))
 
@@ -72,7 +72,7 @@ class ParticipantApi:
             if not same_secret(link["preview"], self._study.keys.preview):
                 raise Refusal("bad_link")
             entrant = None
-        elif (entrant := self._gate.admit(link)) is None:
+        elif (entrant := self._admission.admit(link)) is None:
             return {"browsing": True}
         elif entrant is PREVIEWER:
             entrant = None
@@ -100,7 +100,7 @@ class ParticipantApi:
 
     def finish(self) -> Reply:
         observer = self._observer(request.environ)
-        note_early_return(self._study, self._gate, observer)
+        note_early_return(self._study, self._admission, observer)
         return self._standing(sessions.finish(self._study, observer))
 
     def questionnaire(self) -> Reply:
@@ -147,7 +147,7 @@ class ParticipantApi:
         }
 
     def _exit(self, outcome: Outcome, entrant: Entrant | None) -> Reply:
-        return dataclasses.asdict(self._gate.exit(outcome, entrant) if entrant else Exit())
+        return dataclasses.asdict(self._admission.exit(outcome, entrant) if entrant else Exit())
 
     def _refuse(self, refusal: Refusal) -> tuple[Reply, int]:
         way_out = self._exit("unavailable", refusal.entrant)

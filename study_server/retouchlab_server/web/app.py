@@ -12,7 +12,8 @@ from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from retouchlab_server.images import STIMULI
 from retouchlab_server.participants import messages
-from retouchlab_server.recruiting.entry import Gate, open_gate
+from retouchlab_server.recruiting.admission.base import Admission
+from retouchlab_server.recruiting.admission.choosing import admission_for
 from retouchlab_server.study import Study
 from retouchlab_server.texts import Texts
 from retouchlab_server.web.api import ParticipantApi
@@ -39,12 +40,12 @@ def create_app(study: Study, *, preview_only: bool = False) -> Flask:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     texts = Texts.read(study.folder)
     app.jinja_env.globals.update(settings=study.settings, texts=texts)
-    gate = open_gate(study.settings.recruiting, study.secret)
-    ParticipantApi(study, texts, gate, preview_only=preview_only).register(app)
+    admission = admission_for(study.settings.recruiting, study.secret)
+    ParticipantApi(study, texts, admission, preview_only=preview_only).register(app)
     app.register_blueprint(Dashboard(study, Login(app, study), preview_only=preview_only).blueprint())
     stimuli = {f"/{STIMULI}": stimulus_server(study.folder / STIMULI)}
     app.wsgi_app = DispatcherMiddleware(app.wsgi_app, stimuli)  # type: ignore[method-assign]
-    app.after_request(_protection(gate))
+    app.after_request(_protection(admission))
     register_error_handlers(app)
 
     @app.get("/")
@@ -70,7 +71,7 @@ def _markdown(text: str) -> Markup:
     return Markup(MarkdownIt("commonmark", {"html": False}).enable("table").render(text))
 
 
-def _protection(gate: Gate) -> Callable[[Response], Response]:
+def _protection(admission: Admission) -> Callable[[Response], Response]:
     def policy(frame_ancestors: tuple[str, ...] = (), form_actions: tuple[str, ...] = ()) -> str:
         return (
             "default-src 'none'; script-src 'self'; style-src 'self'; img-src blob: data:; connect-src 'self'; "
@@ -78,7 +79,7 @@ def _protection(gate: Gate) -> Callable[[Response], Response]:
             f"frame-ancestors {' '.join(frame_ancestors) or NONE}"
         )
 
-    strict, embeddable = policy(), policy(gate.frame_ancestors, gate.form_actions)
+    strict, embeddable = policy(), policy(admission.frame_ancestors, admission.form_actions)
 
     def protect(response: Response) -> Response:
         headers = response.headers

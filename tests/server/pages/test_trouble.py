@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from retouchlab_server.recruiting.entry import EntryRefused
-from retouchlab_server.recruiting.gates.link import LinkGate
+from retouchlab_server.recruiting.admission.base import EntryRefused
+from retouchlab_server.recruiting.admission.link import LinkAdmission
 from tests.server.visitor import Visitor
 
 
@@ -12,7 +12,7 @@ def test_a_platform_that_cannot_be_reached_is_named_until_it_is_back(page, link,
         raise EntryRefused("We could not reach Prolific.", retry=True)
 
     with monkeypatch.context() as patch:
-        patch.setattr(LinkGate, "admit", admit)
+        patch.setattr(LinkAdmission, "admit", admit)
         page.goto(link)
         expect(page.locator("#connection")).not_to_be_empty()
         assert "We could not reach Prolific." in page.inner_text("main")

@@ -10,7 +10,7 @@ import typer
 from retouchlab.terminal import warn
 
 if TYPE_CHECKING:
-    from retouchlab_server.recruiting.books import Books
+    from retouchlab_server.recruiting.accounting.records import Records
 
 OUT_OF_DATE = "Things changed on the platform meanwhile, so nothing was spent. Run the command again."
 UNFINISHED = 1  # The exit status when somebody is left unpaid.
@@ -21,24 +21,24 @@ People = Annotated[
 
 
 @contextmanager
-def open_books(folder: Path) -> Iterator["Books"]:
+def open_records(folder: Path) -> Iterator["Records"]:
     """The study's records and the platform's, reconciled."""
-    from retouchlab_server.recruiting.settling import settled_books
+    from retouchlab_server.recruiting.accounting.reconciling import reconcile
     from retouchlab_server.study import Study
 
     with Study.open(folder) as study:
-        yield settled_books(study, warn)
+        yield reconcile(study, warn)
 
 
-def reread(books: "Books") -> "Books":
+def reread(records: "Records") -> "Records":
     """The records as they are now. A question can stay open for hours."""
-    from retouchlab_server.recruiting.settling import settled_books
+    from retouchlab_server.recruiting.accounting.reconciling import reconcile
 
-    return settled_books(books.study, warn, books.platform)
+    return reconcile(records.study, warn, records.platform)
 
 
-def money(books: "Books", minor: int) -> str:
+def money(records: "Records", minor: int) -> str:
     """An amount in the study's currency."""
     from retouchlab_server.recruiting.money import format_money
 
-    return format_money(minor, books.platform.currency)
+    return format_money(minor, records.platform.currency)

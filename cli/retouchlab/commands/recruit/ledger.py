@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from retouchlab.commands.recruit.common import People, open_books
+from retouchlab.commands.recruit.common import People, open_records
 from retouchlab.options import JsonFlag, StudyFolder, YesFlag
 from retouchlab.terminal import command, confirm, finish, print_json, say, show_table
 from retouchlab_inputs.errors import InputError, counted
@@ -17,8 +17,8 @@ app = typer.Typer()
 @app.command()
 def ledger(folder: StudyFolder, as_json: JsonFlag = False) -> None:
     """List every payment and order, with its state. Needs no platform."""
-    from retouchlab_server.recruiting.books import read_accounts
-    from retouchlab_server.recruiting.ledger import Ledger
+    from retouchlab_server.recruiting.accounting.ledger import Ledger
+    from retouchlab_server.recruiting.accounting.records import read_accounts
     from retouchlab_server.recruiting.money import format_money
     from retouchlab_server.recruiting.tables import IN_DOUBT
     from retouchlab_server.study import Study
@@ -71,7 +71,7 @@ def resolve(
     as_json: JsonFlag = False,
 ) -> None:
     """Say whether a payment of unknown outcome was made, or that a --participant got their reward another way."""
-    from retouchlab_server.recruiting import settling
+    from retouchlab_server.recruiting.accounting import resolving
     from retouchlab_server.recruiting.tables import IN_DOUBT
 
     if keys:
@@ -82,19 +82,19 @@ def resolve(
         refuse_options("it records a reward as --paid", participant=people)
     if not (keys or everything or people):
         raise InputError("Give keys from `recruit ledger`, or --all, or each --participant with --paid.")
-    with open_books(folder) as books:
+    with open_records(folder) as records:
         if people:
-            entries = settling.paid_another_way(books, books.find(people))
+            entries = resolving.paid_another_way(records, records.find(people))
         elif keys:
-            entries = settling.doubtful_entries(books, keys)
+            entries = resolving.doubtful_entries(records, keys)
         else:
-            entries = [entry for entry in books.entries if entry.state in IN_DOUBT]
+            entries = [entry for entry in records.entries if entry.state in IN_DOUBT]
         verdict = "paid, never to be sent" if paid else "not paid, free to be sent again"
         if not paid:
-            settling.check_nothing_is_on_its_way(books, entries)
+            resolving.check_nothing_is_on_its_way(records, entries)
         if entries:
             confirm(f"Record {counted(len(entries), 'payment')} as {verdict}?", yes=yes)
-        resolved = books.ledger.resolve(entries, paid=paid)
+        resolved = records.ledger.resolve(entries, paid=paid)
     if as_json:
         print_json({"paid": paid, "resolved": resolved, "changed_meanwhile": len(entries) - resolved})
         return

@@ -22,16 +22,17 @@ def link(
     as_json: JsonFlag = False,
 ) -> None:
     """Check the address and the pay, and show the link to post, or a personal link for each participant."""
-    from retouchlab_server.recruiting.books import open_platform
-    from retouchlab_server.recruiting.checks import check_ready, pay_problem
-    from retouchlab_server.recruiting.rosters import personal_links, read_people
+    from retouchlab_server.recruiting.participant_lists import personal_links, read_people
+    from retouchlab_server.recruiting.payments.fair_pay import pay_problem
+    from retouchlab_server.recruiting.platforms.choosing import open_platform
+    from retouchlab_server.recruiting.readiness import check_ready
     from retouchlab_server.study import Study
 
     with Study.open(folder) as study:
         platform = open_platform(study)
         if platform.settings.platform != "link":
             refuse_options('personal links need recruiting.platform = "link"', participant=people, table=table)
-        links = personal_links(platform.gate, [*(people or []), *(read_people(table, warn) if table else [])])
+        links = personal_links(platform.admission, [*(people or []), *(read_people(table, warn) if table else [])])
         check_ready(study)
     settings = platform.settings
     if problem := pay_problem(platform, settings.minutes):
@@ -39,8 +40,8 @@ def link(
     if settings.platform == "connect" and not (settings.link.completion_url or settings.link.completion_code):
         warn("Paste Connect's redirect address or code into [recruiting.link], or people cannot submit there.")
     if as_json:
-        print_json({"links": links} if links else {"link": platform.gate.entry_url()})
+        print_json({"links": links} if links else {"link": platform.admission.entry_url()})
     else:
-        say("\n".join(f"{person}\t{address}" for person, address in links.items()) or platform.gate.entry_url())
+        say("\n".join(f"{person}\t{address}" for person, address in links.items()) or platform.admission.entry_url())
         # Standard output holds the links alone, so that it can be saved for a mail merge.
         warn(f"Next, hand it out, and follow who takes part: {command('recruit', 'sync', folder)}")

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from retouchlab.commands.administer import set_study_state
-from retouchlab.commands.recruit.common import OUT_OF_DATE, money, open_books, reread
+from retouchlab.commands.recruit.common import OUT_OF_DATE, money, open_records, reread
 from retouchlab.options import JsonFlag, Screen, StudyFolder, YesFlag
 from retouchlab.terminal import command, confirm, finish, print_json, say, show_table, warn
 from retouchlab_inputs.errors import InputError, counted, listed
 
 if TYPE_CHECKING:
-    from retouchlab_server.recruiting.books import Books
-    from retouchlab_server.recruiting.demand import Demand
+    from retouchlab_server.recruiting.accounting.records import Records
+    from retouchlab_server.recruiting.buying.shortfall import Shortfall
 
 app = typer.Typer()
 
@@ -24,9 +24,9 @@ Places = Annotated[int | None, typer.Option(min=1, max=1_000_000, help="[default
 def quote(folder: StudyFolder, places: Places = None, as_json: JsonFlag = False) -> None:
     """Show what the remaining places cost, fees included. Spends nothing."""
     from retouchlab_server.launch import places_wanted
-    from retouchlab_server.recruiting.books import open_platform
-    from retouchlab_server.recruiting.checks import pay_problem
     from retouchlab_server.recruiting.money import format_money
+    from retouchlab_server.recruiting.payments.fair_pay import pay_problem
+    from retouchlab_server.recruiting.platforms.choosing import open_platform
     from retouchlab_server.study import Study
 
     with Study.open(folder) as study:
@@ -55,28 +55,29 @@ def quote(folder: StudyFolder, places: Places = None, as_json: JsonFlag = False)
 @app.command()
 def draft(folder: StudyFolder, places: FirstPlaces = None, as_json: JsonFlag = False) -> None:
     """Make or update a draft on Prolific, to look at before publishing. Spends nothing."""
-    from retouchlab_server.recruiting.checks import check_pay, public_url
+    from retouchlab_server.recruiting.payments.fair_pay import check_pay
+    from retouchlab_server.recruiting.readiness import public_url
 
-    with open_books(folder) as books:
-        public_url(books.study)
-        check_pay(books)
-        listing = books.platform.draft(books.listings, places or books.platform.settings.first_wave)
+    with open_records(folder) as records:
+        public_url(records.study)
+        check_pay(records)
+        listing = records.platform.draft(records.listings, places or records.platform.settings.first_wave)
     if as_json:
         print_json({"listing": listing})
     else:
-        finish({f"Draft on {books.platform.name}": listing}, {"Publish it": command("recruit", "publish", folder)})
+        finish({f"Draft on {records.platform.name}": listing}, {"Publish it": command("recruit", "publish", folder)})
 
 
 @app.command()
 def publish(folder: StudyFolder, places: FirstPlaces = None, yes: YesFlag = False, as_json: JsonFlag = False) -> None:
     """Check the address and the pay, and offer a small first wave of places."""
-    from retouchlab_server.recruiting.demand import find_demand
+    from retouchlab_server.recruiting.buying.shortfall import find_shortfall
 
-    with open_books(folder) as books:
-        if books.published:
+    with open_records(folder) as records:
+        if records.published:
             raise InputError(f"The study is published already. To add places: {command('recruit', 'top-up', folder)}")
-        demand = find_demand(books)
-        _buy(books, demand, places or min(books.platform.settings.first_wave, demand.to_buy), yes, as_json)
+        shortfall = find_shortfall(records)
+        _buy(records, shortfall, places or min(records.platform.settings.first_wave, shortfall.to_buy), yes, as_json)
 
 
 @app.command()
@@ -88,18 +89,18 @@ def top_up(
     as_json: JsonFlag = False,
 ) -> None:
     """Add places: as many as bring each pair to its quota after screening, within the budget."""
-    from retouchlab_server.recruiting.buying import affordable
-    from retouchlab_server.recruiting.demand import find_demand
+    from retouchlab_server.recruiting.accounting.budget import affordable
+    from retouchlab_server.recruiting.buying.shortfall import find_shortfall
 
-    with open_books(folder) as books:
-        if books.platform.keeps_records and not books.published:
+    with open_records(folder) as records:
+        if records.platform.keeps_records and not records.published:
             raise InputError(f"Nothing is published yet. Start with: {command('recruit', 'publish', folder)}")
-        demand = find_demand(books, screen)
+        shortfall = find_shortfall(records, screen)
         if places is None:
-            places = affordable(books, demand.to_buy) or demand.to_buy
-            if places < demand.to_buy:
-                warn(f"The budget covers {places} of the {counted(demand.to_buy, 'place')} needed.")
-        _buy(books, demand, places, yes, as_json)
+            places = affordable(records, shortfall.to_buy) or shortfall.to_buy
+            if places < shortfall.to_buy:
+                warn(f"The budget covers {places} of the {counted(shortfall.to_buy, 'place')} needed.")
+        _buy(records, shortfall, places, yes, as_json)
 
 
 @app.command()
@@ -125,21 +126,25 @@ def stop(folder: StudyFolder, as_json: JsonFlag = False) -> None:
     )
 
 
-def _buy(books: "Books", demand: "Demand", places: int, yes: bool, as_json: bool) -> None:
-    from retouchlab_server.recruiting.buying import buy, plan_purchase
-    from retouchlab_server.recruiting.demand import find_demand
+def _buy(records: "Records", shortfall: "Shortfall", places: int, yes: bool, as_json: bool) -> None:
+    from retouchlab_server.recruiting.buying.purchases import buy, plan_purchase
+    from retouchlab_server.recruiting.buying.shortfall import find_shortfall
 
-    purchase = plan_purchase(books, demand, places)
-    summary = f"{counted(places, 'place')} on {books.platform.name} for {money(books, purchase.cost)}, fees included"
+    purchase = plan_purchase(records, shortfall, places)
+    summary = (
+        f"{counted(places, 'place')} on {records.platform.name} for {money(records, purchase.cost)}, fees included"
+    )
     if places:
         confirm(f"Buy {summary}?", yes=yes)
-        if not yes and find_demand(reread(books), demand.screen).to_buy < places:
+        if not yes and find_shortfall(reread(records), shortfall.screen).to_buy < places:
             raise InputError(OUT_OF_DATE)
-    listings = buy(books, purchase)
+    listings = buy(records, purchase)
     if as_json:
         print_json({"places": places, "cost_minor": purchase.cost, "listings": listings})
     elif places:
         say(f"Bought {summary}.")
-        finish({"On offer": listed(listings)}, {"Watch it": command("recruit", "sync", books.study.folder, "--watch")})
+        finish(
+            {"On offer": listed(listings)}, {"Watch it": command("recruit", "sync", records.study.folder, "--watch")}
+        )
     else:
-        say(f"No places to buy: {demand.needed} needed, {demand.on_offer} on offer.")
+        say(f"No places to buy: {shortfall.needed} needed, {shortfall.on_offer} on offer.")

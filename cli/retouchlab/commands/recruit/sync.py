@@ -13,8 +13,8 @@ from retouchlab_inputs.errors import counted, listed
 from retouchlab_inputs.options import refuse_options
 
 if TYPE_CHECKING:
-    from retouchlab_server.recruiting.syncing import SyncReport
-    from retouchlab_server.recruiting.watching import Watcher
+    from retouchlab_server.recruiting.syncing.report import SyncReport
+    from retouchlab_server.recruiting.syncing.watching import Watcher
 
 app = typer.Typer()
 
@@ -33,7 +33,7 @@ def sync(
     as_json: JsonFlag = False,
 ) -> None:
     """Reconcile the platform's records with ours: free places, show mismatches, and say how many more are needed."""
-    from retouchlab_server.recruiting.watching import Watcher
+    from retouchlab_server.recruiting.syncing.watching import Watcher
     from retouchlab_server.study import Study
 
     if watch:
@@ -42,9 +42,9 @@ def sync(
         refuse_options("only --watch has rounds", interval=interval)
     with Study.open(folder) as study:
         watcher = Watcher(study, _tell, approve=approve, top_up=top_up, screen=screen)
-        if mandate := watcher.mandate():
-            confirm(f"Without asking again, {mandate}?", yes=yes)
-            _tell(f"Will {mandate}.")
+        if spending := watcher.spending():
+            confirm(f"Without asking again, {spending}?", yes=yes)
+            _tell(f"Will {spending}.")
         if watch:
             _watch(watcher, interval or 60)
         report = watcher.sync_once()
@@ -79,12 +79,14 @@ def _as_json(report: "SyncReport") -> dict[str, Any]:
         "submissions": report.submissions,
         "completed": report.completed,
         "places_freed": report.places_freed,
-        "excluded": len(report.demand.to_replace),
-        "needed": report.demand.needed,
-        "on_offer": report.demand.on_offer,
-        "to_buy": report.demand.to_buy,
+        "excluded": len(report.shortfall.to_replace),
+        "needed": report.shortfall.needed,
+        "on_offer": report.shortfall.on_offer,
+        "to_buy": report.shortfall.to_buy,
         "mismatches": [dataclasses.asdict(mismatch) for mismatch in report.mismatches],
-        "unpaid": [{"participant": due.name, "payment": due.kind, "why": due.why} for due in report.unpaid],
+        "unpaid": [
+            {"participant": payment.name, "payment": payment.kind, "why": payment.why} for payment in report.unpaid
+        ],
         "unknown": [entry.key for entry in report.unknown],
         "committed_minor": report.committed,
         "budget_left_minor": report.budget_left,
@@ -96,13 +98,13 @@ def _as_json(report: "SyncReport") -> dict[str, Any]:
 def _show(report: "SyncReport") -> None:
     from retouchlab_server.recruiting.money import format_money
 
-    demand = report.demand
+    shortfall = report.shortfall
     left = "" if report.budget_left is None else f", {format_money(report.budget_left, report.currency)} left"
     listings = (
         f"{each.id} ({'full' if each.id in report.full_listings else each.state}, {counted(each.places, 'place')})"
         for each in report.listings
     )
-    replacing = f", {len(demand.to_replace)} in place of excluded ones" if demand.to_replace else ""
+    replacing = f", {len(shortfall.to_replace)} in place of excluded ones" if shortfall.to_replace else ""
     facts = {
         "Study": report.state,
         "Listings": listed(listings, 3),
@@ -110,8 +112,8 @@ def _show(report: "SyncReport") -> None:
         "Completed": f"{report.completed}"
         + (f", in a median of {report.median_minutes:.1f} minutes" if report.median_minutes else ""),
         "Places freed": report.places_freed or "",
-        "Still needed": counted(demand.needed, "observer") + replacing,
-        "On offer": f"{counted(demand.on_offer, 'place')}, so {demand.to_buy} to buy" if report.listings else "",
+        "Still needed": counted(shortfall.needed, "observer") + replacing,
+        "On offer": f"{counted(shortfall.on_offer, 'place')}, so {shortfall.to_buy} to buy" if report.listings else "",
         "Committed": f"{format_money(report.committed, report.currency)} with fees{left}",
     }
     for label, fact in facts.items():
@@ -120,7 +122,9 @@ def _show(report: "SyncReport") -> None:
     if report.mismatches:
         show_table(["Participant", "Mismatch"], [(each.participant, each.explanation) for each in report.mismatches])
     if report.unpaid:
-        show_table(["Unpaid", "Payment", "Why"], [(due.name, due.kind, due.why) for due in report.unpaid])
+        show_table(
+            ["Unpaid", "Payment", "Why"], [(payment.name, payment.kind, payment.why) for payment in report.unpaid]
+        )
     if report.unknown:
         say(f"Unknown outcome: {listed(entry.key[:8] for entry in report.unknown)}", bold=True)
     if report.below_floor:
@@ -130,11 +134,11 @@ def _show(report: "SyncReport") -> None:
 def _next_steps(report: "SyncReport", folder: Path) -> dict[str, str]:
     steps = [
         (report.unknown, "Look into unknown payments", "ledger"),
-        (any(not due.obstacle for due in report.unpaid), "Pay", "approve"),
+        (any(not payment.obstacle for payment in report.unpaid), "Pay", "approve"),
         (report.below_floor, "Raise the pay to the floor", "raise-pay"),
-        (report.state == "paused" and report.demand.needed, "Admit people again", "resume"),
-        (report.state != "closed" and report.listings and report.demand.to_buy, "Add places", "top-up"),
-        (not report.demand.needed and report.state != "closed", "End recruiting", "stop"),
+        (report.state == "paused" and report.shortfall.needed, "Admit people again", "resume"),
+        (report.state != "closed" and report.listings and report.shortfall.to_buy, "Add places", "top-up"),
+        (not report.shortfall.needed and report.state != "closed", "End recruiting", "stop"),
     ]
     advice = {purpose: command("recruit", name, folder) for applies, purpose, name in steps if applies}
     return advice or ({"Analyse": command("analyze", folder)} if report.state == "closed" else {})

@@ -7,11 +7,11 @@ from datetime import datetime
 from enum import StrEnum
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_server.recruiting.entry import Gate
+from retouchlab_server.recruiting.admission.base import Admission
 from retouchlab_server.recruiting.money import to_minor
 
 
-class Status(StrEnum):
+class SubmissionStatus(StrEnum):
     """Where a submission stands. Of a person's several attempts, the earliest in this list speaks for them."""
 
     APPROVED = "approved"
@@ -39,7 +39,7 @@ class Submission:
     person: str
     attempt: str
     listing: str
-    status: Status
+    status: SubmissionStatus
     reward: int
     started_at: datetime | None = None
     completed_at: datetime | None = None
@@ -92,15 +92,19 @@ class Platform(ABC):
     name: str
     service = ""  # The API's address, which tells a sandbox from the live service.
     notice = ""  # What a researcher should know before counting on this platform.
-    uses_up_place: tuple[Status, ...] = (Status.SUBMITTED, Status.APPROVED, Status.OTHER)
+    uses_up_place: tuple[SubmissionStatus, ...] = (
+        SubmissionStatus.SUBMITTED,
+        SubmissionStatus.APPROVED,
+        SubmissionStatus.OTHER,
+    )
     asks_for_returns = False
 
-    def __init__(self, gate: Gate) -> None:
-        self.gate = gate
-        self.settings = gate.settings
+    def __init__(self, admission: Admission) -> None:
+        self.admission = admission
+        self.settings = admission.settings
         self.keeps_records = self.settings.keeps_records
         self.reward = to_minor(self.settings.reward)
-        self.tag = f"retouchlab-{gate.code('listing', length=12)}"
+        self.tag = f"retouchlab-{admission.code('listing', length=12)}"
 
     @property
     def currency(self) -> str:

@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
-from retouchlab_server.recruiting.entry import Entrant, Gate
+from retouchlab_server.recruiting.admission.base import Admission, Entrant
+from retouchlab_server.recruiting.clients.calls import PlatformError
 from retouchlab_server.recruiting.money import decimal_text, percent_of
 from retouchlab_server.recruiting.platforms.base import Payout, Platform, Transfer
-from retouchlab_server.recruiting.platforms.calls import PlatformError
 
 CONNECT_HOURLY_FLOOR = 750
 CONNECT_FEE_PERCENT = 25
@@ -17,8 +17,8 @@ CONNECT_FEE_PERCENT = 25
 class ByHand(Platform):
     """A lab's own participants, CloudResearch Connect, or any other pool reached by link."""
 
-    def __init__(self, gate: Gate, folder: Path) -> None:
-        super().__init__(gate)
+    def __init__(self, admission: Admission, folder: Path) -> None:
+        super().__init__(admission)
         self._folder = folder
         is_connect = self.settings.platform == "connect"
         self.name = "CloudResearch Connect" if is_connect else "a link"
@@ -49,7 +49,7 @@ class ByHand(Platform):
                 "amount": decimal_text(payout.amount),
                 "currency": self.settings.currency,
                 "reason": reason,
-                "code": self.gate.exit("completed", Entrant(payout.submission.person)).code,
+                "code": self.admission.exit("completed", Entrant(payout.submission.person)).code,
             }
             for payout in payouts
         ]

@@ -9,7 +9,9 @@ from typing import Any
 from xml.sax.saxutils import escape
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_server.recruiting.entry import Gate
+from retouchlab_server.recruiting.admission.base import Admission
+from retouchlab_server.recruiting.clients.calls import Refused
+from retouchlab_server.recruiting.clients.mturk_api import MTurkApi, closure_notice, endpoint
 from retouchlab_server.recruiting.money import decimal_text, percent_of, to_minor
 from retouchlab_server.recruiting.platforms.base import (
     Listing,
@@ -17,12 +19,10 @@ from retouchlab_server.recruiting.platforms.base import (
     Order,
     Payout,
     Platform,
-    Status,
     Submission,
+    SubmissionStatus,
     Transfer,
 )
-from retouchlab_server.recruiting.platforms.calls import Refused
-from retouchlab_server.recruiting.platforms.mturk_api import MTurkApi, closure_notice, endpoint
 
 BATCH_SIZE = 9  # Ten assignments in one HIT double the fee.
 HOURLY_FLOOR = 725  # It set no floor of its own. This is the US federal minimum wage.
@@ -32,7 +32,11 @@ FRAME_HEIGHT = 720
 AUTO_APPROVAL = timedelta(days=7)
 LONG_AGO = datetime(2015, 1, 1, tzinfo=UTC)
 NAMESPACE = "http://mechanicalturk.amazonaws.com/AWSMechanicalTurkDataSchemas/2006-07-14/ExternalQuestion.xsd"
-STATUSES = {"Submitted": Status.SUBMITTED, "Approved": Status.APPROVED, "Rejected": Status.REJECTED}
+STATUSES = {
+    "Submitted": SubmissionStatus.SUBMITTED,
+    "Approved": SubmissionStatus.APPROVED,
+    "Rejected": SubmissionStatus.REJECTED,
+}
 
 APPROVAL_PERCENT = "000000000000000000L0"
 APPROVED_HITS = "00000000000000000040"
@@ -46,10 +50,10 @@ class MTurk(Platform):
     """Amazon's closed service, its sandbox, or any service that speaks the same protocol."""
 
     name = "Mechanical Turk"
-    uses_up_place = (Status.SUBMITTED, Status.APPROVED, Status.REJECTED)
+    uses_up_place = (SubmissionStatus.SUBMITTED, SubmissionStatus.APPROVED, SubmissionStatus.REJECTED)
 
-    def __init__(self, gate: Gate) -> None:
-        super().__init__(gate)
+    def __init__(self, admission: Admission) -> None:
+        super().__init__(admission)
         if self.settings.currency != "USD":
             raise InputError(f"Mechanical Turk pays in USD. Change recruiting.currency from {self.settings.currency}.")
         self.service = endpoint(self.settings.mturk)
@@ -90,7 +94,7 @@ class MTurk(Platform):
                 row["WorkerId"],
                 row["AssignmentId"],
                 listing.id,
-                STATUSES.get(row["AssignmentStatus"], Status.OTHER),
+                STATUSES.get(row["AssignmentStatus"], SubmissionStatus.OTHER),
                 listing.reward,
                 # Workers accept HITs long before they start them, so these times say little about the work.
                 started_at=row.get("AcceptTime"),
@@ -157,7 +161,7 @@ class MTurk(Platform):
 
     @cached_property
     def _annotation(self) -> str:
-        return f"{self.tag}-{self.gate.code(json.dumps(self._terms), length=6)}"
+        return f"{self.tag}-{self.admission.code(json.dumps(self._terms), length=6)}"
 
     @cached_property
     def _terms(self) -> dict[str, Any]:
@@ -173,7 +177,7 @@ class MTurk(Platform):
             "AssignmentDurationInSeconds": 60 * max(60, 3 * settings.minutes),
             "AutoApprovalDelayInSeconds": int(AUTO_APPROVAL.total_seconds()),
             "QualificationRequirements": self._qualifications(),
-            "Question": f'<ExternalQuestion xmlns="{NAMESPACE}"><ExternalURL>{escape(self.gate.entry_url())}'
+            "Question": f'<ExternalQuestion xmlns="{NAMESPACE}"><ExternalURL>{escape(self.admission.entry_url())}'
             f"</ExternalURL><FrameHeight>{FRAME_HEIGHT}</FrameHeight></ExternalQuestion>",
         }
 

@@ -8,7 +8,9 @@ from functools import cached_property, partial
 from typing import Any
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_server.recruiting.entry import Gate
+from retouchlab_server.recruiting.admission.base import Admission
+from retouchlab_server.recruiting.clients.calls import OutcomeUnknown, PlatformError, Refused
+from retouchlab_server.recruiting.clients.prolific_api import ProlificApi
 from retouchlab_server.recruiting.money import decimal_text
 from retouchlab_server.recruiting.platforms.base import (
     Listing,
@@ -16,24 +18,22 @@ from retouchlab_server.recruiting.platforms.base import (
     Order,
     Payout,
     Platform,
-    Status,
     Submission,
+    SubmissionStatus,
     Transfer,
 )
-from retouchlab_server.recruiting.platforms.calls import OutcomeUnknown, PlatformError, Refused
-from retouchlab_server.recruiting.platforms.prolific_api import ProlificApi
 
 HOURLY_FLOORS = {"GBP": 600, "USD": 800}
 BONUS_ROWS = 200
 BLOCKLIST = "previous_studies_blocklist"
 STATUSES = {
-    "RESERVED": Status.ACTIVE,
-    "ACTIVE": Status.ACTIVE,
-    "AWAITING REVIEW": Status.SUBMITTED,
-    "APPROVED": Status.APPROVED,
-    "REJECTED": Status.REJECTED,
-    "RETURNED": Status.RETURNED,
-    "TIMED-OUT": Status.TIMED_OUT,
+    "RESERVED": SubmissionStatus.ACTIVE,
+    "ACTIVE": SubmissionStatus.ACTIVE,
+    "AWAITING REVIEW": SubmissionStatus.SUBMITTED,
+    "APPROVED": SubmissionStatus.APPROVED,
+    "REJECTED": SubmissionStatus.REJECTED,
+    "RETURNED": SubmissionStatus.RETURNED,
+    "TIMED-OUT": SubmissionStatus.TIMED_OUT,
 }
 STATES = {
     "UNPUBLISHED": ListingState.DRAFT,
@@ -50,8 +50,8 @@ class Prolific(Platform):
     name = "Prolific"
     asks_for_returns = True
 
-    def __init__(self, gate: Gate) -> None:
-        super().__init__(gate)
+    def __init__(self, admission: Admission) -> None:
+        super().__init__(admission)
         if self.settings.currency not in HOURLY_FLOORS:
             raise InputError(f"Prolific pays in GBP or USD. Change recruiting.currency from {self.settings.currency}.")
         self.service = self.settings.prolific.api_url
@@ -104,7 +104,7 @@ class Prolific(Platform):
                 row["participant_id"],
                 row["id"],
                 listing.id,
-                STATUSES.get(row["status"], Status.OTHER),
+                STATUSES.get(row["status"], SubmissionStatus.OTHER),
                 listing.reward,
                 _read_time(row.get("started_at")),
                 _read_time(row.get("completed_at")),
@@ -175,7 +175,7 @@ class Prolific(Platform):
     def _approve(self, submission: Submission, token: str) -> None:
         # Prolific's site can approve a submission that timed out. Whether its API can is not documented.
         cure = " Approve it on Prolific's site. Or use `recruit ask-return`, and approve again once it is returned."
-        cure = cure if submission.status is Status.TIMED_OUT else ""
+        cure = cure if submission.status is SubmissionStatus.TIMED_OUT else ""
         try:
             reply = self._api.write("POST", f"/submissions/{submission.attempt}/transition/", {"action": "APPROVE"})
         except Refused as error:
@@ -212,7 +212,7 @@ class Prolific(Platform):
         terms = {
             "name": settings.title,
             "description": html.escape(settings.description),
-            "external_study_url": self.gate.entry_url(),
+            "external_study_url": self.admission.entry_url(),
             "prolific_id_option": "url_parameters",
             "estimated_completion_time": settings.minutes,
             "reward": self.reward,
@@ -236,7 +236,7 @@ class Prolific(Platform):
 
     @cached_property
     def _internal_name(self) -> str:
-        return f"{self.tag}-{self.gate.code(json.dumps([self._terms, self._audience([])]), length=6)}"
+        return f"{self.tag}-{self.admission.code(json.dumps([self._terms, self._audience([])]), length=6)}"
 
     def _audience(self, earlier: Sequence[str]) -> dict[str, Any]:
         # A filter set takes the place of single filters. The server still admits each person once.
@@ -252,7 +252,7 @@ class Prolific(Platform):
         return {"filters": list(kept.values())}
 
     def _code(self, outcome: str, code_type: str, **action: str) -> dict[str, Any]:
-        return {"code": self.gate.code(outcome), "code_type": code_type, "actions": [action]}
+        return {"code": self.admission.code(outcome), "code_type": code_type, "actions": [action]}
 
 
 def _read_time(text: str | None) -> datetime | None:

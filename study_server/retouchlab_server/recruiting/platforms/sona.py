@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import httpx
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_server.recruiting.platforms import calls
+from retouchlab_server.recruiting.clients import calls
 from retouchlab_server.recruiting.platforms.base import Payout, Platform, Transfer
 
 CREDIT_PATH = "/services/SonaAPI.svc/WebstudyCredit"

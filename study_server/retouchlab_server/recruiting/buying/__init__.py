@@ -1,0 +1,1 @@
+"""How many places are needed, and buying them."""

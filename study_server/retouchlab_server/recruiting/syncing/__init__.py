@@ -1,0 +1,1 @@
+"""`recruit sync`: its report, its automatic spending, and its watch."""
