@@ -13,8 +13,9 @@ NOTICEABLE = 0.1
 _PLAIN_FACE_WARP, _PLAIN_BODY_WARP, _PLAIN_SSIM_LOSS, _PLAIN_FILTER = 0.8, 3.0, 0.02, 2.0
 # What JPEG 70 leaves of each, in plain edits, on a face of this many pixels. It falls with the square of the width.
 _SMALL_FACE = 80
-_TRACES = np.array([0.08, 0.03, 1.0, 0.5])
-_JPEG_NOISE = 1 / 255
+_TRACES = np.array([0.1, 0.03, 1.1, 0.45])
+_JPEG_NOISE = 0.44 / 255  # What `_noise` gives for JPEG 70.
+_MOST_NOISE = 1.5  # Any more is taken to be an edit.
 _COLOURS = "colour_change", "skin_colour_change", "eyes_mouth_change"
 _COLOUR_TRACE, _PLAIN_COLOUR = 2.0, 5.0  # In CIELAB.
 
@@ -32,8 +33,8 @@ def edit_size(measurement: Measurement, *, bystander: bool = False) -> float:
         abs(statistics["filter_mean"]) / _PLAIN_FILTER,
     ]
     face_width = measurement.regions.scale / measurement.grid.coarsest_pixel
-    noise = _noise(measurement) / _JPEG_NOISE
-    noise = max(noise, noise**2) if bystander else min(noise, 1)
+    most = [_MOST_NOISE] * 2 + [np.inf if bystander else _MOST_NOISE] * 2
+    noise = np.minimum((_noise(measurement) / _JPEG_NOISE) ** 2, most)
     traces = noise * _TRACES * (_SMALL_FACE / face_width) ** 2
     return float(np.max((sizes - traces) / (1 + 2 * traces)))  # The larger the allowance, the less sure the rest.
 
@@ -50,5 +51,9 @@ def _noise(measurement: Measurement) -> float:
     regions = measurement.regions
     if not (places := regions.person & ~regions.face).any():
         return _JPEG_NOISE
-    difference = luminance(measurement.after) - luminance(measurement.warped_before)
-    return float(np.median(cv2.blur(abs(difference - cv2.blur(difference, (3, 3))), (5, 5))[places]))
+    old, new = (
+        cv2.GaussianBlur(grey, (0, 0), 1) - cv2.GaussianBlur(grey, (0, 0), 2)
+        for grey in map(luminance, (measurement.warped_before, measurement.after))
+    )
+    gain = cv2.blur(old * new, (15, 15)) / (cv2.blur(old * old, (15, 15)) + 1e-12)  # A change of tone is no noise.
+    return float(np.median(cv2.blur(abs(new - np.maximum(gain, 0.7) * old), (5, 5))[places]))
