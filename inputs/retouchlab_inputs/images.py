@@ -88,9 +88,10 @@ def _through_profile(colours: np.ndarray, profile: bytes) -> NDArray[np.uint8] |
             image = Image.fromarray(colours, "CMYK" if space == "cmyk" else None)
             source, target = ImageCms.ImageCmsProfile(io.BytesIO(profile)), ImageCms.createProfile("sRGB")
             return np.array(ImageCms.buildTransform(source, target, image.mode, "RGB", flags=flags).apply(image))
-        spaces = {"colorspace": space, "outcolorspace": "rgb"}  # Pillow has no 16-bit colour.
-        srgb = imagecodecs.cms_profile("srgb")
-        return imagecodecs.cms_transform(colours, profile, srgb, outdtype=np.uint8, flags=flags.value, **spaces)
+        srgb = imagecodecs.cms_profile("srgb")  # Pillow has no 16-bit colour.
+        return imagecodecs.cms_transform(
+            colours, profile, srgb, outdtype=np.uint8, flags=flags.value, colorspace=space, outcolorspace="rgb"
+        )
     except (ImageCms.PyCMSError, OSError, imagecodecs.CmsError):
         return None
 

@@ -3,7 +3,7 @@
 import logging
 import warnings
 from collections.abc import Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, CancelledError, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
@@ -29,7 +29,8 @@ def run_on_cluster(jobs: Sequence[Job], address: str) -> Finished:
         warnings.filterwarnings("ignore", "Sending large graph")
         # Only a few jobs' photos are on their way at a time: two for each thread, or enough for workers yet to join.
         most_running = max(16, 2 * sum(client.nthreads().values()))
-        executor, waiting, running = client.get_executor(pure=False), iter(jobs), {}
+        executor, waiting = client.get_executor(pure=False), iter(jobs)
+        running: dict[Future[Outcome], Job] = {}
         try:
             while True:
                 for job in islice(waiting, most_running - len(running)):

@@ -37,7 +37,8 @@ def _run_until_crash(
     warnings.filterwarnings("ignore", "A worker stopped while some jobs", module="joblib")
     deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}  # Ctrl-C is the parent's.
     pool = ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS, env=dict.fromkeys(_THREAD_LIMITS, "1"), **deaf)
-    unfinished, submitted = dict.fromkeys(jobs), {}
+    unfinished = dict.fromkeys(jobs)
+    submitted: dict[Future[Outcome], Job] = {}
     done: SimpleQueue[Future[Outcome]] = SimpleQueue()
     try:
         with suppress(BrokenExecutor):
