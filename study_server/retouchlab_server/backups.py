@@ -1,12 +1,12 @@
 """Backing a study up while it is served."""
 
 import secrets
-import shutil
 import time
 from pathlib import Path
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_inputs.files import check_unused, new_folder
+from retouchlab_inputs.files import check_unused, copy_folder, new_folder
+from retouchlab_server.images import SCRATCH
 from retouchlab_server.models import Action
 from retouchlab_server.removal.record import REMOVALS, Notice, editing_record, read_record, write_notice
 from retouchlab_server.settings_file import format_settings
@@ -29,8 +29,7 @@ def copy_study(study: Study, target: Path) -> None:
     with study.copying(target, Action.COPY), new_folder(target) as draft:
         # The database first: images are written before their rows, so every one that it names will be copied.
         snapshot(study.database, draft / SQLITE_FILE)
-        left_out = shutil.ignore_patterns(f"{SQLITE_FILE}*", BACKUPS, REMOVALS)
-        shutil.copytree(study.folder, draft, ignore=left_out, dirs_exist_ok=True)
+        copy_folder(study.folder, draft, leaving_out=(f"{SQLITE_FILE}*", BACKUPS, REMOVALS, f"{SCRATCH}*"))
         if study.settings.database_url:
             settings = study.settings.model_copy(update={"database_url": ""})
             (draft / SETTINGS_FILE).write_text(format_settings(settings), encoding="utf-8")

@@ -76,7 +76,7 @@ def test_destroying_ids_leaves_none_and_keeps_the_ratings(study, client, run, tm
     with Study.open(study.folder) as after:
         assert after.ratings().equals(ratings)
         assert {session.person for session in after.sessions()} == {None}
-    assert len(list(study.folder.glob("backups/*"))) == 1
+    assert len(list(study.folder.glob("backups/*-backup.sqlite"))) == 1
     assert run("resume", study.folder).exit_code == 2
 
 

@@ -144,11 +144,13 @@ def rewrite_files(database: Database, patience: float) -> None:
 
 def _try_rewriting(database: Database) -> bool:
     with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-        run = connection.exec_driver_sql
+        run, quote = connection.exec_driver_sql, connection.dialect.identifier_preparer.quote
         if not database.path:
             run(f"SET lock_timeout = {READER_MILLISECONDS}")
             try:
-                run("VACUUM (FULL, ANALYZE)")
+                # Named, or the catalogues that all the server's databases share would be locked too.
+                run(f"VACUUM (FULL, ANALYZE) {', '.join(map(quote, inspect(connection).get_table_names()))}")
+                run("VACUUM FULL pg_statistic")  # It keeps samples of each column.
             except DBAPIError as error:
                 if getattr(error.orig, "sqlstate", "") != "55P03":  # The lock was not to be had.
                     raise
