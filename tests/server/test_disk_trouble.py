@@ -69,8 +69,8 @@ def test_a_read_only_study_of_an_earlier_release_is_analysed_and_copied(tmp_path
     shutil.unpack_archive(Path(__file__).parents[1] / "released" / "0.1.0" / "study.zip", tmp_path)
     folder = tmp_path / "study"
     make_read_only(folder)
-    commands = [(name, folder, "--out", tmp_path / name) for name in ("analyze", "export")]
-    results = run_apart(obey_permissions, *commands)
+    commands = [(name, folder, "--out", tmp_path / name) for name in ("analyze", "export", "backup")]
+    results = run_apart(obey_permissions, *commands, ["status", tmp_path / "backup"])
     assert [errors for code, _, errors in results if code] == []
 
 
