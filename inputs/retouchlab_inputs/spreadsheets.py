@@ -1,10 +1,12 @@
 """CSV output in which text stays text when a spreadsheet opens it."""
 
 from pathlib import Path
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from retouchlab_inputs.files import write_atomically
+
+if TYPE_CHECKING:  # The server uses this module, and need not load pandas.
+    import pandas as pd
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -21,7 +23,7 @@ def unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and guard(cell[1:]) == cell else cell
 
 
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
+def write_csv(frame: "pd.DataFrame", path: Path) -> None:
     """Write a table as UTF-8 CSV. A named index becomes the first columns."""
     table = frame.reset_index(drop=not any(frame.index.names))
     for column in table.select_dtypes(exclude=["number", "bool", "datetime", "datetimetz"]):
