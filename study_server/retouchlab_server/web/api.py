@@ -1,10 +1,7 @@
 """The interface that the participant's page talks to. It takes JSON and a signed token, and uses no cookie."""
 
 import dataclasses
-import json
-from collections.abc import Iterable
 from typing import Any
-from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Blueprint, Flask, request
 from itsdangerous import BadData, URLSafeTimedSerializer
@@ -22,7 +19,6 @@ from retouchlab_server.texts import Texts
 from retouchlab_server.web.requests import client_network, read_message
 
 TICKET_SECONDS = 24 * 3600
-SAVED_HEADERS = [("Content-Type", "application/json"), ("X-Content-Type-Options", "nosniff")]
 Reply = dict[str, Any]
 
 
@@ -37,34 +33,17 @@ class ParticipantApi:
 
     def register(self, app: Flask) -> None:
         api = Blueprint("api", __name__, url_prefix="/api")
-        for view in (self.enter, self.decline, self.consent, self.finish, self.questionnaire, self.quit):
+        posted = (self.enter, self.decline, self.consent, self.responses, self.finish, self.questionnaire, self.quit)
+        for view in posted:
             api.post(view.__name__)(view)
         api.get("session")(self.session)
         app.register_blueprint(api)
         app.register_error_handler(Refusal, self._refuse)
         app.register_error_handler(EntryRefused, _refuse_link)
-        self._save_ahead_of(app)
-
-    def _save_ahead_of(self, app: Flask) -> None:
-        """Answer saves before Flask builds its contexts, which cost more than the save. Errors still go to Flask."""
-        everything_else = app.wsgi_app
-
-        def dispatch(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-            if environ["PATH_INFO"] != "/api/responses" or environ["REQUEST_METHOD"] != "POST":
-                return everything_else(environ, start_response)
-            try:
-                reply = json.dumps(self.responses(environ)).encode()
-            except Exception as error:
-                with app.request_context(environ):
-                    return app.finalize_request(app.handle_user_exception(error))(environ, start_response)
-            start_response("200 OK", [*SAVED_HEADERS, ("Content-Length", str(len(reply)))])
-            return [reply]
-
-        app.wsgi_app = dispatch  # type: ignore[method-assign]
 
     def enter(self) -> Reply:
         """Turn a link into a ticket, or into the token of a session to resume. This stores nothing new."""
-        entering = read_message(request.environ, messages.Entering)
+        entering = read_message(messages.Entering)
         link = entering.link
         if "ticket" in link:
             entrant = self._redeem(link["ticket"])
@@ -82,35 +61,35 @@ class ParticipantApi:
         return {"ticket": ticket, "consent": self._texts.consent.sha256, "preview": entrant is None}
 
     def decline(self) -> Reply:
-        declining = read_message(request.environ, messages.Declining)
+        declining = read_message(messages.Declining)
         return {"exit": self._exit(declining.reason, self._redeem(declining.ticket))}
 
     def consent(self) -> Reply:
-        consenting = read_message(request.environ, messages.Consenting)
-        observer = self._reception.enrol(self._redeem(consenting.ticket), consenting, client_network(request.environ))
+        consenting = read_message(messages.Consenting)
+        observer = self._reception.enrol(self._redeem(consenting.ticket), consenting, client_network())
         return {"token": self._study.keys.token(observer), **self._describe(observer)}
 
     def session(self) -> Reply:
-        return self._describe(self._observer(request.environ))
+        return self._describe(self._observer())
 
-    def responses(self, environ: WSGIEnvironment) -> Reply:
-        observer, answers = self._observer(environ), read_message(environ, messages.Saving).responses
+    def responses(self) -> Reply:
+        observer, answers = self._observer(), read_message(messages.Saving).responses
         ignored = self._recorder.save(observer, answers)
         return {"saved": [answer.position for answer in answers]} | ({"ignored": ignored} if ignored else {})
 
     def finish(self) -> Reply:
-        observer = self._observer(request.environ)
+        observer = self._observer()
         note_early_return(self._study, self._admission, observer)
         return self._standing(sessions.finish(self._study, observer))
 
     def questionnaire(self) -> Reply:
-        observer, sent = self._observer(request.environ), read_message(request.environ, messages.Answering)
+        observer, sent = self._observer(), read_message(messages.Answering)
         session = sessions.answer_questionnaire(self._study, observer, sent)
         ignored = sessions.not_stored(session, sent)
         return self._standing(session) | ({"ignored": ignored} if ignored else {})
 
     def quit(self) -> Reply:
-        observer, withdraw = self._observer(request.environ), read_message(request.environ, messages.Quitting).withdraw
+        observer, withdraw = self._observer(), read_message(messages.Quitting).withdraw
         return self._standing(sessions.quit_session(self._study, observer, withdraw=withdraw))
 
     def _redeem(self, ticket: str) -> Entrant | None:
@@ -120,8 +99,8 @@ class ParticipantApi:
             raise Refusal("bad_link") from error
         return Entrant(**fields) if fields else None
 
-    def _observer(self, environ: WSGIEnvironment) -> str:
-        observer = self._study.keys.observer_of(environ.get("HTTP_AUTHORIZATION", "").removeprefix("Bearer "))
+    def _observer(self) -> str:
+        observer = self._study.keys.observer_of(request.headers.get("Authorization", "").removeprefix("Bearer "))
         if observer is None:
             raise Refusal("no_session")
         return observer

@@ -46,6 +46,7 @@ def create_app(study: Study, *, preview_only: bool = False) -> Flask:
     stimuli = {f"/{STIMULI}": stimulus_server(study.folder / STIMULI)}
     app.wsgi_app = DispatcherMiddleware(app.wsgi_app, stimuli)  # type: ignore[method-assign]
     app.after_request(_protection(admission))
+    app.after_request(_in_one_piece)
     register_error_handlers(app)
 
     @app.get("/")
@@ -65,6 +66,12 @@ def create_app(study: Study, *, preview_only: bool = False) -> Flask:
         }
 
     return app
+
+
+def _in_one_piece(response: Response) -> Response:
+    """Granian sends a list at once, and streams anything else, which costs far more."""
+    response.direct_passthrough |= response.is_sequence
+    return response
 
 
 def _markdown(text: str) -> Markup:
