@@ -57,7 +57,7 @@ def test_the_papers_390_observers_arriving_at_once_give_each_pair_exactly_50(tmp
         assert ratings_per_pair(study).tolist() == [50] * 468
 
 
-def test_pain_5_one_session_however_often_a_person_enters(study, start):
+def test_one_session_however_often_a_person_enters(study, start):
     clients, ann = [start(study), start(study)], Participant(None, "ann")
     tabs = [Participant(clients[number % 2], ["ann", "ANN", " ann"][number % 3]) for number in range(6)]
     tickets = [tab.enter().json() for tab in tabs]
@@ -67,7 +67,7 @@ def test_pain_5_one_session_however_often_a_person_enters(study, start):
     assert study_progress(study).places_in_progress == 1
 
 
-def test_pain_6_dropouts_places_are_handed_out_again(study, client):
+def test_dropouts_places_are_handed_out_again(study, client):
     dropouts = [Participant(client, name).begin() for name in ("ann", "bob", "cy")]
     dropouts[0].save(dropouts[0].steps[:6])
     dropouts[1].post("quit", withdraw=False)
@@ -87,7 +87,7 @@ def test_pain_6_dropouts_places_are_handed_out_again(study, client):
     }
 
 
-def test_pain_6_places_of_excluded_observers_reopen_with_one_command(new_study, start, run):
+def test_places_of_excluded_observers_reopen_with_one_command(new_study, start, run):
     study = new_study(attention_checks=1)
     client = start(study)
     careless = Participant(client, "careless").begin()
@@ -104,7 +104,7 @@ def test_pain_6_places_of_excluded_observers_reopen_with_one_command(new_study, 
     assert len(stored(study, careless)) == 11
 
 
-def test_pain_7_previews_fill_no_quota_and_enter_no_analysis(study, client):
+def test_previews_fill_no_quota_and_enter_no_analysis(study, client):
     set_state(study, "paused")
     preview = Participant(client, None, preview=study.keys.preview).complete()
     assert (len(preview.steps), preview.exit["code"]) == (10, None)
@@ -112,7 +112,7 @@ def test_pain_7_previews_fill_no_quota_and_enter_no_analysis(study, client):
     assert refusal(Participant(client, None, preview="guess").enter()) == (403, "bad_link")
 
 
-def test_pain_11_a_bot_is_flagged_but_not_turned_away(study, client, run):
+def test_a_bot_is_flagged_but_not_turned_away(study, client, run):
     bot = Participant(client, "bot").begin()
     hasty = {"toggle_ms": [5], "response_ms": 20, "drawn_width": 0, "drawn_height": 0, "pixel_ratio": 1}
     answers = [hasty | {"position": step["position"], "rating": 3 if step["rated"] else None} for step in bot.steps]

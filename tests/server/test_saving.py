@@ -1,4 +1,4 @@
-"""Nothing acknowledged is lost or changed. Tests named for a pain show a fault of other tools that we lack."""
+"""Nothing acknowledged is lost or changed."""
 
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -8,13 +8,13 @@ from sqlalchemy import event, update
 from sqlalchemy.exc import DBAPIError
 
 from retouchlab_server.models import Response
-from retouchlab_server.participants.messages import Answer
-from retouchlab_server.participants.saving import Recorder
+from retouchlab_server.participants.messages import SentResponse
+from retouchlab_server.participants.saving import ResponseWriter
 from retouchlab_server.progress import study_progress
 from tests.server.helpers import Participant, answer, refusal, stored
 
 
-def test_pain_1_no_code_until_every_step_is_stored(client):
+def test_no_code_until_every_step_is_stored(client):
     ann = Participant(client, "ann").begin()
     ann.save(ann.steps[:4] + ann.steps[5:])
     assert refusal(ann.post("finish")) == refusal(ann.post("questionnaire")) == (409, "incomplete")
@@ -23,7 +23,7 @@ def test_pain_1_no_code_until_every_step_is_stored(client):
     assert ann.post("finish").json()["exit"]["code"]
 
 
-def test_pain_2_a_later_save_overwrites_nothing(study, client):
+def test_a_later_save_overwrites_nothing(study, client):
     ann = Participant(client, "ann").complete(rating=2)
     assert ann.save(ann.steps[5:6], rating=5, toggles=9).json() == {"saved": [6], "ignored": [6]}
     assert ann.save(ann.steps, rating=2, toggles=9).json() == {"saved": list(range(1, 11))}
@@ -32,7 +32,7 @@ def test_pain_2_a_later_save_overwrites_nothing(study, client):
         db.execute(update(Response).values(rating=5))
 
 
-def test_pain_8_finishing_twice_at_once_completes_once(study, client):
+def test_finishing_twice_at_once_completes_once(study, client):
     ann = Participant(client, "ann").begin()
     ann.save(ann.steps)
     with ThreadPoolExecutor(8) as threads:
@@ -73,16 +73,16 @@ def test_every_commit_waits_for_the_disk(study):
 
 def test_a_commit_that_fails_is_not_acknowledged(study, client):
     ann = Participant(client, "ann").begin()
-    recorder, first = Recorder(study.database, study.settings.protocol), Answer(**answer(ann.steps[0]))
+    writer, first = ResponseWriter(study.database, study.settings.protocol), SentResponse(**answer(ann.steps[0]))
 
     def fail(_):
         raise OSError("No space left on device")
 
     event.listen(study.database.engine, "commit", fail, once=True)
     with pytest.raises(OSError, match="No space"):
-        recorder.save(ann.observer, [first])
+        writer.save(ann.observer, [first])
     assert not stored(study, ann)
-    recorder.save(ann.observer, [first])
+    writer.save(ann.observer, [first])
     assert list(stored(study, ann)) == [1]
 
 

@@ -17,7 +17,7 @@ from retouchlab_server import places
 from retouchlab_server.administration import release_lease
 from retouchlab_server.keys import same_secret
 from retouchlab_server.models import Barred, Pair, Participation, Place, ShownText, State, Status, Step, StudyRecord
-from retouchlab_server.participants.messages import Consenting, Refusal
+from retouchlab_server.participants.messages import ConsentRequest, Refusal
 from retouchlab_server.recruiting.admission.base import Admission, Entrant
 from retouchlab_server.schedule import schedule
 from retouchlab_server.study import Study
@@ -25,7 +25,9 @@ from retouchlab_server.texts import Texts
 
 log = logging.getLogger(__name__)
 SESSION_OF_PERSON = select(Participation).where(Participation.person_key == bindparam("key"))
-TERMS = select(StudyRecord.state, StudyRecord.launch_settings, exists().where(Barred.person_key == bindparam("key")))
+ENTRY_CONDITIONS = select(
+    StudyRecord.state, StudyRecord.launch_settings, exists().where(Barred.person_key == bindparam("key"))
+)
 CALIBRATION_PAIRS = select(Pair.id).where(places.IS_CALIBRATION)
 MOST_HOLDERS_TO_ASK_ABOUT = 10
 
@@ -52,7 +54,7 @@ class RecentStarts:
         self._counts[address] += 1
 
 
-class Reception:
+class Enroller:
     """Decides who comes in. An entrant of None is the researcher's preview, which takes no place."""
 
     def __init__(self, study: Study, texts: Texts, admission: Admission, *, preview_only: bool = False) -> None:
@@ -70,10 +72,10 @@ class Reception:
 
     def recognise(self, entrant: Entrant, browser_key: str) -> str | None:
         """The observer whose session this entrant may resume, or None for a newcomer for whom there is room."""
-        self._make_room(entrant)
+        self._free_abandoned_place(entrant)
         with self._study.database.read() as db:
             if self._session_of(db, entrant) is None:
-                self._check_welcome(db, entrant)
+                self._check_open_to(db, entrant)
                 if not places.has_vacancy(db, self._limits):
                     raise Refusal("full", entrant=entrant)
                 return None
@@ -81,20 +83,20 @@ class Reception:
             session = self._session_of(db, entrant)
             return self._resume(session, entrant, browser_key) if session else None
 
-    def enrol(self, entrant: Entrant | None, consenting: Consenting, address: str) -> str:
+    def enrol(self, entrant: Entrant | None, sent: ConsentRequest, address: str) -> str:
         """Begin a session and return its observer. Asking again returns the same one."""
-        self._check_consent_and_device(consenting)
+        self._check_consent_and_device(sent)
         if entrant:
-            self._make_room(entrant)
+            self._free_abandoned_place(entrant)
         with self._study.database.write() as db:
             if entrant is None:
-                return self._begin(db, Participation(preview=True, verified=True), None, consenting)
+                return self._begin(db, Participation(preview=True, verified=True), None, sent)
             if session := self._session_of(db, entrant):
-                return self._resume(session, entrant, consenting.key)
-            self._check_welcome(db, entrant)
+                return self._resume(session, entrant, sent.key)
+            self._check_open_to(db, entrant)
             is_limited = self._is_limited and not entrant.verified
             if is_limited:
-                self._check_pace(db, address)
+                self._check_rate_limits(db, address)
             place = places.vacate_place(db, self._limits)
             if place is None:
                 raise Refusal("full", entrant=entrant)
@@ -102,9 +104,9 @@ class Reception:
                 self._recent.add(address)
             person_key = self._study.keys.person_key(entrant.person)
             session = Participation(**dataclasses.asdict(entrant), person_key=person_key, preview=False)
-            return self._begin(db, session, place, consenting)
+            return self._begin(db, session, place, sent)
 
-    def _make_room(self, entrant: Entrant) -> None:
+    def _free_abandoned_place(self, entrant: Entrant) -> None:
         """A platform sends a replacement the moment that someone gives up there, before a sync can free the place."""
         if not (entrant.verified and entrant.attempt):
             return
@@ -130,8 +132,9 @@ class Reception:
             session.attempt, session.batch = entrant.attempt, entrant.batch
         return session.observer
 
-    def _check_welcome(self, db: Session, entrant: Entrant) -> None:
-        state, settings, is_barred = db.execute(TERMS, {"key": self._study.keys.person_key(entrant.person)}).one()
+    def _check_open_to(self, db: Session, entrant: Entrant) -> None:
+        person_key = self._study.keys.person_key(entrant.person)
+        state, settings, is_barred = db.execute(ENTRY_CONDITIONS, {"key": person_key}).one()
         is_outdated = settings["protocol"] != self._protocol
         if is_outdated:
             log.warning("Another server has started with a changed protocol. This one admits nobody until restarted.")
@@ -140,15 +143,15 @@ class Reception:
         if is_barred:
             raise Refusal("took_part", entrant=entrant)
 
-    def _check_consent_and_device(self, consenting: Consenting) -> None:
-        if consenting.consent != self._texts.consent.sha256:
+    def _check_consent_and_device(self, sent: ConsentRequest) -> None:
+        if sent.consent != self._texts.consent.sha256:
             raise Refusal("consent_changed")
-        window, device = consenting.window, self._study.settings.device
+        window, device = sent.window, self._study.settings.device
         is_small = window.width < device.min_width or window.height < device.min_height
         if is_small or (window.touch_only and not device.allow_touch_only):
             raise Refusal("wrong_device")
 
-    def _check_pace(self, db: Session, address: str) -> None:
+    def _check_rate_limits(self, db: Session, address: str) -> None:
         if self._recent.count(address) >= self._limits.per_address_per_hour:
             log.warning(
                 "Someone was turned away by enrolment.per_address_per_hour. Raise it for a classroom; behind a "
@@ -165,17 +168,17 @@ class Reception:
             log.warning("Someone was turned away by enrolment.max_in_progress.")
             raise Refusal("busy")
 
-    def _begin(self, db: Session, session: Participation, place: Place | None, consenting: Consenting) -> str:
+    def _begin(self, db: Session, session: Participation, place: Place | None, sent: ConsentRequest) -> str:
         protocol = self._study.settings.protocol
         calibration = db.scalars(CALIBRATION_PAIRS).all()
         pairs = places.pairs_to_rate(db, place, protocol.distinct_pairs, self._rng)
         steps = schedule(protocol, calibration, pairs, self._rng)
         session.observer = f"obs-{secrets.token_hex(6)}"
-        session.browser_key = _digest(consenting.key)
+        session.browser_key = _digest(sent.key)
         session.place_id = session.held_place_id = place.id if place else None
         session.n_calibration, session.n_steps = len(calibration), len(steps)
         session.consent, session.instructions = self._texts.consent.sha256, self._texts.instructions.sha256
-        session.window_width, session.window_height = consenting.window.width, consenting.window.height
+        session.window_width, session.window_height = sent.window.width, sent.window.height
         session.started_at = session.last_seen_at = time.time()
         db.add(session)
         db.flush()

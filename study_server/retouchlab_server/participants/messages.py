@@ -51,7 +51,7 @@ class _Message(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class Entering(_Message):
+class EnterRequest(_Message):
     """The parameters of the link that was followed, and a random key that this browser keeps."""
 
     link: dict[ShortText, ShortText] = Field(max_length=40)
@@ -66,7 +66,7 @@ class Window(_Message):
     touch_only: bool = False
 
 
-class Consenting(_Message):
+class ConsentRequest(_Message):
     """An adult's consent to the text with this hash."""
 
     ticket: ShortText
@@ -76,14 +76,14 @@ class Consenting(_Message):
     window: Window
 
 
-class Declining(_Message):
+class DeclineRequest(_Message):
     """Leaving before consent, of which nothing is stored."""
 
     ticket: ShortText
     reason: Literal["no_consent", "wrong_device"]
 
 
-class Answer(_Message):
+class SentResponse(_Message):
     """One step's record. Times run from the first paint of the photo, on the browser's monotonic clock."""
 
     position: int = Field(ge=1, le=10_000)
@@ -103,20 +103,20 @@ class Answer(_Message):
         return self
 
 
-class Saving(_Message):
-    """Some answers, in any order."""
+class SaveRequest(_Message):
+    """Some responses, in any order."""
 
-    responses: list[Answer] = Field(min_length=1, max_length=200)
+    responses: list[SentResponse] = Field(min_length=1, max_length=200)
 
 
-class Answering(_Message):
+class QuestionnaireRequest(_Message):
     """The questionnaire."""
 
     answers: dict[ShortText, ShortText] = Field(default_factory=dict, max_length=30)
     comment: str = Field("", max_length=MAX_COMMENT, pattern=NO_NUL)
 
 
-class Quitting(_Message):
+class QuitRequest(_Message):
     """Leaving early. `withdraw` also deletes everything that was answered."""
 
     withdraw: bool

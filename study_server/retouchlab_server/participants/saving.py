@@ -1,4 +1,4 @@
-"""Storing answers. Requests that arrive together share one commit, and each returns only once that is on the disk."""
+"""Storing responses. Requests that arrive together share one commit, and each returns only once that is on the disk."""
 
 import threading
 import time
@@ -10,11 +10,11 @@ from typing import Any
 from sqlalchemy import Connection, Row, bindparam, select, update
 
 from retouchlab_server.models import Participation, Response, Status
-from retouchlab_server.participants.messages import Answer, Refusal
+from retouchlab_server.participants.messages import Refusal, SentResponse
 from retouchlab_server.settings import Protocol
 from retouchlab_server.storage.database import LOCK_SECONDS, Database
 
-# On PostgreSQL this also locks the sessions, so that a withdrawal cannot slip in before the answers do.
+# On PostgreSQL this also locks the sessions, so that a withdrawal cannot slip in before the responses do.
 RENEW_LEASES = (
     update(Participation)
     .where(Participation.observer.in_(bindparam("observers", expanding=True)))
@@ -32,25 +32,25 @@ RATINGS = select(Response.position, Response.rating).where(Response.session_id =
 
 
 @dataclass
-class _Request:
+class _PendingSave:
     observer: str
-    answers: list[Answer]
+    responses: list[SentResponse]
     outcome: SimpleQueue[Exception | list[int]] = field(default_factory=SimpleQueue)
 
 
-class Recorder:
-    """Appends answers. The first answer to a step stands, so a retry or a second tab changes nothing."""
+class ResponseWriter:
+    """Appends responses. The first response to a step stands, so a retry or a second tab changes nothing."""
 
     def __init__(self, database: Database, protocol: Protocol) -> None:
         self._database = database
         self._scale = protocol.scale
         self._append = database.insert_unless_present(Response).execution_options(preserve_rowcount=True)
-        self._waiting: SimpleQueue[_Request] = SimpleQueue()
-        threading.Thread(target=self._commit_forever, name="recorder", daemon=True).start()
+        self._waiting: SimpleQueue[_PendingSave] = SimpleQueue()
+        threading.Thread(target=self._commit_forever, name="response writer", daemon=True).start()
 
-    def save(self, observer: str, answers: list[Answer]) -> list[int]:
-        """Return once the answers are durable, with the positions where a different rating already stood."""
-        request = _Request(observer, answers)
+    def save(self, observer: str, responses: list[SentResponse]) -> list[int]:
+        """Return once the responses are durable, with the positions where a different rating already stood."""
+        request = _PendingSave(observer, responses)
         self._waiting.put(request)
         try:
             outcome = request.outcome.get(timeout=2 * LOCK_SECONDS)
@@ -75,45 +75,45 @@ class Recorder:
             for request, outcome in zip(batch, outcomes, strict=True):
                 request.outcome.put(outcome)
 
-    def _append_batch(self, connection: Connection, batch: list[_Request]) -> list[Refusal | list[int]]:
+    def _append_batch(self, connection: Connection, batch: list[_PendingSave]) -> list[Refusal | list[int]]:
         now = time.time()
         renewed = connection.execute(RENEW_LEASES, {"observers": [request.observer for request in batch], "now": now})
         sessions = {session.observer: session for session in renewed}
-        refusals = [self._check(sessions.get(request.observer), request.answers) for request in batch]
+        refusals = [self._check(sessions.get(request.observer), request.responses) for request in batch]
         rows: list[dict[str, Any]] = [
             {
-                **vars(answer),
+                **vars(response),
                 "session_id": sessions[request.observer].id,
-                "toggles": len(answer.toggle_ms),
+                "toggles": len(response.toggle_ms),
                 "received_at": now,
             }
             for request, refusal in zip(batch, refusals, strict=True)
             if refusal is None
-            for answer in request.answers
+            for response in request.responses
         ]
         if not rows or connection.execute(self._append, rows).rowcount == len(rows):
             return [refusal or [] for refusal in refusals]
         return [
-            refusal or _ignored(connection, sessions[request.observer].id, request.answers)
+            refusal or _ignored(connection, sessions[request.observer].id, request.responses)
             for request, refusal in zip(batch, refusals, strict=True)
         ]
 
-    def _check(self, session: Row | None, answers: list[Answer]) -> Refusal | None:
+    def _check(self, session: Row | None, responses: list[SentResponse]) -> Refusal | None:
         if session is None:
             return Refusal("no_session")
         if session.status == Status.WITHDRAWN:
             return Refusal("ended")
-        for answer in answers:
-            if answer.position > session.n_steps:
-                return Refusal("invalid", f"This session has no position {answer.position}.")
-            if answer.position <= session.n_calibration:
-                if answer.rating is not None:
-                    return Refusal("invalid", f"Position {answer.position} is calibration, and takes no rating.")
-            elif answer.rating not in self._scale:
-                return Refusal("invalid", f"Position {answer.position} needs a rating, one of {list(self._scale)}.")
+        for response in responses:
+            if response.position > session.n_steps:
+                return Refusal("invalid", f"This session has no position {response.position}.")
+            if response.position <= session.n_calibration:
+                if response.rating is not None:
+                    return Refusal("invalid", f"Position {response.position} is calibration, and takes no rating.")
+            elif response.rating not in self._scale:
+                return Refusal("invalid", f"Position {response.position} needs a rating, one of {list(self._scale)}.")
         return None
 
 
-def _ignored(connection: Connection, session_id: int, answers: list[Answer]) -> list[int]:
+def _ignored(connection: Connection, session_id: int, responses: list[SentResponse]) -> list[int]:
     stored = dict(connection.execute(RATINGS, {"id": session_id}).all())
-    return [answer.position for answer in answers if stored[answer.position] != answer.rating]
+    return [response.position for response in responses if stored[response.position] != response.rating]

@@ -9,9 +9,9 @@ from itsdangerous import BadData, URLSafeTimedSerializer
 from retouchlab_server.keys import same_secret
 from retouchlab_server.models import Participation, Status
 from retouchlab_server.participants import messages, sessions
-from retouchlab_server.participants.enrolment import Reception
+from retouchlab_server.participants.enrolment import Enroller
 from retouchlab_server.participants.messages import Refusal
-from retouchlab_server.participants.saving import Recorder
+from retouchlab_server.participants.saving import ResponseWriter
 from retouchlab_server.recruiting.accounting.returns import note_early_return
 from retouchlab_server.recruiting.admission.base import PREVIEWER, Admission, Entrant, EntryRefused, Exit, Outcome
 from retouchlab_server.study import Study
@@ -27,8 +27,8 @@ class ParticipantApi:
 
     def __init__(self, study: Study, texts: Texts, admission: Admission, *, preview_only: bool) -> None:
         self._study, self._texts, self._admission = study, texts, admission
-        self._reception = Reception(study, texts, admission, preview_only=preview_only)
-        self._recorder = Recorder(study.database, study.settings.protocol)
+        self._enroller = Enroller(study, texts, admission, preview_only=preview_only)
+        self._writer = ResponseWriter(study.database, study.settings.protocol)
         self._tickets = URLSafeTimedSerializer(study.keys.derive("ticket"))
 
     def register(self, app: Flask) -> None:
@@ -43,10 +43,10 @@ class ParticipantApi:
 
     def enter(self) -> Reply:
         """Turn a link into a ticket, or into the token of a session to resume. This stores nothing new."""
-        entering = read_message(messages.Entering)
-        link = entering.link
+        sent = read_message(messages.EnterRequest)
+        link = sent.link
         if "ticket" in link:
-            entrant = self._redeem(link["ticket"])
+            entrant = self._read_ticket(link["ticket"])
         elif "preview" in link:
             if not same_secret(link["preview"], self._study.keys.preview):
                 raise Refusal("bad_link")
@@ -55,44 +55,44 @@ class ParticipantApi:
             return {"browsing": True}
         elif entrant is PREVIEWER:
             entrant = None
-        if entrant and (observer := self._reception.recognise(entrant, entering.key)):
+        if entrant and (observer := self._enroller.recognise(entrant, sent.key)):
             return {"token": self._study.keys.token(observer)}
         ticket = link.get("ticket") or self._tickets.dumps(entrant and dataclasses.asdict(entrant))
         return {"ticket": ticket, "consent": self._texts.consent.sha256, "preview": entrant is None}
 
     def decline(self) -> Reply:
-        declining = read_message(messages.Declining)
-        return {"exit": self._exit(declining.reason, self._redeem(declining.ticket))}
+        sent = read_message(messages.DeclineRequest)
+        return {"exit": self._exit(sent.reason, self._read_ticket(sent.ticket))}
 
     def consent(self) -> Reply:
-        consenting = read_message(messages.Consenting)
-        observer = self._reception.enrol(self._redeem(consenting.ticket), consenting, client_network())
-        return {"token": self._study.keys.token(observer), **self._describe(observer)}
+        sent = read_message(messages.ConsentRequest)
+        observer = self._enroller.enrol(self._read_ticket(sent.ticket), sent, client_network())
+        return {"token": self._study.keys.token(observer), **self._session_reply(observer)}
 
     def session(self) -> Reply:
-        return self._describe(self._observer())
+        return self._session_reply(self._observer())
 
     def responses(self) -> Reply:
-        observer, answers = self._observer(), read_message(messages.Saving).responses
-        ignored = self._recorder.save(observer, answers)
-        return {"saved": [answer.position for answer in answers]} | ({"ignored": ignored} if ignored else {})
+        observer, responses = self._observer(), read_message(messages.SaveRequest).responses
+        ignored = self._writer.save(observer, responses)
+        return {"saved": [sent.position for sent in responses]} | ({"ignored": ignored} if ignored else {})
 
     def finish(self) -> Reply:
         observer = self._observer()
         note_early_return(self._study, self._admission, observer)
-        return self._standing(sessions.finish(self._study, observer))
+        return self._status_reply(sessions.finish(self._study, observer))
 
     def questionnaire(self) -> Reply:
-        observer, sent = self._observer(), read_message(messages.Answering)
+        observer, sent = self._observer(), read_message(messages.QuestionnaireRequest)
         session = sessions.answer_questionnaire(self._study, observer, sent)
         ignored = sessions.not_stored(session, sent)
-        return self._standing(session) | ({"ignored": ignored} if ignored else {})
+        return self._status_reply(session) | ({"ignored": ignored} if ignored else {})
 
     def quit(self) -> Reply:
-        observer, withdraw = self._observer(), read_message(messages.Quitting).withdraw
-        return self._standing(sessions.quit_session(self._study, observer, withdraw=withdraw))
+        observer, withdraw = self._observer(), read_message(messages.QuitRequest).withdraw
+        return self._status_reply(sessions.quit_session(self._study, observer, withdraw=withdraw))
 
-    def _redeem(self, ticket: str) -> Entrant | None:
+    def _read_ticket(self, ticket: str) -> Entrant | None:
         try:
             fields = self._tickets.loads(ticket, max_age=TICKET_SECONDS)
         except BadData as error:
@@ -105,15 +105,15 @@ class ParticipantApi:
             raise Refusal("no_session")
         return observer
 
-    def _describe(self, observer: str) -> Reply:
+    def _session_reply(self, observer: str) -> Reply:
         protocol = self._study.settings.protocol
         with self._study.database.read() as db:
             session = sessions.load_session(db, observer)
             steps = sessions.describe_steps(db, session, labelled=protocol.label_images)
             saved = sessions.saved_positions(db, session)
-        return {**self._standing(session), "scale": list(protocol.scale), "steps": steps, "saved": saved}
+        return {**self._status_reply(session), "scale": list(protocol.scale), "steps": steps, "saved": saved}
 
-    def _standing(self, session: Participation) -> Reply:
+    def _status_reply(self, session: Participation) -> Reply:
         """The only source of a completion code. Someone who finished and then withdrew has still earned it."""
         entrant = Entrant(session.person, session.attempt, session.batch) if session.person else None
         outcome: Outcome = "completed" if session.completed_at else "unavailable"
@@ -129,8 +129,8 @@ class ParticipantApi:
         return dataclasses.asdict(self._admission.exit(outcome, entrant) if entrant else Exit())
 
     def _refuse(self, refusal: Refusal) -> tuple[Reply, int]:
-        way_out = self._exit("unavailable", refusal.entrant)
-        return {"error": refusal.reason, "message": refusal.message, "exit": way_out}, refusal.status
+        offered_exit = self._exit("unavailable", refusal.entrant)
+        return {"error": refusal.reason, "message": refusal.message, "exit": offered_exit}, refusal.status
 
 
 def _refuse_link(refusal: EntryRefused) -> tuple[Reply, int]:

@@ -31,14 +31,14 @@ class Dashboard:
     def __init__(self, study: Study, login: Login, *, preview_only: bool) -> None:
         self._study, self._login, self._preview_only = study, login, preview_only
         # One thread does all of it, so that each run reuses the memory of the last.
-        self._analyst = ThreadPoolExecutor(max_workers=1)
+        self._analysis_thread = ThreadPoolExecutor(max_workers=1)
         self._platform_thread = ThreadPoolExecutor(max_workers=1)
-        self._assessed: tuple[object, Quality | None] | None = None
+        self._cached_quality: tuple[object, Quality | None] | None = None
 
     def blueprint(self) -> Blueprint:
         # Every address is one level deep, so that the same relative links work on every page.
         pages = Blueprint("dashboard", __name__, url_prefix="/dashboard")
-        pages.before_request(self._guard)
+        pages.before_request(self._require_login)
         pages.add_app_template_filter(_clock_time, "clock_time")
         pages.get("")(self.without_slash)
         pages.get("/")(self.overview)
@@ -119,7 +119,7 @@ class Dashboard:
                 f"please check that it is {state} there too."
             ]
 
-    def _guard(self) -> Response | None:
+    def _require_login(self) -> Response | None:
         if request.endpoint in ("dashboard.login", "dashboard.without_slash"):
             return None
         if not self._login.is_logged_in():
@@ -135,7 +135,7 @@ class Dashboard:
             events = db.scalars(select(Event).order_by(Event.id.desc())).all()
         return {
             "progress": progress,
-            "quality": self._analyst.submit(self._quality, progress).result(),
+            "quality": self._analysis_thread.submit(self._quality, progress).result(),
             "events": events,
         }
 
@@ -143,9 +143,9 @@ class Dashboard:
         """Worked out again only when the data have changed."""
         completed = [session.observer for session in progress.sessions if session.outcome == "completed"]
         data = (completed, list(progress.coverage))
-        if self._assessed is None or self._assessed[0] != data:
-            self._assessed = (data, current_quality(self._study, progress))
-        return self._assessed[1]
+        if self._cached_quality is None or self._cached_quality[0] != data:
+            self._cached_quality = (data, current_quality(self._study, progress))
+        return self._cached_quality[1]
 
 
 def _redirect(relative: str) -> Response:
