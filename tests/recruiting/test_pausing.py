@@ -1,5 +1,7 @@
 """Pausing, resuming and stopping reach the platform."""
 
+from retouchlab_server.administration import set_state
+
 
 def test_pause_resume_and_stop_reach_the_platform(any_lab):
     lab = any_lab().publish()
@@ -31,3 +33,10 @@ def test_pausing_pauses_the_platform_or_says_that_it_could_not(prolific_lab, mon
     result = lab.recruit("resume")
     assert (result.exit_code, lab.study.state()) == (2, "open")
     assert "NOT told" in result.stderr
+
+
+def test_a_pause_that_arrives_after_the_study_was_resumed_is_undone(prolific_lab):
+    lab = prolific_lab().publish()
+    lab.platform.fail("move_study", lambda: set_state(lab.study, "open"), after=True)
+    lab.recruit("pause")
+    assert (lab.study.state(), lab.platform.study["status"]) == ("open", "ACTIVE")
