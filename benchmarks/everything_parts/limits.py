@@ -15,7 +15,7 @@ from PIL import Image
 from server_parts.studies import make_study, scratch
 
 from retouchlab_analysis.reliability.variance import MAX_LEVELS
-from retouchlab_inputs import decoding, formats
+from retouchlab_inputs import decoding, sheets
 from retouchlab_metric.patterns.checks import MAX_SAMPLES
 from retouchlab_metric.regression.training import MOST_PAIRS
 from retouchlab_server.design import MAX_PLACES
@@ -50,13 +50,13 @@ def _too_much():
         np.save("large.npy", np.zeros([round(most ** (1 / axes)) + 1] * axes, np.uint8))
         yield f"samples of a {axes}D array", "patterns large.npy"
 
-    _blank_file("heavy.csv", formats.MAX_BYTES + 1)
+    _blank_file("heavy.csv", sheets.MAX_BYTES + 1)
     yield "bytes of a table", "analyze heavy.csv"
-    Path("cells.csv").write_text(("1," * 99 + "1\n") * (formats.MAX_CELLS // 100 + 1))
+    Path("cells.csv").write_text(("1," * 99 + "1\n") * (sheets.MAX_CELLS // 100 + 1))
     yield "cells of a text table", "analyze cells.csv"
-    Path("lines.csv").write_text("1\n" * (formats.MAX_CELLS + 1))
+    Path("lines.csv").write_text("1\n" * (sheets.MAX_CELLS + 1))
     yield "lines of a text table", "analyze lines.csv"
-    pd.DataFrame(np.zeros((formats.MAX_CELLS // 10 + 1, 10), np.int8)).rename(columns=str).to_parquet("cells.parquet")
+    pd.DataFrame(np.zeros((sheets.MAX_CELLS // 10 + 1, 10), np.int8)).rename(columns=str).to_parquet("cells.parquet")
     yield "cells of a Parquet file", "analyze cells.parquet"
     text = pd.Categorical.from_codes(np.zeros(20_000, int), ["x" * 10**6])
     pd.DataFrame({"observer": text, "item": 1, "rating": 1}).to_parquet("text.parquet", store_schema=False)
@@ -96,7 +96,7 @@ def _just_enough():
     yield "crossed REML of 10,000 items and observers", "analyze ratings.csv --json"
     inputs.write_ratings(2000, 20_000, 50)
     yield "the ordinal model of 20,000 observers", "analyze ratings.csv --json"
-    inputs.write_ratings(2000, formats.MAX_CELLS // 5 // 500 - 1, 500)
+    inputs.write_ratings(2000, sheets.MAX_CELLS // 5 // 500 - 1, 500)
     pd.read_csv("ratings.csv").assign(site=1, lab=2).to_csv("ratings.csv", index=False)
     yield "a long table at the limit of cells", "analyze ratings.csv --json"
 

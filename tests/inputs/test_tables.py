@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from retouchlab_inputs import InputError, formats
+from retouchlab_inputs import InputError, sheets
 from retouchlab_inputs.spreadsheets import write_csv
 from retouchlab_inputs.tables import read_table
 
@@ -160,14 +160,14 @@ def test_a_bad_table_is_refused_by_name_and_cause(tmp_path, content, name, cause
 
 
 def test_a_table_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(formats, "MAX_CELLS", 8)
+    monkeypatch.setattr(sheets, "MAX_CELLS", 8)
     with pytest.raises(InputError, match="the limit is 8 cells"):
         read(tmp_path, CLEAN)
 
 
 @pytest.mark.parametrize("name", ["small.xlsx", "small.parquet"])
 def test_a_table_that_is_small_only_on_disk_is_refused(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(formats, "MAX_UNPACKED_BYTES", 100_000)
+    monkeypatch.setattr(sheets, "MAX_UNPACKED_BYTES", 100_000)
     frame = pd.DataFrame({"item": ["x" * 1000] * 200, "rating": 1})
     (frame.to_excel if name.endswith("xlsx") else frame.to_parquet)(tmp_path / name)
     assert (tmp_path / name).stat().st_size < 20_000

@@ -11,8 +11,8 @@ from retouchlab_analysis.reading.options import Layout, Ratings, ReadOptions
 from retouchlab_analysis.reading.summaries import summary_columns, summary_rows
 from retouchlab_analysis.reading.values import Answers, labels_needed, read_answers
 from retouchlab_inputs.errors import InputError, counted, listed
-from retouchlab_inputs.formats import MAX_BYTES
 from retouchlab_inputs.numbers import parse_numbers
+from retouchlab_inputs.sheets import MAX_BYTES
 from retouchlab_inputs.tables import Table, name_key
 from retouchlab_inputs.text import read_text
 

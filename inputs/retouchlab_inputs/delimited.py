@@ -1,0 +1,133 @@
+"""Text with a row to a line, and commas or the like between cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from retouchlab_inputs.errors import InputError
+from retouchlab_inputs.sheets import TEXT, Sheet, check_size, columns_of, tidy, whole
+
+SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}  # Commas are the likeliest to be mere text.
+
+
+def read_delimited(path: Path, text: str) -> Sheet:
+    """Every line, whatever its number of cells."""
+    if declared := re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE):  # Excel's own hint.
+        candidates, text = [declared[1]], text[declared.end() - 1 :]
+    else:
+        candidates = [*SEPARATORS] if path.suffix.lower() == ".csv" else [*SEPARATORS, " "]
+    sample = "\n".join(text[:500_000].split("\n", 100)[:100])
+    widths = {candidate: _widths(sample, candidate) for candidate in candidates}
+    separator = max(candidates, key=lambda candidate: _fit(widths[candidate], candidate))
+    data = text.encode()
+    letters = np.frombuffer(data, np.uint8)
+    line_count = np.count_nonzero(letters == ord("\n")) + (not text.endswith("\n"))
+    check_size(path, line_count, np.count_nonzero(letters == ord(separator)) // line_count + 1)
+    if separator in SEPARATORS and widths[separator] and _is_well_quoted(data, separator):
+        columns, lengths = _quickly(path, data, separator, widths[separator].most_common(1)[0][0])
+        lines, columns = _first_lines(columns, line_count), [tidy(column) for column in columns]
+    else:
+        columns, lengths, lines = _strictly(path, text, separator)
+    description = f"{SEPARATORS.get(separator, 'space')}-separated text"
+    sheet = Sheet(columns, lines, description, separator=separator, lengths=lengths).without_empty_rows()
+    if len(sheet) > 1 and not text.endswith("\n"):
+        _check_last_line(path, sheet, lengths[np.searchsorted(lines, sheet.lines[-20:])])
+    return sheet
+
+
+def _split(text: str, separator: str) -> Any:
+    # Strict, or an unclosed quotation mark would swallow the rows after it. Spaces after a closing one are harmless.
+    text = re.sub(rf'"(?<!"") +(?={re.escape(separator)}|$)', '"', text, flags=re.MULTILINE)
+    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+
+
+def _widths(sample: str, separator: str) -> Counter[int]:
+    """How many cells the separator finds in each row. The wrong one leaves quotation marks behind."""
+    widths: Counter[int] = Counter()
+    with suppress(csv.Error):
+        rows = islice(_split(sample, separator), 100 if separator in sample else 0)
+        widths.update(len(cells) for cells in rows if len(cells) > 1 and '"' not in "".join(cells))
+    return widths
+
+
+def _fit(widths: Counter[int], separator: str) -> float:
+    """How many of the first rows the separator splits, plus how many it splits alike."""
+    fit = widths.total() + max(widths.values(), default=0)
+    return fit / 4 if separator == " " else fit  # Spaces split any prose.
+
+
+def _is_well_quoted(data: bytes, separator: str) -> bool:
+    """Whether quotation marks only ever enclose whole cells. Arrow's reader takes that on trust."""
+    cell = rf'(?:"(?:[^"]|"")*"|[^"{separator}\n]*)'
+    pattern = rf"^{cell}(?:[{separator}\n]{cell})*$"
+    return b'"' not in data or pc.match_substring_regex(pa.scalar(data, pa.large_binary()), pattern).as_py()
+
+
+def _quickly(path: Path, data: bytes, separator: str, width: int) -> tuple[list[pa.Array], np.ndarray]:
+    """The columns, and each row's number of cells. Arrow reads the rows of the usual width, and hands us the rest."""
+    odd: dict[int, str] = {}
+
+    def set_aside(row: Any) -> str:
+        odd[row.number - 1] = row.text
+        return "skip"
+
+    names = [str(place) for place in range(width)]
+    table = arrow_csv.read_csv(
+        pa.py_buffer(data),
+        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+        arrow_csv.ParseOptions(
+            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+        ),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT), check_utf8=False),
+    )
+    lengths = np.full(len(table) + len(odd), width)
+    if odd:
+        others, lengths[list(odd)], _ = _strictly(path, "\n".join(odd.values()), separator)
+        check_size(path, len(lengths), len(others))
+        places = np.concatenate([np.delete(np.arange(len(lengths)), list(odd)), list(odd)])
+        rest = pa.table({str(place): column for place, column in enumerate(others)})
+        table = pa.concat_tables([table, rest], promote_options="default")
+        table = table if min(odd) >= len(lengths) - len(odd) else table.take(np.argsort(places))
+    return [whole(column).fill_null("") for column in table.columns], lengths
+
+
+def _strictly(path: Path, text: str, separator: str) -> tuple[list[pa.Array], np.ndarray, np.ndarray]:
+    """The columns, and each row's number of cells and first line."""
+    reader, rows, lines = _split(text, separator), [], [1]
+    try:
+        for cells in reader:
+            rows.append(cells)
+            lines.append(reader.line_num + 1)
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, line {lines[-1]}: a quoted cell is not closed properly ({error}). "
+            "Mend its quotation marks, or copy the file again if it was cut short."
+        ) from error
+    return columns_of(path, rows), np.array([len(cells) for cells in rows]), np.array(lines[:-1])
+
+
+def _first_lines(columns: list[pa.Array], line_count: int) -> np.ndarray:
+    lines = np.arange(1, len(columns[0]) + 1)
+    if len(lines) < line_count:
+        lines[1:] += np.cumsum(sum(pc.count_substring(column, "\n").to_numpy() for column in columns))[:-1]
+    return lines
+
+
+def _check_last_line(path: Path, sheet: Sheet, lengths: np.ndarray) -> None:
+    """A last row that lacks both its line end and some cells is what an interrupted copy leaves."""
+    first_cell = sheet.columns[0][-1].as_py()
+    if lengths[-1] < lengths[:-1].min() and not first_cell.startswith(("#", "END OF FILE")):
+        raise InputError(
+            f"{path} ends in the middle of line {sheet.lines[-1]}, so it seems to be cut short. "
+            "Copy the file again, or complete or delete that line."
+        )

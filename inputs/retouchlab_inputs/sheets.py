@@ -1,0 +1,139 @@
+"""What every format is read into: columns of text, with the line of each row."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from retouchlab_inputs.errors import InputError, counted
+from retouchlab_inputs.spreadsheets import unguard
+
+MAX_BYTES = 300_000_000
+MAX_CELLS = 50_000_000
+MAX_UNPACKED_BYTES = 1_000_000_000
+TEXT = pa.large_string()
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`names` are those of the columns, in a format that keeps them apart from the rows, and `labels` explain them.
+
+    `lengths` counts each row's cells, in a format whose rows may differ in that.
+    """
+
+    columns: list[pa.Array]
+    lines: np.ndarray
+    description: str
+    name: str = ""
+    separator: str = ""
+    names: list[str] | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)
+    lengths: np.ndarray | None = None
+    assumed_encoding: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def rows(self, places: slice | np.ndarray) -> list[list[str]]:
+        """A few rows, as lists of cells."""
+        columns = self.only(places).columns
+        return pa.concat_arrays(columns).to_numpy(zero_copy_only=False).reshape(len(columns), -1).T.tolist()
+
+    def only(self, places: slice | np.ndarray) -> Self:
+        """The sheet with just these rows. Rows that follow each other are not copied."""
+        if isinstance(places, np.ndarray) and len(places) and places[-1] - places[0] == len(places) - 1:
+            places = slice(places[0], places[-1] + 1)
+        columns = [column[places] if isinstance(places, slice) else column.take(places) for column in self.columns]
+        lengths = None if self.lengths is None else self.lengths[places]
+        return replace(self, columns=columns, lines=self.lines[places], lengths=lengths)
+
+    def without_empty_rows(self) -> Self:
+        filled = np.zeros(len(self), bool)
+        for column in self.columns:
+            filled |= pc.binary_length(column).to_numpy() > 0
+            if filled.all():
+                return self
+        return self.only(np.flatnonzero(filled))
+
+
+def check_size(path: Path, rows: int, columns: int) -> None:
+    """Refuse a table that would not fit in an ordinary computer's memory."""
+    if rows * columns > MAX_CELLS:
+        raise InputError(
+            f"{path} has {counted(rows, 'row')} and {counted(columns, 'column')}; the limit is {MAX_CELLS:,} cells. "
+            "Remove the columns that are not needed, or save a sparse table with one row per rating."
+        )
+
+
+def check_unpacked(path: Path, size: int) -> None:
+    """Refuse a compressed table that is small only on disk."""
+    if size > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"{path} unpacks to more than {MAX_UNPACKED_BYTES / 1e6:,.0f} MB, which is the limit. "
+            "Remove the columns and sheets that are not needed."
+        )
+
+
+def columns_of(path: Path, rows: Sequence[Sequence[object]]) -> list[pa.Array]:
+    """Rows of any lengths, as columns of text."""
+    check_size(path, len(rows), max(map(len, rows), default=0))
+    return [as_text(column) for column in zip_longest(*rows)]
+
+
+def as_text(values: Sequence[object]) -> pa.Array:
+    """Python's values as tidy text, which is empty for None."""
+    try:
+        return tidy(pa.array(values, TEXT))
+    except (pa.ArrowException, UnicodeError):
+        return tidy(pa.array([_cell_text(value) for value in values], TEXT))
+
+
+def typed_as_text(path: Path, column: pa.Array) -> pa.Array:
+    """A column of any type as tidy text. Each different value is converted once."""
+    if pa.types.is_nested(column.type) or pa.types.is_null(column.type):
+        return as_text(column.to_pylist())
+    coded = column if pa.types.is_dictionary(column.type) else column.dictionary_encode()
+    values = coded.dictionary
+    if pa.types.is_floating(values.type) and not pc.any(pc.greater(pc.abs(values), 1e9)).as_py():
+        text = pc.if_else(pc.is_nan(values), "", values.cast(pa.string())).cast(TEXT)
+    elif pa.types.is_integer(values.type) or values.type in (pa.string(), TEXT):
+        text = tidy(values.cast(TEXT))
+    else:
+        text = as_text(values.to_pylist())
+    lengths = pc.binary_length(text)
+    if len(column) * (pc.max(lengths).as_py() or 0) > MAX_UNPACKED_BYTES:
+        check_unpacked(path, pc.sum(lengths.take(coded.indices)).as_py())
+    return text.take(coded.indices).fill_null("")
+
+
+def tidy(column: pa.Array) -> pa.Array:
+    """Text without spaces around it, with accents in one form, and without our own guard against formulas."""
+    column = pc.utf8_trim_whitespace(column.fill_null(""))
+    letters = np.frombuffer(column.buffers()[2] or b"", np.uint8)
+    if letters.max(initial=0) > 127:
+        column = pc.utf8_normalize(column, "NFC")
+    if (letters == ord("'")).any() and pc.any(pc.starts_with(column, "'")).as_py():
+        column = pa.array([unguard(cell) for cell in column.to_pylist()], TEXT)
+    return column
+
+
+def whole(column: pa.ChunkedArray) -> pa.Array:
+    """A column in one piece, copied only if need be."""
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
+def any_cell_matches(columns: Iterable[pa.Array], pattern: str) -> bool:
+    return any(pc.any(pc.match_substring_regex(column, f"^(?:{pattern})$")).as_py() for column in columns)
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() else "" if value != value else str(value)
+    text = json.dumps(value, default=str) if isinstance(value, list | dict) else "" if value is None else str(value)
+    return text if text.isascii() else text.encode(errors="replace").decode()  # JSON can hold half a character.
