@@ -53,7 +53,7 @@ class Outcome:
 @pytest.fixture(scope="session")
 def run():
     """Run a command in this process. An exception that would show as a traceback fails the test."""
-    from retouchlab.app import app
+    from retouchlab.commands.app import app
 
     def run(*arguments):
         result = typer.testing.CliRunner().invoke(

@@ -13,9 +13,9 @@ from everything_parts.sizes import compare_sizes
 from harness import RETOUCHLAB, Targets, Usage, resident_mb, run_measured
 from server_parts.studies import free_port, make_study, serving
 
-from retouchlab_server.serving import LOOPBACK, local_address, wait_until_served
-from tests.recruiting.labs import ProlificLab, make_template
-from tests.recruiting.stand_ins.prolific import TOKEN, ProlificStandIn
+from retouchlab_server.web.serving import LOOPBACK, local_address, wait_until_served
+from tests.server.recruiting.labs import ProlificLab, make_template
+from tests.server.recruiting.stand_ins.prolific import TOKEN, ProlificStandIn
 
 
 def on_photos(targets: Targets) -> None:

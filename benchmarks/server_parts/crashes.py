@@ -16,9 +16,9 @@ from pathlib import Path
 
 from sqlalchemy import text
 
-from retouchlab_server.launch import prepare
-from retouchlab_server.models import Participation, Response
-from retouchlab_server.summaries import presentations
+from retouchlab_server.storage.models import Participation, Response
+from retouchlab_server.study.launch import prepare
+from retouchlab_server.study.summaries import presentations
 from server_parts import load
 from server_parts.studies import free_port, listening, make_study, scratch, serving
 
@@ -73,7 +73,7 @@ def kills(targets):
         prepare(study)
         study.database.close()  # So that each new server has to recover the write-ahead log itself.
         # The server that `retouchlab serve` runs, without repeating its checks of the study 50 times.
-        command = [sys.executable, "-m", "retouchlab_server.serving", study.folder, str(port), "1"]
+        command = [sys.executable, "-m", "retouchlab_server.web.serving", study.folder, str(port), "1"]
 
         def kill_repeatedly():
             for _ in range(KILLS):

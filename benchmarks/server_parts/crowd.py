@@ -7,7 +7,7 @@ import random
 import time
 from contextlib import closing
 
-from retouchlab_server.serving import allow_many_connections
+from retouchlab_server.web.serving import allow_many_connections
 from server_parts import load
 from server_parts.studies import free_port, make_study, scratch, serving
 

@@ -11,8 +11,8 @@ import httpx
 from harness import RETOUCHLAB, resident_mb, run_measured
 from sqlalchemy import insert, select
 
-from retouchlab_server.models import Participation, Place, Response, ShownText, Step
-from retouchlab_server.schedule import schedule
+from retouchlab_server.allocation.schedule import schedule
+from retouchlab_server.storage.models import Participation, Place, Response, ShownText, Step
 from server_parts import load
 from server_parts.studies import free_port, make_study, scratch, serving
 

@@ -15,8 +15,8 @@ from harness import RETOUCHLAB
 from PIL import Image
 from skimage import data
 
-from retouchlab_server.creation import NewPair, create_study
-from retouchlab_server.serving import LOOPBACK, claim_port
+from retouchlab_server.study.creation import NewPair, create_study
+from retouchlab_server.web.serving import LOOPBACK, claim_port
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from contextlib import closing, contextmanager
 from harness import peer_environment
 from sqlalchemy import func, select
 
-from retouchlab_server.models import Response
+from retouchlab_server.storage.models import Response
 from server_parts import load
 from server_parts.studies import free_port, listening, make_study, scratch, serving
 

@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_server.launch import prepare
 from retouchlab_server.study import Study
+from retouchlab_server.study.launch import prepare
 
 
 @pytest.mark.parametrize("kept_bytes", [0, 1000])

@@ -6,8 +6,8 @@ import httpx
 import pandas as pd
 import pytest
 
-from retouchlab_server.launch import prepare
 from retouchlab_server.study import Study
+from retouchlab_server.study.launch import prepare
 from retouchlab_server.web.app import create_app
 from tests.server.helpers import Participant
 

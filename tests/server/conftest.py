@@ -6,8 +6,8 @@ import httpx
 import pytest
 from sqlalchemy import create_engine, make_url
 
-from retouchlab_server.launch import prepare
 from retouchlab_server.study import Study
+from retouchlab_server.study.launch import prepare
 from retouchlab_server.web.app import create_app
 from tests.server.helpers import SHORT, make_study
 

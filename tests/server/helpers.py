@@ -10,9 +10,9 @@ from functools import cache
 from PIL import Image
 from sqlalchemy import select, update
 
-from retouchlab_server.creation import NewPair, create_study
-from retouchlab_server.models import Participation, Response
-from retouchlab_server.settings_file import format_settings, override_settings, read_settings
+from retouchlab_server.settings.file import format_settings, override_settings, read_settings
+from retouchlab_server.storage.models import Participation, Response
+from retouchlab_server.study.creation import NewPair, create_study
 
 SHORT = {"calibration_pairs": 2, "trials": 8, "repeated_pairs": 1, "ratings_per_pair": 3}
 LAPTOP = {"width": 1366, "height": 650}

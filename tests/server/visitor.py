@@ -6,8 +6,8 @@ from threading import Thread
 from sqlalchemy import select
 from werkzeug.serving import make_server
 
-from retouchlab_server.launch import prepare
-from retouchlab_server.models import Response
+from retouchlab_server.storage.models import Response
+from retouchlab_server.study.launch import prepare
 from retouchlab_server.web.app import create_app
 
 

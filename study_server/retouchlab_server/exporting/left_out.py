@@ -7,9 +7,9 @@ from retouchlab_inputs.sheets import MAX_BYTES
 from retouchlab_inputs.tables import read_table
 from retouchlab_inputs.text import read_text
 from retouchlab_server.exporting.reading import Export
-from retouchlab_server.models import Kind, Pair, Participation, Status, Step
+from retouchlab_server.storage.models import Kind, Pair, Participation, Status, Step
 from retouchlab_server.study import Study
-from retouchlab_server.summaries import IS_ANALYSED, presentations
+from retouchlab_server.study.summaries import IS_ANALYSED, presentations
 
 _COLUMNS = ["observer", "item", "kind"]
 _NOT_RATINGS = {Kind.CALIBRATION: "that were views of calibration pairs", Kind.CHECK: "that were attention checks"}

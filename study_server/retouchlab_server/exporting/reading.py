@@ -12,10 +12,10 @@ from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.pairs import read_pairs
 from retouchlab_inputs.tables import read_table
 from retouchlab_inputs.text import read_text
-from retouchlab_server.images import PHOTOS
-from retouchlab_server.removal.files import DESCRIPTION_FILE
-from retouchlab_server.settings import Settings
+from retouchlab_server.settings.tables import Settings
 from retouchlab_server.study import Study, is_study
+from retouchlab_server.study.photos import PHOTOS
+from retouchlab_server.study.removal.files import DESCRIPTION_FILE
 
 FORMAT = 1
 

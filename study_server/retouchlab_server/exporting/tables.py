@@ -12,9 +12,9 @@ from sqlalchemy import ColumnElement, Select, case, literal, select
 from sqlalchemy.orm import Session
 
 from retouchlab_inputs.spreadsheets import guard
-from retouchlab_server.models import Event, Kind, Pair, Participation, Response, ShownText, Step
+from retouchlab_server.storage.models import Event, Kind, Pair, Participation, Response, ShownText, Step
 from retouchlab_server.study import Study
-from retouchlab_server.summaries import IS_ANALYSED, TRIAL, presentations, summarise_sessions
+from retouchlab_server.study.summaries import IS_ANALYSED, TRIAL, presentations, summarise_sessions
 
 ROWS_PER_CHUNK = 2000
 Columns = dict[str, tuple[Any, str]]

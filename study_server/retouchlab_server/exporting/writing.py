@@ -12,11 +12,11 @@ from retouchlab_inputs.files import check_unused, new_folder
 from retouchlab_inputs.options import refuse_options
 from retouchlab_server.exporting.reading import FORMAT
 from retouchlab_server.exporting.tables import Table, tables
-from retouchlab_server.gitignore import PRIVATE_IN_EXPORT, ignore
-from retouchlab_server.models import Action, Pair
-from retouchlab_server.removal.files import DESCRIPTION_FILE
-from retouchlab_server.removal.tables import IDS_FILE
+from retouchlab_server.storage.models import Action, Pair
 from retouchlab_server.study import Study
+from retouchlab_server.study.gitignore import PRIVATE_IN_EXPORT, ignore
+from retouchlab_server.study.removal.files import DESCRIPTION_FILE
+from retouchlab_server.study.removal.tables import IDS_FILE
 
 ARCHIVE_README = """\
 # {title}

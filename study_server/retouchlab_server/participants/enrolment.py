@@ -13,15 +13,25 @@ from sqlalchemy import bindparam, exists, insert, select
 from sqlalchemy.orm import Session
 
 from retouchlab_inputs.errors import counted
-from retouchlab_server import places
-from retouchlab_server.administration import release_lease
-from retouchlab_server.keys import same_secret
-from retouchlab_server.models import Barred, Pair, Participation, Place, ShownText, State, Status, Step, StudyRecord
+from retouchlab_server.allocation import places
+from retouchlab_server.allocation.schedule import schedule
 from retouchlab_server.participants.messages import ConsentRequest, Refusal
 from retouchlab_server.recruiting.admission.base import Admission, Entrant
-from retouchlab_server.schedule import schedule
+from retouchlab_server.storage.models import (
+    Barred,
+    Pair,
+    Participation,
+    Place,
+    ShownText,
+    State,
+    Status,
+    Step,
+    StudyRecord,
+)
 from retouchlab_server.study import Study
-from retouchlab_server.texts import Texts
+from retouchlab_server.study.administration import release_lease
+from retouchlab_server.study.keys import same_secret
+from retouchlab_server.study.texts import Texts
 
 log = logging.getLogger(__name__)
 SESSION_OF_PERSON = select(Participation).where(Participation.person_key == bindparam("key"))

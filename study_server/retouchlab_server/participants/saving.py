@@ -9,10 +9,10 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, select, update
 
-from retouchlab_server.models import Participation, Response, Status
 from retouchlab_server.participants.messages import Refusal, SentResponse
-from retouchlab_server.settings import Protocol
+from retouchlab_server.settings.tables import Protocol
 from retouchlab_server.storage.database import LOCK_SECONDS, Database
+from retouchlab_server.storage.models import Participation, Response, Status
 
 # On PostgreSQL this also locks the sessions, so that a withdrawal cannot slip in before the responses do.
 RENEW_LEASES = (

@@ -6,11 +6,11 @@ from typing import Any
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
-from retouchlab_server.models import Kind, Pair, Participation, Response, Status, Step
+from retouchlab_server.allocation.places import fill_place, release_place
 from retouchlab_server.participants.messages import QuestionnaireRequest, Refusal
-from retouchlab_server.places import fill_place, release_place
+from retouchlab_server.storage.models import Kind, Pair, Participation, Response, Status, Step
 from retouchlab_server.study import Study
-from retouchlab_server.withdrawal import withdraw_sessions
+from retouchlab_server.study.withdrawal import withdraw_sessions
 
 SESSION = select(Participation).where(Participation.observer == bindparam("observer"))
 SAVED = select(Response.position).where(Response.session_id == bindparam("id")).order_by(Response.position)

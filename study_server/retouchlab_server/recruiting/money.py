@@ -8,9 +8,7 @@ from fractions import Fraction
 from itertools import accumulate, pairwise
 
 from retouchlab_inputs.errors import InputError
-
-MAXIMUM_AMOUNT = 10_000_000
-TYPED_AMOUNT = r"[0-9]{1,7}(?:[.,][0-9]{1,2})?|[.,][0-9]{1,2}"
+from retouchlab_server.settings.recruiting import TYPED_AMOUNT
 
 
 def to_minor(amount: Decimal | str) -> int:

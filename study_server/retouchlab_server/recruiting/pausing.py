@@ -3,15 +3,15 @@
 from collections.abc import Collection
 
 from retouchlab_inputs.errors import InputError, listed
-from retouchlab_server.administration import set_state
-from retouchlab_server.models import State
 from retouchlab_server.recruiting.accounting.ledger import Ledger
 from retouchlab_server.recruiting.accounting.records import known_listings
 from retouchlab_server.recruiting.clients.calls import PlatformError, Refused
 from retouchlab_server.recruiting.platforms.base import ListingState, Platform
 from retouchlab_server.recruiting.platforms.choosing import open_platform
 from retouchlab_server.recruiting.readiness import check_ready
+from retouchlab_server.storage.models import State
 from retouchlab_server.study import Study
+from retouchlab_server.study.administration import set_state
 
 MOVES = {
     State.OPEN: ("resumed", ListingState.OPEN, {ListingState.PAUSED}),

@@ -5,7 +5,7 @@ from enum import StrEnum
 from sqlalchemy import BigInteger, CheckConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from retouchlab_server.models import Base, one_of
+from retouchlab_server.storage.models import Base, one_of
 
 
 class PaymentKind(StrEnum):

@@ -12,10 +12,10 @@ from sqlalchemy.exc import DBAPIError
 
 from retouchlab_inputs.disks import disk_trouble
 from retouchlab_inputs.errors import InputError
-from retouchlab_server.models import Participation, StudyRecord
 from retouchlab_server.storage.copies import BACKUPS, back_up, copy_rows
 from retouchlab_server.storage.database import Database
 from retouchlab_server.storage.disk_errors import system_error
+from retouchlab_server.storage.models import Participation, StudyRecord
 from retouchlab_server.storage.read_only import ReadOnlyCopy
 from retouchlab_server.storage.schema import migrate, revision_of
 

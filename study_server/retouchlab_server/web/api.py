@@ -6,16 +6,16 @@ from typing import Any
 from flask import Blueprint, Flask, request
 from itsdangerous import BadData, URLSafeTimedSerializer
 
-from retouchlab_server.keys import same_secret
-from retouchlab_server.models import Participation, Status
 from retouchlab_server.participants import messages, sessions
 from retouchlab_server.participants.enrolment import Enroller
 from retouchlab_server.participants.messages import Refusal
 from retouchlab_server.participants.saving import ResponseWriter
 from retouchlab_server.recruiting.accounting.returns import note_early_return
 from retouchlab_server.recruiting.admission.base import PREVIEWER, Admission, Entrant, EntryRefused, Exit, Outcome
+from retouchlab_server.storage.models import Participation, Status
 from retouchlab_server.study import Study
-from retouchlab_server.texts import Texts
+from retouchlab_server.study.keys import same_secret
+from retouchlab_server.study.texts import Texts
 from retouchlab_server.web.requests import client_network, read_message
 
 TICKET_SECONDS = 24 * 3600

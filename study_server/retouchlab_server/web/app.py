@@ -10,12 +10,12 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
-from retouchlab_server.images import STIMULI
 from retouchlab_server.participants import messages
 from retouchlab_server.recruiting.admission.base import Admission
 from retouchlab_server.recruiting.admission.choosing import admission_for
 from retouchlab_server.study import Study
-from retouchlab_server.texts import Texts
+from retouchlab_server.study.photos import STIMULI
+from retouchlab_server.study.texts import Texts
 from retouchlab_server.web.api import ParticipantApi
 from retouchlab_server.web.dashboard import Dashboard
 from retouchlab_server.web.errors import register_error_handlers

@@ -10,16 +10,16 @@ from flask import Blueprint, Response, abort, flash, make_response, render_templ
 from sqlalchemy import select
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_server.administration import set_state
-from retouchlab_server.models import Event, Pair, Participation, State, Step
-from retouchlab_server.models import Response as StoredResponse
-from retouchlab_server.progress import Progress, current_quality, study_progress
+from retouchlab_server.monitoring.progress import Progress, current_quality, study_progress
+from retouchlab_server.storage.models import Event, Pair, Participation, State, Step
+from retouchlab_server.storage.models import Response as StoredResponse
 from retouchlab_server.study import Study
-from retouchlab_server.summaries import TRIAL, presentations, summarise_sessions
+from retouchlab_server.study.administration import set_state
+from retouchlab_server.study.summaries import TRIAL, presentations, summarise_sessions
 from retouchlab_server.web.login import Login
 
 if TYPE_CHECKING:
-    from retouchlab_server.quality import Quality
+    from retouchlab_server.monitoring.quality import Quality
 
 LISTS = ("sessions", "pairs", "flagged", "comments", "log")
 PLATFORM_SECONDS = 3

@@ -9,9 +9,9 @@ from flask_wtf.csrf import CSRFProtect
 from sqlalchemy import delete
 from sqlalchemy.orm import Mapped, mapped_column
 
-from retouchlab_server.keys import same_secret
-from retouchlab_server.models import Base
+from retouchlab_server.storage.models import Base
 from retouchlab_server.study import Study
+from retouchlab_server.study.keys import same_secret
 
 LOGIN_SECONDS = 12 * 3600
 

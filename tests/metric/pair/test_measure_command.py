@@ -1,5 +1,4 @@
 import shutil
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -9,11 +8,12 @@ from hypothesis.strategies import lists, text
 from PIL import Image
 from skimage import data
 
-from retouchlab.reports.measurement import measurement_figure
-from retouchlab.reports.measurement_files import file_stem
+from retouchlab.reports.measurement.files import file_stem
+from retouchlab.reports.measurement.picture import measurement_figure
 from retouchlab_inputs.spreadsheets import write_csv
 from retouchlab_inputs.tables import read_table
 from retouchlab_metric import STATISTICS, measure
+from tests.manual import ROOT
 from tests.metric.edits import bump, warp
 
 
@@ -125,7 +125,7 @@ def test_the_pictures_of_pairs_that_left_the_table_are_removed(run, pairs, tmp_p
 
 def test_score_rates_the_person_who_is_named(run, couple, save, tmp_path):
     pair = save("a.png", couple), save("b.png", warp(couple, bump(couple.shape, (224, 125), 25) * [-4, 0]))
-    table, model = tmp_path / "pairs.csv", Path(__file__).parents[2] / "released" / "0.1.0" / "model.json"
+    table, model = tmp_path / "pairs.csv", ROOT / "tests" / "released" / "0.1.0" / "model.json"
     table.write_text("item,before,after,person\nnamed,a.png,b.png,1\nleft open,a.png,b.png,\n")
     edited, untouched = (run("score", *pair, "--model", model, "--person", n, "--json").json["rating"] for n in (1, 2))
     assert edited > untouched + 0.3

@@ -5,7 +5,7 @@ import pytest
 import tifffile
 from PIL import Image
 
-from retouchlab.reports.patterns import partition_figure
+from retouchlab.reports.patterns.picture import partition_figure
 from retouchlab_metric.patterns import LITERAL, partition
 from tests.metric.patterns import collages, scenes
 

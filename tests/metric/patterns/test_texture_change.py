@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from retouchlab.reports.patterns_texture import draw_texture_change
+from retouchlab.reports.measurement.texture import draw_texture_change
 from retouchlab.reports.style import new_figure
 from retouchlab_metric import measure
 from retouchlab_metric.patterns.texture import compare_textures, texture_change

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from retouchlab_analysis import analyze, simulate_ratings
-from retouchlab_server.administration import retire_pairs
-from retouchlab_server.launch import prepare
-from retouchlab_server.serving import running_server
+from retouchlab_server.study.administration import retire_pairs
+from retouchlab_server.study.launch import prepare
 from retouchlab_server.web.app import create_app
+from retouchlab_server.web.serving import running_server
 from tests.analysis.helpers import assert_adds_up, long_table
 from tests.server.helpers import Participant, answer, make_study
 

@@ -8,7 +8,7 @@ import numpy as np
 matplotlib.rcParams["font.size"] = 30
 before = matplotlib.rcParams.copy()
 from retouchlab.reports.page import figure_uri
-from retouchlab.reports.training_plots import scatter_figure
+from retouchlab.reports.training.plots import scatter_figure
 
 figure = scatter_figure(np.arange(5.0), np.arange(5.0), None)
 figure_uri(figure)

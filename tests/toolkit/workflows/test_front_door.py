@@ -15,8 +15,8 @@ from bs4 import BeautifulSoup
 from PIL import Image
 
 import retouchlab
-from retouchlab.app import app
-from retouchlab.terminal import print_json
+from retouchlab.commands.app import app
+from retouchlab.commands.terminal import print_json
 
 JOBS = {
     "analyze ratings.csv --screen strict --seed 3": lambda: retouchlab.analyze("ratings.csv", screen="strict", seed=3),

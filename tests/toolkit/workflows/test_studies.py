@@ -7,7 +7,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 import retouchlab
-from retouchlab.terminal import print_json
+from retouchlab.commands.terminal import print_json
 from tests.server.helpers import edit_settings
 
 

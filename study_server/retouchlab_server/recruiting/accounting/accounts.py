@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from retouchlab_server.recruiting.platforms.base import Platform, Submission, SubmissionStatus
 from retouchlab_server.recruiting.tables import IN_DOUBT, SENDABLE, LedgerEntry, PaymentKind, PaymentState
-from retouchlab_server.summaries import SessionSummary
+from retouchlab_server.study.summaries import SessionSummary
 
 GAVE_UP = (SubmissionStatus.RETURNED, SubmissionStatus.TIMED_OUT)
 

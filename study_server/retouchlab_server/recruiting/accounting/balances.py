@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from retouchlab_server.recruiting.accounting.accounts import Account
 from retouchlab_server.recruiting.money import to_minor
 from retouchlab_server.recruiting.platforms.base import Submission, SubmissionStatus
-from retouchlab_server.recruiting.settings import RecruitingSettings
 from retouchlab_server.recruiting.tables import DONE, IN_DOUBT, SENDABLE, TOWARD_REWARD, LedgerEntry, PaymentKind
+from retouchlab_server.settings.recruiting import RecruitingSettings
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from retouchlab_server.launch import with_current_settings
 from retouchlab_server.recruiting.accounting.journal import Journal
 from retouchlab_server.recruiting.clients.calls import OutcomeUnknown, PlatformError
 from retouchlab_server.recruiting.tables import (
@@ -21,6 +20,7 @@ from retouchlab_server.recruiting.tables import (
     PaymentState,
 )
 from retouchlab_server.study import Study
+from retouchlab_server.study.launch import with_current_settings
 
 T = TypeVar("T")
 

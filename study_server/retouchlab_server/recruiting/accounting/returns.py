@@ -9,9 +9,9 @@ from collections.abc import Iterable
 
 from sqlalchemy import select
 
-from retouchlab_server.models import Participation
 from retouchlab_server.recruiting.admission.base import Admission
 from retouchlab_server.recruiting.tables import ExplainedReturn
+from retouchlab_server.storage.models import Participation
 from retouchlab_server.study import Study
 
 

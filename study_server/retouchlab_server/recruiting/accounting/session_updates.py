@@ -3,14 +3,14 @@
 from sqlalchemy import select
 
 from retouchlab_inputs.errors import counted, listed
-from retouchlab_server.administration import release_lease
-from retouchlab_server.models import Participation, Status
-from retouchlab_server.places import release_place
+from retouchlab_server.allocation.places import release_place
 from retouchlab_server.recruiting.accounting.accounts import GAVE_UP
 from retouchlab_server.recruiting.accounting.records import Records
 from retouchlab_server.recruiting.accounting.returns import explain_returns, unexplained_returns
 from retouchlab_server.recruiting.platforms.base import SubmissionStatus
-from retouchlab_server.withdrawal import withdraw_sessions
+from retouchlab_server.storage.models import Participation, Status
+from retouchlab_server.study.administration import release_lease
+from retouchlab_server.study.withdrawal import withdraw_sessions
 
 
 def withdraw_returned(records: Records) -> list[str]:

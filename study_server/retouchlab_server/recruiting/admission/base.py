@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from retouchlab_server.recruiting.settings import RecruitingSettings
+from retouchlab_server.settings.recruiting import RecruitingSettings
 
 Outcome = Literal["completed", "no_consent", "wrong_device", "unavailable"]
 

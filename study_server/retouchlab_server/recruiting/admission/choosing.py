@@ -4,7 +4,7 @@ from retouchlab_server.recruiting.admission.base import Admission
 from retouchlab_server.recruiting.admission.link import ConnectAdmission, LinkAdmission, SonaAdmission
 from retouchlab_server.recruiting.admission.mturk import MTurkAdmission
 from retouchlab_server.recruiting.admission.prolific import ProlificAdmission
-from retouchlab_server.recruiting.settings import RecruitingSettings
+from retouchlab_server.settings.recruiting import RecruitingSettings
 
 BY_PLATFORM: dict[str, type[Admission]] = {
     "link": LinkAdmission,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from retouchlab_server.recruiting.admission.base import Admission, Entrant, EntryRefused, Exit, Outcome, read_id
-from retouchlab_server.recruiting.settings import RecruitingSettings
+from retouchlab_server.settings.recruiting import RecruitingSettings
 
 PREVIEW = "ASSIGNMENT_ID_NOT_AVAILABLE"
 MTURK_ID = re.compile(r"[A-Z0-9]{1,64}")

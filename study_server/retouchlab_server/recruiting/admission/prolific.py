@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from retouchlab_server.recruiting.admission.base import PREVIEWER, Admission, Entrant, Exit, Outcome, read_id
 from retouchlab_server.recruiting.admission.prolific_links import PARAMETERS, PROLIFIC_ID, SUBMISSION_ID
-from retouchlab_server.recruiting.settings import PROLIFIC_TOKEN_VARIABLE
+from retouchlab_server.settings.recruiting import PROLIFIC_TOKEN_VARIABLE
 
 if TYPE_CHECKING:
     from retouchlab_server.recruiting.admission.prolific_checks import EntryCheck

@@ -14,7 +14,7 @@ from retouchlab_server.recruiting.admission.base import PREVIEWER, Entrant, Entr
 from retouchlab_server.recruiting.admission.prolific_links import PARAMETERS, SUBMISSION_ID
 from retouchlab_server.recruiting.clients.calls import Refused
 from retouchlab_server.recruiting.clients.prolific_api import ProlificApi
-from retouchlab_server.recruiting.settings import PROLIFIC_TOKEN_VARIABLE, RecruitingSettings
+from retouchlab_server.settings.recruiting import PROLIFIC_TOKEN_VARIABLE, RecruitingSettings
 
 ISSUER = "https://www.prolific.com"
 TIMEOUT_SECONDS = 5

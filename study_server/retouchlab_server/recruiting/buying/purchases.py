@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 
 from retouchlab_inputs.errors import InputError, counted
-from retouchlab_server.administration import reopen_places
-from retouchlab_server.launch import awaits_restart
 from retouchlab_server.recruiting.accounting.budget import check_budget
 from retouchlab_server.recruiting.accounting.records import Records
 from retouchlab_server.recruiting.buying.shortfall import Shortfall
@@ -14,6 +12,8 @@ from retouchlab_server.recruiting.payments.fair_pay import check_pay
 from retouchlab_server.recruiting.platforms.base import ListingState, Order
 from retouchlab_server.recruiting.readiness import check_ready
 from retouchlab_server.recruiting.tables import IN_DOUBT, PaymentKind, PaymentState
+from retouchlab_server.study.administration import reopen_places
+from retouchlab_server.study.launch import awaits_restart
 
 SETTLE = "`retouchlab recruit sync` will show whether the places were bought."
 

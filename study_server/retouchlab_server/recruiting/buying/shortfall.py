@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from retouchlab_server.progress import study_progress
+from retouchlab_server.monitoring.progress import study_progress
 from retouchlab_server.recruiting.accounting.records import Records
 
 
@@ -32,7 +32,7 @@ def find_shortfall(records: Records, screen: str = "default") -> Shortfall:
     holders = {session.observer for session in progress.sessions if session.holds_place and session.completed_at}
     to_replace = []
     if holders:
-        from retouchlab_server.quality import assess  # Slow to import, and of no use before launch.
+        from retouchlab_server.monitoring.quality import assess  # Slow to import, and of no use before launch.
 
         to_replace = sorted(holders & set(assess(records.study, screen).excluded))
     on_offer = sum(records.on_offer(listing) for listing in records.published)

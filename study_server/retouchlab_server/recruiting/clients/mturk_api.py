@@ -9,7 +9,7 @@ from botocore import exceptions
 from botocore.config import Config
 
 from retouchlab_server.recruiting.clients import calls
-from retouchlab_server.recruiting.settings import MTurkSettings
+from retouchlab_server.settings.recruiting import MTurkSettings
 
 LIVE = "https://mturk-requester.us-east-1.amazonaws.com"
 SANDBOX = "https://mturk-requester-sandbox.us-east-1.amazonaws.com"

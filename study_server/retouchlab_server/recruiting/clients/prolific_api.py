@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 import httpx
 
 from retouchlab_server.recruiting.clients import calls
-from retouchlab_server.recruiting.settings import PROLIFIC_TOKEN_VARIABLE
+from retouchlab_server.settings.recruiting import PROLIFIC_TOKEN_VARIABLE
 
 PAGE_SIZE = 100
 

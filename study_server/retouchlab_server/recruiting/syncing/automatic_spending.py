@@ -2,8 +2,6 @@
 
 from retouchlab_inputs.errors import InputError, counted
 from retouchlab_inputs.options import refuse_options
-from retouchlab_server.administration import reopen_places
-from retouchlab_server.models import State
 from retouchlab_server.recruiting.accounting.balances import rewards_are_owed
 from retouchlab_server.recruiting.accounting.budget import affordable
 from retouchlab_server.recruiting.accounting.records import Records
@@ -14,6 +12,8 @@ from retouchlab_server.recruiting.payments.owed import rewards
 from retouchlab_server.recruiting.payments.paying import pay, plan_payments
 from retouchlab_server.recruiting.platforms.base import Platform, SubmissionStatus
 from retouchlab_server.recruiting.tables import PaymentKind
+from retouchlab_server.storage.models import State
+from retouchlab_server.study.administration import reopen_places
 
 
 def describe_spending(platform: Platform, *, approve: bool, top_up: bool) -> str:

@@ -8,9 +8,6 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from retouchlab_analysis.screening.verdicts import rules_of
 from retouchlab_inputs.errors import InputError
-from retouchlab_server.administration import set_state
-from retouchlab_server.launch import with_current_settings
-from retouchlab_server.models import State
 from retouchlab_server.recruiting.accounting.accounts import GAVE_UP, Account
 from retouchlab_server.recruiting.accounting.reconciling import reconcile
 from retouchlab_server.recruiting.accounting.records import Records
@@ -21,7 +18,10 @@ from retouchlab_server.recruiting.readiness import public_url, served_state
 from retouchlab_server.recruiting.syncing.automatic_spending import approve_submitted, describe_spending, top_up_places
 from retouchlab_server.recruiting.syncing.report import SyncReport, sync
 from retouchlab_server.recruiting.tables import Incident
+from retouchlab_server.storage.models import State
 from retouchlab_server.study import Study
+from retouchlab_server.study.administration import set_state
+from retouchlab_server.study.launch import with_current_settings
 
 MISSES_BEFORE_PAUSING = 2
 DROPOUT_WINDOW_SECONDS = 3600

@@ -1,0 +1,1 @@
+"""Who gets which items, and in which order."""

@@ -1,0 +1,1 @@
+"""What study.toml can say, and reading and writing it."""

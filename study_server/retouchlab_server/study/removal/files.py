@@ -1,0 +1,258 @@
+"""The kinds of file that retouchlab writes a study's data to: how each is recognised, and how it is cleared.
+
+A file is known by its content and its neighbours, never by where it was first put. Anything else is the researcher's.
+"""
+
+import csv
+import dataclasses
+import os
+import re
+import secrets
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from sqlalchemy import select
+from sqlalchemy.exc import DBAPIError
+
+from retouchlab_inputs.errors import InputError
+from retouchlab_server.storage.database import Database
+from retouchlab_server.storage.models import StudyRecord
+from retouchlab_server.study.keys import SECRETS_FILE, Keys
+from retouchlab_server.study.removal import rows
+from retouchlab_server.study.removal.record import digest
+from retouchlab_server.study.removal.tables import HEADINGS, IDS_FILE, PAYOUT, TableCleaner, is_table
+from retouchlab_server.study.removal.texts import OBSERVER_CODE
+
+DESCRIPTION_FILE = "study.json"
+PAYOUTS = "payouts"
+# What reading a damaged file raises. RuntimeError is for a zip file with a password.
+DAMAGED = (DBAPIError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, csv.Error)
+# The files of an analysis, each with a mark that a researcher's own file of that name would lack.
+ANALYSIS_MARKS = {
+    "report.html": "<title>Ratings in",
+    "methods.txt": "Analyses used retouchlab",
+    "scores.csv": "item,n,mean,sd,",
+    "reliability.csv": "figure,value,low,high,",
+    "sensitivity.csv": "screen,excluded,share,",
+    "observers.csv": "observer,n,mean,",
+}
+OUTDATED_REPORT = """<!doctype html><meta charset="utf-8"><title>Ratings in this study</title>
+<p>This analysis was deleted, because it held someone who has since withdrawn or been erased.
+Run <code>retouchlab analyze</code> again.</p>
+"""
+DRAFT_NAME = re.compile(r"\.(?P<of>.+)\.[0-9a-f]{8}\.draft|\.draft-\w{8}")
+UNFINISHED_DATABASE = re.compile(r"(study|\d{4}-\d\d-\d\dT[\d.-]+-[a-z-]+)\.partial(-journal|-wal|-shm)?")
+DATA_FILES = {DESCRIPTION_FILE, "study.sqlite", *HEADINGS, *ANALYSIS_MARKS}
+
+
+@dataclass(frozen=True)
+class Copy:
+    """A file of ours, and what is to be removed from it."""
+
+    path: Path
+    keys: Keys
+    cleaner: TableCleaner
+
+    def holds_any(self) -> bool:
+        """Whether anything in it is to go."""
+        raise NotImplementedError
+
+    def ids(self) -> set[str]:
+        """The ids in it that are to go. They may have been typed somewhere else too."""
+        return set()
+
+    def clear(self) -> None:
+        """Remove it all, and leave the rest usable."""
+        raise NotImplementedError
+
+
+class DatabaseCopy(Copy):
+    """A backup, or the database of a whole copy."""
+
+    def holds_any(self) -> bool:
+        return bool(self._remaining())
+
+    def ids(self) -> set[str]:
+        return self._remaining().ids
+
+    def clear(self) -> None:
+        removals = self.cleaner.removals
+        with closing(Database(self.path)) as database:
+            with database.write() as db:
+                rows.remove_rows(db, rows.find_remaining(db, removals), removals, self.keys)
+                rows.strike_ids(db, self.cleaner.ids, removals)
+            rows.rewrite_files(database, patience=1)
+
+    def _remaining(self) -> rows.Remaining:
+        with closing(Database(self.path)) as database, database.read() as db:
+            return rows.find_remaining(db, self.cleaner.removals)
+
+
+class SecretsCopy(Copy):
+    """The secrets of a whole copy, with the key that hashed the ids."""
+
+    def holds_any(self) -> bool:
+        return bool(self.cleaner.removals.ids_destroyed_at) and Keys.read(self.path.parent) != self._cleared()
+
+    def clear(self) -> None:
+        if self.holds_any():
+            self._cleared().write(self.path.parent)
+
+    def _cleared(self) -> Keys:
+        return dataclasses.replace(Keys.read(self.path.parent), identity=self.keys.identity)
+
+
+class TableCopy(Copy):
+    """One table of an export or an archive, or a payout file."""
+
+    @property
+    def kind(self) -> str:
+        return self.path.name if self.path.name in HEADINGS else PAYOUT
+
+    def holds_any(self) -> bool:
+        with self.path.open("rb") as file:
+            return self._is_all_ids() or self.cleaner.would_change(self.kind, file)
+
+    def ids(self) -> set[str]:
+        with self.path.open("rb") as file:
+            return set(self.cleaner.ids_in(file)) if self.kind == IDS_FILE else set()
+
+    def clear(self) -> None:
+        if self._is_all_ids():
+            self.path.unlink()
+        elif self.holds_any():
+            with _replacing(self.path) as draft, self.path.open("rb") as source, draft.open("wb") as target:
+                self.cleaner.copy(self.kind, source, target)
+
+    def _is_all_ids(self) -> bool:
+        return bool(self.cleaner.removals.ids_destroyed_at) and self.kind in (IDS_FILE, PAYOUT)
+
+
+class ZippedCopy(Copy):
+    """An archive in one file."""
+
+    def holds_any(self) -> bool:
+        with zipfile.ZipFile(self.path) as packed:
+            tables = _tables_in(packed, self.keys)
+            return any(self.cleaner.would_change(kind, packed.open(name)) for name, kind in tables.items())
+
+    def clear(self) -> None:
+        if not self.holds_any():
+            return
+        with _replacing(self.path) as draft, zipfile.ZipFile(self.path) as old, zipfile.ZipFile(draft, "w") as new:
+            tables = _tables_in(old, self.keys)
+            for member in old.infolist():
+                with old.open(member) as source, new.open(member, "w") as target:
+                    if member.filename in tables:
+                        self.cleaner.copy(tables[member.filename], source, target)
+                    else:
+                        shutil.copyfileobj(source, target)
+
+
+class AnalysisCopy(Copy):
+    """An analysis, known by its table of observers. Each of its figures rests on all of them, so it goes whole."""
+
+    def holds_any(self) -> bool:
+        named = set(map(digest, OBSERVER_CODE.findall(self.path.read_text("utf-8", "replace"))))
+        return not named.isdisjoint(self.cleaner.removals.withdrawn | self.cleaner.removals.erased)
+
+    def clear(self) -> None:
+        if not self.holds_any():
+            return
+        for name, mark in ANALYSIS_MARKS.items():  # The table of observers is last, so a kill leaves it to be found.
+            path = self.path.with_name(name)
+            if _has_mark(path, mark):
+                if name == "report.html":
+                    with _replacing(path) as draft:
+                        draft.write_text(OUTDATED_REPORT, encoding="utf-8")
+                else:
+                    path.unlink()
+
+
+def recognise(path: Path, keys: Keys) -> type[Copy] | None:
+    """The kind of a file that retouchlab wrote for this study, or None for any other file."""
+    with path.open("rb") as file:
+        start = file.read(100)
+        if start.startswith(b"SQLite format 3\0"):
+            kind: type[Copy] = DatabaseCopy
+        elif start.startswith(ANALYSIS_MARKS["observers.csv"].encode()) and path.name == "observers.csv":
+            return AnalysisCopy
+        elif path.name == SECRETS_FILE:
+            return SecretsCopy if is_folder_of(path.parent, keys) else None
+        elif path.suffix.lower() == ".zip":
+            kind = ZippedCopy
+        elif path.parent.name == PAYOUTS and re.fullmatch(r"[\d-]+-[0-9a-f]{8}\.csv", path.name):
+            file.seek(0)
+            return TableCopy if is_table(PAYOUT, file) and is_folder_of(path.parent.parent, keys) else None
+        else:
+            file.seek(0)
+            return TableCopy if is_table(path.name, file) and is_export_of(path.parent, keys) else None
+    with suppress(*DAMAGED):
+        if kind is ZippedCopy:
+            with zipfile.ZipFile(path) as packed:
+                return kind if _export_folders(packed, keys) else None
+        with closing(Database(path)) as database, database.read() as db:
+            return kind if db.scalar(select(StudyRecord.fingerprint)) == keys.fingerprint else None
+    return None
+
+
+def is_folder_of(folder: Path, keys: Keys) -> bool:
+    """Whether a folder is this study, or a whole copy of it."""
+    try:
+        return Keys.read(folder).fingerprint == keys.fingerprint
+    except InputError:
+        return False
+
+
+def is_export_of(folder: Path, keys: Keys) -> bool:
+    """Whether a folder is an export or an archive of this study."""
+    return _has_mark(folder / DESCRIPTION_FILE, keys.fingerprint)
+
+
+def is_leftover(path: Path) -> bool:
+    """Whether a path is the draft of a copy. While the copying lock is held, only a kill can have left one."""
+    if not (draft := DRAFT_NAME.fullmatch(path.name)):
+        return bool(UNFINISHED_DATABASE.fullmatch(path.name))
+    if path.is_dir():
+        return any(each.name in DATA_FILES or each.suffix == ".zip" or is_leftover(each) for each in path.rglob("*"))
+    made_for = draft["of"] or ""
+    return made_for in DATA_FILES or made_for.lower().endswith((".zip", ".sqlite")) or path.parent.name == PAYOUTS
+
+
+def _export_folders(packed: zipfile.ZipFile, keys: Keys) -> set[PurePosixPath]:
+    members = [PurePosixPath(name) for name in packed.namelist()]
+    if any(path.name == SECRETS_FILE or path.suffix == ".sqlite" for path in members):
+        return set()  # The researcher's own zip of a whole study.
+    described = (name for name in packed.namelist() if PurePosixPath(name).name == DESCRIPTION_FILE)
+    return {PurePosixPath(name).parent for name in described if keys.fingerprint.encode() in packed.read(name)}
+
+
+def _tables_in(packed: zipfile.ZipFile, keys: Keys) -> dict[str, str]:
+    """The kind of each of this study's tables in a zip file, by its name there."""
+    folders = _export_folders(packed, keys)
+    inside = {name: PurePosixPath(name).name for name in packed.namelist() if PurePosixPath(name).parent in folders}
+    return {name: kind for name, kind in inside.items() if is_table(kind, packed.open(name))}
+
+
+def _has_mark(path: Path, mark: str) -> bool:
+    return path.is_file() and mark.encode() in path.read_bytes()
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
+    """A draft that takes a file's place and its permissions."""
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.draft")
+    try:
+        draft.touch(mode=0o600)
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

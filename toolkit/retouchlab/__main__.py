@@ -1,0 +1,38 @@
+"""The console script."""
+
+import atexit
+import io
+import os
+import sys
+import warnings
+
+from retouchlab.commands import INTERRUPTED
+
+
+def main() -> None:
+    """Run the program. It is imported here, so that an early Ctrl-C prints no traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot carry every character.
+    warnings.filterwarnings("ignore", "Image size .* exceeds limit")  # Pillow's; our own limit is lower.
+    status = 0
+
+    @atexit.register  # First in, last run.
+    def skip_teardown() -> None:
+        """After an error or Ctrl-C, threads may still be at work in C++, and tearing Python down would abort."""
+        if status:
+            sys.stdout.flush()
+            os._exit(status)
+
+    try:
+        from retouchlab.commands.app import app
+
+        app(prog_name="retouchlab")
+    except KeyboardInterrupt:
+        sys.exit(status := INTERRUPTED)
+    except SystemExit as ending:
+        status = ending.code if isinstance(ending.code, int) else 0
+        raise
+
+
+if __name__ == "__main__":
+    main()

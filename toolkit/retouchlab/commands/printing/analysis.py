@@ -1,0 +1,40 @@
+"""An analysis in the terminal."""
+
+from retouchlab.commands.terminal import say, show_table, warn
+from retouchlab.reports.analysis import tables
+from retouchlab.reports.analysis.summary import all_warnings, counts_sentence
+from retouchlab_analysis.reliability.figures import FIGURES
+from retouchlab_analysis.results.analysis import Analysis
+
+_MOST_OBSERVERS = 12
+
+
+def show_analysis(analysis: Analysis) -> None:
+    """The figure to quote, how the ratings were read, and the main tables."""
+    say(str(analysis.headline), bold=True)
+    say(analysis.headline.why)
+    say()
+    say(counts_sentence(analysis))
+    for note in analysis.notes:
+        say(f"  {note}")
+    say()
+    _show(tables.reliability_rows(analysis), "Reliability")
+    for absence in tables.absences(analysis, set(FIGURES)) if len(analysis.reliability) else ():
+        say(absence)
+    _show(tables.variance_rows(analysis), "Variance components")
+    if repeats := analysis.consistency:
+        figures = f"mean {repeats['mean']:.2f}, median {repeats['median']:.2f}"
+        say(f"Within-observer deviation on {repeats['repeats']:,} repeats: {figures}.\n")
+    _show(tables.effect_rows(analysis), "Drift and toggling")
+    _show(tables.rule_rows(analysis), f"Screening: {analysis.screening.screen}")
+    judged = len(analysis.excluded) + len(analysis.flagged)
+    part = f" (the first {_MOST_OBSERVERS} of {judged:,})" if judged > _MOST_OBSERVERS else ""
+    _show(tables.verdict_rows(analysis, _MOST_OBSERVERS), f"Observers{part}")
+    _show(tables.sensitivity_rows(analysis), "Results under each screening")
+    for warning in all_warnings(analysis):
+        warn(warning)
+
+
+def _show(table: tables.Rows, title: str) -> None:
+    if table.rows:
+        show_table(table.headings, table.rows, title)

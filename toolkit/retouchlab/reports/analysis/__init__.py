@@ -1,0 +1,1 @@
+"""An analysis of ratings as tables, plots, a report and files."""

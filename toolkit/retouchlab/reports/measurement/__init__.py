@@ -1,0 +1,1 @@
+"""A measurement as a table, a picture and files."""

@@ -1,0 +1,1 @@
+"""Visual patterns as a picture and files."""

@@ -1,0 +1,1 @@
+"""A training or an evaluation as tables, plots, a report and files."""

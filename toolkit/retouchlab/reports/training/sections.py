@@ -1,0 +1,65 @@
+"""The report's sections on a trained model and on an evaluation."""
+
+from typing import NamedTuple
+
+import numpy as np
+from markupsafe import Markup
+
+from retouchlab.reports.page import figure_uri, image_uri, render
+from retouchlab.reports.training import tables
+from retouchlab.reports.training.plots import curve_figure, scatter_figure, subsets_figure
+from retouchlab_inputs.errors import InputError
+from retouchlab_inputs.images import read_image
+from retouchlab_metric.regression.evaluation import Evaluation
+from retouchlab_metric.regression.subsets import SUBSET_GRID
+from retouchlab_metric.regression.training import Training
+
+EXAMPLES = 4
+
+
+class Example(NamedTuple):
+    """A pair to show, with the addresses of its photos if they are at hand."""
+
+    item: str
+    rating: float
+    prediction: float
+    photos: list[str]
+
+
+def training_section(training: Training) -> Markup:
+    """The validation, baselines, examples, learning curve and whatever else was asked for."""
+    pairs, predictions = training.pairs, training.result.predictions
+    by_error = np.argsort(np.abs(predictions - pairs.ratings))
+    return render(
+        "training.html",
+        training=training,
+        tables=tables,
+        subset_grid=SUBSET_GRID,
+        scatter=figure_uri(scatter_figure(pairs.ratings, predictions, pairs.scale)),
+        curve=figure_uri(curve_figure(training.curve, pairs.ceiling)),
+        subsets=None if training.subsets is None else figure_uri(subsets_figure(training.subsets)),
+        examples={
+            "Best predicted pairs": [_example(training, row) for row in by_error[:EXAMPLES]],
+            "Worst predicted pairs": [_example(training, row) for row in by_error[::-1][:EXAMPLES]],
+        },
+        comparison=evaluation_section(training.comparison) if training.comparison else "",
+    )
+
+
+def evaluation_section(evaluation: Evaluation) -> Markup:
+    """Models on pairs that none of them has seen."""
+    ratings, scale = evaluation.pairs.ratings[evaluation.unseen], evaluation.pairs.scale
+    scatters = {
+        name: figure_uri(scatter_figure(ratings, result.predictions, scale))
+        for name, result in evaluation.results.items()
+    }
+    return render("training_evaluation.html", evaluation=evaluation, tables=tables, scatters=scatters)
+
+
+def _example(training: Training, row: int) -> Example:
+    pair = training.pairs.table.iloc[row]
+    try:
+        photos = [image_uri(read_image(path)) for path in pair[["before", "after"]] if pair["after"]]
+    except InputError:  # A table of ready statistics may name photos that are elsewhere.
+        photos = []
+    return Example(str(pair.name), pair["rating"], training.result.predictions[row], photos)

@@ -1,0 +1,111 @@
+"""Measuring one pair, with its picture."""
+
+import json
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from retouchlab.reports.measurement.files import PICTURE_MARK, save_flow, save_mask, save_picture
+from retouchlab.workflows.result import PathName, Result
+from retouchlab.workflows.sources.photos import Photo, photo_files
+from retouchlab.workflows.sources.region_models import fetch_for
+from retouchlab_inputs.errors import InputError
+from retouchlab_inputs.files import check_replaceable, write_atomically
+from retouchlab_metric import METHOD_VERSION, Measurement
+from retouchlab_metric.batch import measure_files
+from retouchlab_metric.pair.extended import extended_statistics
+from retouchlab_metric.patterns.texture import TextureChange, texture_change
+from retouchlab_metric.regions import Part
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class PairResult(Result, Measurement):
+    """A pair's `statistics`, its change of `texture`, any `extended` statistics, and the maps behind them."""
+
+    title: str
+    texture: TextureChange
+    extended: dict[str, float] | None
+
+    @property
+    def warnings(self) -> list[str]:
+        """What the user should know."""
+        return list(self.notes)
+
+    def __repr__(self) -> str:
+        means = (f"{name} {value:.3f}" for name, value in self.statistics.items() if name.endswith("_mean"))
+        return "\n".join([f"<Measurement of {self.title}: {', '.join(means)}>", *self.notes])
+
+    def to_dict(self) -> dict[str, Any]:
+        """What ``measure BEFORE AFTER --json`` prints."""
+        regions = self.source_regions
+        return {
+            "statistics": self.statistics,
+            **({"extended": self.extended} if self.extended else {}),
+            "texture": {"summary": self.texture.summary, "bands": self.texture.bands},
+            "regions": {
+                "source": regions.source,
+                "face_width": regions.scale,
+                "people": [head._asdict() for head in regions.people],
+                "person": regions.chosen,
+                "pixels": {part.name.lower(): int(np.count_nonzero(regions.labels == part)) for part in Part},
+            },
+            "others": self.others,
+            "absent": self.absent,
+            "notes": self.notes,
+            "method_version": METHOD_VERSION,
+        }
+
+    def save(self, folder: PathName) -> dict[str, Path]:
+        """Write the statistics, the picture and, unless an edited mask is in its place, the regions."""
+        made = _check_folder(Path(folder))
+        write_atomically(made["statistics"], json.dumps(self.to_dict(), indent=2))
+        save_picture(self, made["picture"], self.title)
+        mask = save_mask(self, Path(folder, "regions.png"))
+        return made | ({"regions": mask} if mask else {})
+
+    def _repr_html_(self) -> str:
+        from retouchlab.reports.notebook.measurement import measurement_view
+
+        return measurement_view(self, self.title, self.texture.sentence, self.extended)
+
+
+def measure_one(
+    before: Photo,
+    after: Photo,
+    regions: str,
+    person: int | None,
+    features: str,
+    *,
+    out: PathName | None,
+    flow: PathName | None,
+    progress: bool,
+) -> PairResult:
+    """Measure a pair, and save what was asked for."""
+    if flow and Path(flow).suffix.lower() != ".flo":
+        raise InputError(f"--flow writes Middlebury's format, so its file must end in .flo, unlike {flow}.")
+    if out is not None:
+        _check_folder(Path(out))
+    fetch_for(regions, progress=progress)
+    with photo_files(before, after) as files:
+        measurement = measure_files(*files, regions=regions, person=person)
+    result = PairResult.of(
+        measurement,
+        title=" → ".join(file.name if file.exists() else file.stem for file in files),
+        texture=texture_change(measurement),
+        extended=extended_statistics(measurement) if features == "extended" else None,
+    ).saved_to(out)
+    if out is not None and regions == "auto" and "regions" not in result.files:
+        kept = f"{Path(out, 'regions.png')} has been edited, so it was kept, but it was not used."
+        result = replace(result, notes=(*result.notes, f"{kept} Give it as the mask to use it."))
+    if flow:
+        result = replace(result, files={"flow": save_flow(measurement.total_flow(), Path(flow)), **result.files})
+    return result
+
+
+def _check_folder(folder: Path) -> dict[str, Path]:
+    files = {"statistics": folder / "measurement.json", "picture": folder / "picture.png"}
+    check_replaceable(files["statistics"], '"face_warp_mean"')
+    check_replaceable(files["picture"], PICTURE_MARK)
+    return files

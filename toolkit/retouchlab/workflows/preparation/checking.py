@@ -1,0 +1,50 @@
+"""Looking over all of a study's pairs for signs of a mistake."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+from joblib import Parallel, delayed
+from PIL import Image
+from sqlalchemy import select
+
+from retouchlab.reports.contact_sheet import CheckedPair
+from retouchlab.reports.page import image_uri
+from retouchlab.workflows.preparation.duplicates import Sketch, find_duplicates, sketch
+from retouchlab_server.storage.models import Pair
+from retouchlab_server.study import Study
+
+THUMBNAIL_SIDE = 220
+
+
+def check_pairs(study: Study) -> list[CheckedPair]:
+    """Every pair that is not retired, oldest first."""
+    with study.database.read() as db:
+        pairs = db.scalars(select(Pair).where(Pair.retired_at.is_(None)).order_by(Pair.id)).all()
+    checked = Parallel(-1, prefer="threads")(delayed(_check)(pair, study.folder) for pair in pairs)
+    seen = [pair for pair, sketched in checked if sketched]
+    for first, second, swapped in find_duplicates([sketched for _, sketched in checked if sketched]):
+        how = ", with before and after swapped" if swapped else ""
+        seen[second].flags.append(f"Duplicate: it looks the same as {seen[first].item}{how}.")
+    return [pair for pair, _ in checked]
+
+
+def _check(pair: Pair, folder: Path) -> tuple[CheckedPair, Sketch | None]:
+    try:
+        before, after = ((folder / path).read_bytes() for path in (pair.before_stimulus, pair.after_stimulus))
+        shown = [_shrunk(before), _shrunk(after)]
+    except OSError:
+        return CheckedPair(pair.item, pair.change, [], ["Damaged: its stimuli are missing or cannot be read."]), None
+    flags = []
+    if pair.change is None:
+        flags.append("Mismatch: these do not seem to be two versions of one photo, so they cannot be measured.")
+    elif before == after:
+        flags.append("Identical: before and after do not differ at all.")
+    flags += (pair.subject_notes or "").splitlines()
+    return CheckedPair(pair.item, pair.change, [image_uri(image) for image in shown], flags), sketch(*shown)
+
+
+def _shrunk(stimulus: bytes) -> np.ndarray:
+    image = Image.open(io.BytesIO(stimulus))
+    image.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
+    return np.array(image)

@@ -1,0 +1,53 @@
+"""The photos that the user names, read and ready to be prepared."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+
+from retouchlab.progress import progress_bar
+from retouchlab.workflows.preparation.pairs import prepare_pairs
+from retouchlab.workflows.preparation.recipe import Recipe
+from retouchlab.workflows.sources.pairs import Source, open_source
+from retouchlab.workflows.sources.region_models import fetch_region_models
+from retouchlab_inputs.errors import InputError
+from retouchlab_inputs.options import refuse_options
+from retouchlab_inputs.pairs import read_pairs
+from retouchlab_metric.regions import ModelsUnavailable
+from retouchlab_server.study.creation import NewPair
+
+
+@dataclass(frozen=True)
+class NewPhotos:
+    """`pairs` are prepared one by one, as they are taken."""
+
+    pairs: Iterable[NewPair] = ()
+    unpaired: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+@contextmanager
+def preparing(
+    source: Source, sheet: str | None, recipe: Recipe, person: int | None, progress: bool
+) -> Iterator[NewPhotos]:
+    """`person` is whom to measure in the rows that have neither a person nor a mask."""
+    if person is not None and person < 1:
+        raise InputError(f"People are counted from 1 at the left, so --person cannot be {person}.")
+    listed = read_pairs(open_source(source, sheet))
+    frame, warnings = listed.frame.astype({"person": object}), listed.remarks
+    undecided = frame["person"].isna() & frame["mask"].isna()
+    if recipe.regions == "whole":
+        refuse_options("the study's photos are taken whole (--regions whole)", person=person)
+    if not undecided.any():
+        refuse_options("every pair has a person or a mask of its own", person=person)
+    frame.loc[undecided, "person"] = person
+    look_for_people = recipe.regions == "auto"
+    if look_for_people:
+        try:
+            fetch_region_models(progress=progress)
+        except ModelsUnavailable as error:
+            look_for_people, warnings = False, (*warnings, str(error))
+    with (
+        progress_bar("Preparing stimuli", progress) as bar,
+        closing(prepare_pairs(frame, recipe.max_side, look_for_people, bar)) as pairs,
+    ):
+        yield NewPhotos(pairs, listed.unpaired, warnings)
