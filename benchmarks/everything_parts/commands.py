@@ -5,7 +5,6 @@ import shlex
 import time
 from contextlib import ExitStack
 from pathlib import Path
-from types import SimpleNamespace
 from unittest.mock import patch
 
 from everything_parts import inputs
@@ -76,9 +75,9 @@ def on_a_study(targets: Targets) -> None:
 
 def on_a_platform(targets: Targets) -> None:
     def work(scale):
-        places, unchecked = 390 * scale, SimpleNamespace(violations=lambda *_: [])
+        places = 390 * scale
         with ExitStack() as stack, patch.dict(os.environ, PROLIFIC_API_TOKEN=TOKEN):
-            platform = stack.enter_context(ProlificStandIn(unchecked))
+            platform = stack.enter_context(ProlificStandIn())
             platform.balance, platform.largest_page = 10**9, 100
             lab = ProlificLab(
                 make_template(Path("study").resolve()), None, stack, {"ratings_per_pair": places}, platform

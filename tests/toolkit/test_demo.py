@@ -40,5 +40,5 @@ def test_the_faces_of_other_photos_are_found(tmp_path):
     hopper = bundled_portraits()[1]
     Image.fromarray(hopper.pixels[50:]).save(tmp_path / "portrait.png")
     Image.new("RGB", (300, 300), "teal").save(tmp_path / "wall.png")
-    (found,) = own_portraits(tmp_path, 5, find_faces=True)
+    (found,) = own_portraits(tmp_path, 5, find_faces=True, warn=print)
     assert np.abs(found.features + np.array([0, 50]) - hopper.features).max() < 6

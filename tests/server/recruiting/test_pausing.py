@@ -1,6 +1,6 @@
 """Pausing, resuming and stopping reach the platform."""
 
-from retouchlab_server.administration import set_state
+from retouchlab_server.study.administration import set_state
 
 
 def test_pause_resume_and_stop_reach_the_platform(any_lab):

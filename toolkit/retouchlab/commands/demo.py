@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from retouchlab.commands.options import JsonFlag
-from retouchlab.commands.terminal import command, finish, open_in_browser, print_json, say
+from retouchlab.commands.terminal import command, finish, open_in_browser, print_json, say, warn
 
 app = typer.Typer()
 
@@ -23,7 +23,7 @@ def demo(
     from retouchlab.demo.pipeline import MODEL, REPORT, STUDY, run_demo
     from retouchlab.demo.report import write_demo_report
 
-    result = run_demo(folder, photos, pairs, seed)
+    result = run_demo(folder, photos, pairs, seed, warn)
     write_demo_report(folder / REPORT, result)
     made = {"Study": folder / STUDY, "Model": folder / MODEL, "Report": folder / REPORT}
     if as_json:

@@ -1,10 +1,10 @@
 """The demo's steps, which are the ones that the commands take."""
 
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from retouchlab.commands.terminal import warn
 from retouchlab.demo.photos import PAIRS_TABLE, EditedPair, make_pairs
 from retouchlab.demo.portraits import bundled_portraits, own_portraits
 from retouchlab.progress import progress_bar
@@ -36,12 +36,12 @@ class Demo:
     training: Training
 
 
-def run_demo(folder: Path, photos: Path | None, n_pairs: int, seed: int) -> Demo:
+def run_demo(folder: Path, photos: Path | None, n_pairs: int, seed: int, warn: Callable[[str], None]) -> Demo:
     """Retouch, serve, rate, analyse, measure and train."""
     if not (folder / MARK).exists():
         check_unused(folder)
-    has_models = _fetch_models()
-    portraits = own_portraits(photos, n_pairs, find_faces=has_models) if photos else bundled_portraits()
+    has_models = _fetch_models(warn)
+    portraits = own_portraits(photos, n_pairs, find_faces=has_models, warn=warn) if photos else bundled_portraits()
     _clear_earlier_demo(folder)
 
     with progress_bar("Retouching photos") as bar:
@@ -58,7 +58,7 @@ def run_demo(folder: Path, photos: Path | None, n_pairs: int, seed: int) -> Demo
     return Demo(pairs, crowd, regions, analysis, training)
 
 
-def _fetch_models() -> bool:
+def _fetch_models(warn: Callable[[str], None]) -> bool:
     try:
         fetch_region_models(progress=True)
     except ModelsUnavailable as error:

@@ -1,5 +1,6 @@
 """The photos that the demo retouches."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -7,7 +8,6 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from retouchlab.commands.terminal import warn
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.images import read_image
 from retouchlab_inputs.pair_folders import photos_under
@@ -38,7 +38,7 @@ def bundled_portraits() -> list[Portrait]:
     return [Portrait(name, read_image(str(path)), np.array(points)) for name, (path, points) in BUNDLED.items()]
 
 
-def own_portraits(folder: Path, most: int, *, find_faces: bool) -> list[Portrait]:
+def own_portraits(folder: Path, most: int, *, find_faces: bool, warn: Callable[[str], None]) -> list[Portrait]:
     """Up to `most` photos from a folder. Without `find_faces`, each face is taken to be in the middle."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Give --photos a folder of portraits.")

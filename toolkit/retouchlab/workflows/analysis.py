@@ -25,7 +25,14 @@ class AnalysisResult(Result, Analysis):
 
     def save(self, folder: PathName) -> dict[str, Path]:
         """Write the report, the tables and the methods paragraph."""
-        return write_analysis(self, Path(folder), self.source)
+        files = write_analysis(self, Path(folder), self.source)
+        if self.source.is_dir():
+            from retouchlab_server.study import is_study
+            from retouchlab_server.study.removal.sweeping import note_analysis
+
+            if is_study(self.source):
+                note_analysis(self.source, Path(folder))
+        return files
 
     def _repr_html_(self) -> str:
         from retouchlab.reports.notebook.analysis import analysis_view
