@@ -1,0 +1,60 @@
+"""What is to be compared."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from retouchlab_inputs.errors import InputError, listed
+
+_ROLES = ("observer", "item", "rating")
+
+
+@dataclass(frozen=True)
+class Question:
+    """The options of `compare`, checked."""
+
+    by: tuple[str, ...]
+    content: str | None = None
+    smallest_effect: float | None = None
+    categorical: tuple[str, ...] = ()
+    match_case: bool | None = None
+
+    @classmethod
+    def of(
+        cls,
+        by: str | Sequence[str],
+        content: str | None = None,
+        smallest_effect: float | None = None,
+        categorical: str | Sequence[str] | None = None,
+        match_case: bool | None = None,
+    ) -> "Question":
+        """Take columns as a list, or as text with commas."""
+        return cls(_names(by), content, smallest_effect, _names(categorical or ()), match_case)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns that are needed beside observer, item and rating."""
+        return self.by if self.content is None else (*self.by, self.content)
+
+    def __post_init__(self) -> None:
+        if not 1 <= len(self.by) <= 2:
+            raise InputError(
+                f"--by takes one column, or two with a comma between them, not {len(self.by)}. "
+                "To look within one level of a third, add --where COLUMN=VALUE."
+            )
+        names = [name.casefold() for name in self.columns]
+        if len(set(names)) < len(names):
+            raise InputError(f"--by and --content name one column twice ({listed(self.columns)}). Name each once.")
+        if roles := [name for name in names if name in _ROLES]:
+            raise InputError(
+                f"'{roles[0]}' is in every model already. Give --by a column of conditions, "
+                "and --content a column of the originals that the items were made from."
+            )
+        if strays := [name for name in self.categorical if name not in self.by]:
+            raise InputError(f"--categorical names '{strays[0]}', which is not among --by: {listed(self.by)}.")
+        if self.smallest_effect is not None and not 0 < self.smallest_effect < math.inf:
+            raise InputError(f"--smallest-effect is in scale points and must be above 0, not {self.smallest_effect:g}.")
+
+
+def _names(names: str | Sequence[str]) -> tuple[str, ...]:
+    return tuple(name.strip() for name in names.split(",") if name.strip()) if isinstance(names, str) else tuple(names)

@@ -1,0 +1,108 @@
+"""Solving Henderson's mixed-model equations, C = [Z X]'[Z X] + diag(1/γ, 0), by eliminating the blocks.
+
+With C = [[A, B], [B', D]], W = A⁻¹B and the Schur complement S = D − B'W:
+
+    log|C| = log|A| + log|S|        C⁻¹ = [[A⁻¹ + WS⁻¹W', −WS⁻¹], [−S⁻¹W', S⁻¹]]
+
+Only S is dense. REML needs just the trace of each term's part of C⁻¹, which for rows Wₖ is tr(A⁻¹ₖₖ) + tr(S⁻¹Wₖ'Wₖ).
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import scipy
+from scipy import sparse
+
+from retouchlab_analysis.mixed_models.layout import Batch, Layout
+from retouchlab_analysis.mixed_models.model import Model
+
+_ROWS_AT_ONCE = 512
+
+
+class Equations:
+    """The equations at one set of variance ratios, factorised."""
+
+    def __init__(self, model: Model, layout: Layout, ratios: np.ndarray) -> None:
+        self._model, self._layout = model, layout
+        penalties = np.concatenate([np.repeat(1 / ratios, model.sizes), np.zeros(model.fixed.shape[1]), [1]])
+        schur = layout.corner.toarray()
+        schur[np.diag_indices_from(schur)] += penalties[layout.border]
+        self.log_determinant = 0.0
+        self._eliminated = []
+        for batch in layout.batches:
+            inverse, log_determinant = _invert_blocks(batch, penalties[batch.columns])
+            weights = _times_blocks(inverse, batch.coupling)
+            for where, part in _products(batch.coupling, weights, batch.touched, len(schur)):
+                schur[where] -= part
+            self._eliminated.append((batch, inverse, weights))
+            self.log_determinant += log_determinant
+        self._factor = scipy.linalg.cholesky(schur.T, lower=True, overwrite_a=True, check_finite=False)
+        self.log_determinant += 2 * np.log(np.diag(self._factor)).sum()
+
+    def solve(self, right: np.ndarray) -> np.ndarray:
+        """C⁻¹ times the columns of `right`."""
+        padded = np.vstack([right, np.zeros(right.shape[1])])
+        reduced = right[self._layout.border]
+        for batch, _, weights in self._eliminated:
+            reduced[batch.touched] -= weights.T @ padded[batch.columns.ravel()]
+        solution = np.empty_like(padded)
+        border = scipy.linalg.cho_solve((self._factor, True), reduced, check_finite=False)
+        solution[self._layout.border] = border
+        for batch, inverse, weights in self._eliminated:
+            slots = batch.columns.ravel()
+            solution[slots] = _times_blocks(inverse, padded[slots]) - weights @ border[batch.touched]
+        return solution[:-1]
+
+    def invert(self) -> tuple[np.ndarray, np.ndarray]:
+        """The trace of each term's part of C⁻¹, and the fixed effects' part. This uses up the factor: call it last."""
+        model = self._model
+        triangle = scipy.linalg.lapack.dpotri(self._factor, lower=True, overwrite_c=True)[0].T
+        del self._factor
+        diagonal = np.zeros(model.design.shape[1] + 1)
+        diagonal[self._layout.border] = np.diag(triangle)
+        triangle[np.diag_indices_from(triangle)] /= 2  # S⁻¹ is now this plus its transpose.
+        traces = np.zeros(len(model.terms))
+        for batch, inverse, weights in self._eliminated:
+            diagonal[batch.columns] = np.einsum("bii->bi", inverse)
+            rows = np.arange(batch.columns.size).reshape(batch.columns.shape)
+            for term, slots in batch.slots.items():
+                own = weights[rows[:, slots].ravel()]
+                for where, part in _products(own, own, batch.touched, len(triangle)):
+                    traces[term] += 2 * np.vdot(part, triangle[where])
+        fixed = triangle[-model.fixed.shape[1] :, -model.fixed.shape[1] :]
+        return traces + model.by_term(diagonal), fixed + fixed.T
+
+
+def _invert_blocks(batch: Batch, penalties: np.ndarray) -> tuple[np.ndarray, float]:
+    """The same elimination within each block: its first term's part is diagonal, and only the rest is inverted."""
+    lead = next(iter(batch.slots.values())).stop
+    pivots = np.einsum("bii->bi", batch.within)[:, :lead] + penalties[:, :lead]
+    coupling = batch.within[:, :lead, lead:]
+    weights = coupling / pivots[:, :, None]
+    rest = batch.within[:, lead:, lead:] - coupling.mT @ weights
+    np.einsum("bii->bi", rest)[:] += penalties[:, lead:]
+    inverse = np.empty_like(batch.within)
+    inverse[:, lead:, lead:] = corner = np.linalg.inv(rest)
+    inverse[:, :lead, lead:] = side = -weights @ corner
+    inverse[:, lead:, :lead] = side.mT
+    inverse[:, :lead, :lead] = -side @ weights.mT
+    np.einsum("bii->bi", inverse)[:, :lead] += 1 / pivots
+    return inverse, np.log(pivots).sum() + np.linalg.slogdet(rest).logabsdet.sum()
+
+
+def _times_blocks(blocks: np.ndarray, matrix: Any) -> Any:
+    count, width, _ = blocks.shape
+    if sparse.issparse(matrix):
+        return sparse.bsr_array((blocks, np.arange(count), np.arange(count + 1))).tocsr() @ matrix
+    return (blocks @ matrix.reshape(count, width, -1)).reshape(matrix.shape)
+
+
+def _products(left: Any, right: Any, touched: np.ndarray, size: int) -> Iterator[tuple[Any, np.ndarray]]:
+    """left'right and where it lies in the border, some rows at a time so as to need no second dense matrix."""
+    transposed = left.T.tocsr() if sparse.issparse(left) else left.T
+    for start in range(0, len(touched), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        part = transposed[rows] @ right
+        where = rows if len(touched) == size else np.ix_(touched[rows], touched)
+        yield where, part.toarray() if sparse.issparse(part) else part
