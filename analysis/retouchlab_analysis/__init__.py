@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from retouchlab_analysis.screening.thresholds import Thresholds
 
 if TYPE_CHECKING:
+    from retouchlab_analysis.comparisons import CompareOptions, Comparison, compare, simulate_conditions
     from retouchlab_analysis.estimate import Estimate, NotEstimable
     from retouchlab_analysis.pipeline import analyze
     from retouchlab_analysis.planning.budget import Plan, plan_study
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Analysis",
+    "CompareOptions",
+    "Comparison",
     "Estimate",
     "NotEstimable",
     "Plan",
@@ -32,11 +35,13 @@ __all__ = [
     "Thresholds",
     "Variances",
     "analyze",
+    "compare",
     "item_scores",
     "paper_reliability",
     "plan_study",
     "read_ratings",
     "screen_observers",
+    "simulate_conditions",
     "simulate_ratings",
     "variance_components",
 ]
@@ -48,6 +53,7 @@ _MODULES = (
     "scores.item_scores",
     "planning.simulation",
     "planning.budget",
+    "comparisons",
     "pipeline",
 )
 

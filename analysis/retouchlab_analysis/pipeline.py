@@ -5,6 +5,8 @@ from importlib.metadata import version
 
 import pandas as pd
 
+from retouchlab_analysis.comparisons import CompareOptions, compare
+from retouchlab_analysis.comparisons.labelling import conditions_of, items_by_condition
 from retouchlab_analysis.estimate import NotEstimable
 from retouchlab_analysis.ratings.checks import REQUIRED, checked, scale_of
 from retouchlab_analysis.ratings.design import Design, first_ratings
@@ -30,6 +32,10 @@ from retouchlab_inputs.errors import InputError, counted
 from retouchlab_inputs.tables import says_yes
 
 _LIBRARIES = ("retouchlab", "numpy", "scipy", "pandas", "statsmodels")
+_RENAMED = (
+    "Observers rated the same item under several conditions. These are no repeats: for screening, reliability and "
+    "scores, an item in each condition counts as an item of its own."
+)
 
 
 def analyze(
@@ -42,8 +48,9 @@ def analyze(
     launch_thresholds: Thresholds | None = None,
     simulated: bool = False,
     seed: int = 0,
+    comparing: CompareOptions | None = None,
 ) -> Analysis:
-    """Screen the observers, then measure reliability and score the items.
+    """Screen the observers, then measure reliability, score the items, and perhaps compare conditions.
 
     `ratings` has columns ``observer``, ``item`` and ``rating``, and may have ``trial``, ``toggles`` and
     ``response_ms``; any other DataFrame goes through `read_ratings`. `observers` is indexed by observer and may have
@@ -53,12 +60,20 @@ def analyze(
     table = checked(source.table)
     if table.empty:
         raise InputError("There are no ratings to analyse.")
+    notes = source.notes
+    if comparing:
+        conditions = conditions_of(source.table, observers, comparing)
+        if (renamed := items_by_condition(table, conditions, comparing)) is not None:
+            table, notes = table.assign(item=renamed), (*notes, _RENAMED)
     simulated = simulated or source.simulated
     stated = scale or source.scale
     scale = scale_of(table, stated)
     screening = screen_observers(table, observers=observers, screen=screen, thresholds=thresholds, scale=stated)
     first = first_ratings(table)
     kept = first[~first["observer"].isin(screening.excluded)]
+    comparison = None
+    if comparing:
+        comparison = compare(conditions.join(kept[["observer", "rating"]], how="inner"), **asdict(comparing))
     design = Design.of(kept)
     reliability = all_reliability(design, seed)
     scores = score_items(design, scale)
@@ -90,8 +105,9 @@ def analyze(
         sample=sample_answers(observers, design),
         session_minutes=None if simulated else median_minutes(observers, design),
         kept=kept,
+        comparison=comparison,
         left_out=account([*source.left_out, *_not_analysed(table, first, screening)], kept),
-        notes=source.notes + ((repeats,) if len(first) < len(table) else ()),
+        notes=notes + ((repeats,) if len(first) < len(table) else ()),
         warnings=tuple(data_warnings(first, design, screening, reliability, scores)),
         changed_thresholds=_changes(launch_thresholds or screening.thresholds, screening.thresholds),
         simulated=simulated,

@@ -14,7 +14,7 @@ from openpyxl import Workbook
 from PIL import Image
 from server_parts.studies import make_study, scratch
 
-from retouchlab_analysis.reliability.variance import MAX_LEVELS
+from retouchlab_analysis.mixed_models.layout import MAX_LEVELS
 from retouchlab_inputs import decoding, sheets
 from retouchlab_metric.patterns.checks import MAX_SAMPLES
 from retouchlab_metric.regression.training import MOST_PAIRS

@@ -9,7 +9,7 @@ from retouchlab_analysis.comparisons.cautions import design_warnings, model_note
 from retouchlab_analysis.comparisons.cells import Cells, cells_of
 from retouchlab_analysis.comparisons.estimates import Estimates
 from retouchlab_analysis.comparisons.factors import Factor, formula_name, tidy
-from retouchlab_analysis.comparisons.question import Question
+from retouchlab_analysis.comparisons.options import CompareOptions
 from retouchlab_analysis.comparisons.result import Comparison
 from retouchlab_analysis.comparisons.sampling import RandomEffect, Sample, random_effects
 from retouchlab_analysis.estimate import NotEstimable
@@ -39,24 +39,24 @@ def compare(
         categorical: Those of `by` whose numbers only name conditions.
         match_case: Whether labels such as Blur and blur are different.
     """
-    question = Question.of(by, content, smallest_effect, categorical, match_case)
-    table, gaps = _usable_rows(ratings, question)
-    factors = [Factor.of(table[name]) for name in question.by]
+    options = CompareOptions.of(by, content, smallest_effect, categorical, match_case)
+    table, gaps = _usable_rows(ratings, options)
+    factors = [Factor.of(table[name]) for name in options.by]
     samples = _samples(table, content)
     cells, empty = cells_of(factors)
     wanted = random_effects(factors, samples)
     values = table["rating"].to_numpy(float)
     full = Model(values, cells.matrix, [effect.term for effect in wanted])
     if full.df < _FEWEST_DF:
-        raise InputError(f"{counted(len(values), 'rating')} are too few to compare by {' and '.join(question.by)}.")
+        raise InputError(f"{counted(len(values), 'rating')} are too few to compare by {' and '.join(options.by)}.")
     redundant = full.redundant_terms()
     effects = [effect for place, effect in enumerate(wanted) if place not in redundant]
     model = Model(values, cells.matrix, [effect.term for effect in effects]) if redundant else full
-    estimates = Estimates(_infer(model, question), cells, effects, samples, smallest_effect)
+    estimates = Estimates(_infer(model, options), cells, effects, samples, smallest_effect)
     unsampled = _unsampled([wanted[place] for place, absorbed in redundant.items() if absorbed])
     variances = estimates.variances()
     return Comparison(
-        by=question.by,
+        by=options.by,
         content=content,
         smallest_effect=smallest_effect,
         formula=" + ".join([f"rating ~ {cells.formula}", *(effect.formula for effect in effects)]),
@@ -80,17 +80,16 @@ def compare(
     )
 
 
-def _usable_rows(ratings: pd.DataFrame, question: Question) -> tuple[pd.DataFrame, list[str]]:
+def _usable_rows(ratings: pd.DataFrame, options: CompareOptions) -> tuple[pd.DataFrame, list[str]]:
     """The rows that have every needed value, and a warning for each column that lacks some."""
-    columns = ["observer", "item", "rating", *question.columns]
+    columns = ["observer", "item", "rating", *options.columns]
     if absent := [name for name in columns if name not in ratings]:
         raise InputError(f"The ratings have no column '{absent[0]}'. They have {listed(ratings.columns, 20)}.")
     if len({formula_name(name) for name in columns}) < len(columns):
-        raise InputError(f"The names {listed(question.columns)} are too much alike for a formula. Rename one.")
-    as_labels = (*question.categorical, question.content)
+        raise InputError(f"The names {listed(options.columns)} are too much alike for a formula. Rename one.")
     table = ratings[columns].replace({"rating": [np.inf, -np.inf]}, np.nan)
-    for name in question.columns:
-        table[name] = tidy(table[name], categorical=name in as_labels, match_case=question.match_case)
+    for name in options.columns:
+        table[name] = tidy(table[name], categorical=options.holds_labels(name), match_case=options.match_case)
     gaps = table.isna().sum()
     if (table := table.dropna()).empty:
         lacking = f" with a value for {listed(gaps[gaps > 0].index)}" if gaps.any() else ""
@@ -115,8 +114,8 @@ def _samples(table: pd.DataFrame, content: str | None) -> list[Sample]:
     return [*samples, originals]
 
 
-def _infer(model: Model, question: Question) -> Inference:
-    refusal = f"The ratings cannot be compared by {' and '.join(question.by)}."
+def _infer(model: Model, options: CompareOptions) -> Inference:
+    refusal = f"The ratings cannot be compared by {' and '.join(options.by)}."
     if not model.terms:
         raise InputError(f"{refusal} It takes several observers who each rate several items, or who share items.")
     try:

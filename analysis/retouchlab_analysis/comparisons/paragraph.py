@@ -67,7 +67,9 @@ def _main_effect(findings: Findings, test: Any) -> Iterator[str]:
         return
     yield f"The effect of {term_name(findings, test.term)} {_significant(test)}."
     means = findings.means_of(test.term).sort_values("estimate", ascending=False)
-    said = [f"{number(mean.estimate)} (SE = {number(mean.se, mean.se)}) for {mean.level}" for mean in means.itertuples()]
+    said = [
+        f"{number(mean.estimate)} (SE = {number(mean.se, mean.se)}) for {mean.level}" for mean in means.itertuples()
+    ]
     few = len(said) <= _MOST_LISTED
     yield f"Estimated means were {joined(said)}." if few else f"Estimated means ran from {said[-1]} to {said[0]}."
     if len(effects) == 1:

@@ -40,7 +40,9 @@ def higher_first(contrast: Any) -> Any:
     """A row of `contrasts`, turned if need be so that its difference is positive."""
     if contrast.estimate >= 0:
         return contrast
-    limits = [pair for pair in (("low", "high"), ("d_low", "d_high"), ("low_90", "high_90")) if pair[0] in dir(contrast)]
+    limits = [
+        pair for pair in (("low", "high"), ("d_low", "d_high"), ("low_90", "high_90")) if pair[0] in dir(contrast)
+    ]
     turned = {new: -getattr(contrast, old) for pair in limits for new, old in (pair, pair[::-1])}
     return contrast._replace(
         a=contrast.b, b=contrast.a, estimate=-contrast.estimate, t=-contrast.t, d=-contrast.d, **turned

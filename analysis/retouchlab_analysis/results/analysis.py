@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from retouchlab_analysis.comparisons import Comparison
 from retouchlab_analysis.ratings.omissions import Omission
 from retouchlab_analysis.reliability.figures import FIGURES, Headline
 from retouchlab_analysis.reliability.variance import Variances
@@ -50,6 +51,8 @@ class Analysis:
     """The median length of the kept observers' sessions."""
     kept: pd.DataFrame
     """The ratings behind the figures."""
+    comparison: Comparison | None
+    """Whether those ratings differ between conditions, if that was asked."""
     left_out: tuple[Omission, ...]
     """Every other entry in the data, counted by its reason: from reading to screening and repeats."""
     notes: tuple[str, ...]
@@ -87,6 +90,7 @@ class Analysis:
         screening = self.screening
         return {
             **{name: getattr(self, name) for name in ("n_items", "n_observers", "n_ratings", "scale", "simulated")},
+            "comparison": self.comparison and self.comparison.to_dict(),
             "headline": asdict(self.headline),
             "reliability": {name: figures.get(name) or absent | {"why": self.unavailable[name]} for name in FIGURES},
             "variance": asdict(self.variance) if self.variance else dict.fromkeys(("item", "observer", "residual")),

@@ -10,7 +10,7 @@ _ROLES = ("observer", "item", "rating")
 
 
 @dataclass(frozen=True)
-class Question:
+class CompareOptions:
     """The options of `compare`, checked."""
 
     by: tuple[str, ...]
@@ -27,7 +27,7 @@ class Question:
         smallest_effect: float | None = None,
         categorical: str | Sequence[str] | None = None,
         match_case: bool | None = None,
-    ) -> "Question":
+    ) -> "CompareOptions":
         """Take columns as a list, or as text with commas."""
         return cls(_names(by), content, smallest_effect, _names(categorical or ()), match_case)
 
@@ -35,6 +35,10 @@ class Question:
     def columns(self) -> tuple[str, ...]:
         """The columns that are needed beside observer, item and rating."""
         return self.by if self.content is None else (*self.by, self.content)
+
+    def holds_labels(self, column: str) -> bool:
+        """Whether a column's numbers are only names."""
+        return column == self.content or column in self.categorical
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.by) <= 2:

@@ -1,0 +1,1 @@
+"""A comparison of conditions as a report, plots, tables and files."""
