@@ -7,17 +7,19 @@ import numpy as np
 from retouchlab_analysis.comparisons.findings import ALPHA, Findings
 from retouchlab_analysis.comparisons.phrases import higher_first, interval, joined, number, p_is, term_name
 
+_MOST_LISTED = 4
+
 
 def answer(findings: Findings) -> str:
     """A sentence for each term, the interaction first if there is one to see."""
     tests = list(findings.tests.itertuples())
     sentences = [_main_effect(findings, test) + _size(findings, test) for test in tests[:2]]
     if len(tests) > 2:
-        depends = f"effect of {findings.by[0]} depended on {findings.by[1]} ({p_is(tests[2].p)})."
+        depends = f"effect of {findings.by[0]} depended on {findings.by[1]} ({p_is(tests[2].p)})"
         if tests[2].p < ALPHA:
-            sentences = [f"The {depends}", f"On average, {sentences[0][0].lower()}{sentences[0][1:]}", sentences[1]]
+            sentences = [f"The {depends}{_simple(findings)}.", f"On average, r{sentences[0][1:]}", sentences[1]]
         else:
-            sentences.append(f"There was no clear sign that the {depends}")
+            sentences.append(f"There was no clear sign that the {depends}.")
     if findings.unsampled:
         sentences.append(f"This holds for these particular {joined(list(findings.unsampled))} only.")
     return " ".join(sentences)
@@ -38,9 +40,20 @@ def _main_effect(findings: Findings, test: Any) -> str:
         found = f"{effect.a} was rated {points} higher than {effect.b}"
         lead = f"{differed}: {found if shown else f'{effect.a} less {effect.b} came to {points}'}"
     else:
-        moved = ("rose" if effect.estimate > 0 else "fell") if shown else "did not clearly change"
+        moved = ("rose" if effect.estimate > 0 else "fell") if shown else "showed no clear straight-line trend"
         lead = f"Ratings {moved} with {name}: the slope was {number(effect.estimate, effect.se)} points a unit"
     return f"{lead} ({interval(effect.low, effect.high, effect.se)}, {p_is(test.p)})."
+
+
+def _simple(findings: Findings) -> str:
+    """How an interaction goes, where that can be said in a few words."""
+    effects = findings.simple_effects()
+    if not 0 < len(effects) <= _MOST_LISTED:
+        return ""
+    trend = next(filter(findings.is_trend, findings.by), None)
+    what = f"the slope of {trend}" if trend else " less ".join(findings.ratings[findings.by[0]].cat.categories)
+    sizes = [f"{number(effect.estimate, effect.se)} for {effect.level}" for effect in effects.itertuples()]
+    return f": {what} was {joined(sizes)}"
 
 
 def _size(findings: Findings, test: Any) -> str:
@@ -51,9 +64,9 @@ def _size(findings: Findings, test: Any) -> str:
     small = effects["p_equivalence"] < ALPHA
     if len(effects) > 1:
         which = f"{small.sum():,} of the {len(effects):,} pairs" if small.any() else "none of the pairs"
-        return f" The difference is shown to be smaller than {bound} for {'every pair' if small.all() else which}."
+        return f" For {'every pair' if small.all() else which}, the difference is shown to be smaller than {bound}."
     effect = next(effects.itertuples())
-    what, span = ("difference", 1) if "a" in effects else ("change over its range", np.ptp(findings.ratings[test.term]))
+    what, span = ("difference", 1) if "a" in effects else ("line's whole change", np.ptp(findings.ratings[test.term]))
     if small.all():
         return f" The {what} is smaller than {bound} (equivalence {p_is(effect.p_equivalence)})."
     if max(effect.low, -effect.high) * span > findings.smallest_effect:

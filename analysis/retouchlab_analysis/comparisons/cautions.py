@@ -7,6 +7,7 @@ import pandas as pd
 
 from retouchlab_analysis.comparisons.cells import Cells
 from retouchlab_analysis.comparisons.factors import Factor
+from retouchlab_analysis.comparisons.phrases import joined
 from retouchlab_analysis.comparisons.sampling import RandomEffect, Sample
 from retouchlab_inputs.errors import counted, listed
 
@@ -52,8 +53,10 @@ def _scarce(sample: Sample, cells: Cells) -> str:
     return listed((f"{counts[place]} in {names[place]}" for place in np.flatnonzero(counts < _FEW)), 4)
 
 
-def model_notes(factors: Sequence[Factor], dropped: Sequence[RandomEffect], variances: pd.DataFrame) -> Iterator[str]:
-    """Which columns became trends, which terms were dropped, and which variances are zero."""
+def model_notes(
+    factors: Sequence[Factor], samples: Sequence[Sample], dropped: Sequence[RandomEffect], variances: pd.DataFrame
+) -> Iterator[str]:
+    """Which columns became trends, which terms were dropped, which variances are zero, and what was assumed."""
     for trend in (factor for factor in factors if factor.is_trend):
         yield (
             f"{trend.name} holds numbers, so it is a straight-line trend, centred on its mean of "
@@ -64,7 +67,8 @@ def model_notes(factors: Sequence[Factor], dropped: Sequence[RandomEffect], vari
         yield f"Left out, because in this design the rest of the model already covers the same differences: {terms}."
     if zero := list(variances.loc[variances["variance"] == 0, "term"]):
         yield (
-            f"The variance of {listed(zero)} was estimated as zero, which lme4 calls a singular fit. These ratings "
-            "show no more such differences than noise would give. The tests still stand: they are those of the model "
-            "without that term."
+            f"The variance came out as zero for {joined(zero)}, which lme4 calls a singular fit. These ratings show no "
+            "more such differences than noise would give. That is common, and the tests still stand."
         )
+    if len(samples) == 2 and not all(samples[1].varying(factor.values) for factor in factors):
+        yield "The items are taken to be unrelated. If several were made from one original, add --content COLUMN."

@@ -54,6 +54,7 @@ def compare(
     model = Model(values, cells.matrix, [effect.term for effect in effects]) if redundant else full
     estimates = Estimates(_infer(model, options), cells, effects, samples, smallest_effect)
     unsampled = _unsampled([wanted[place] for place, absorbed in redundant.items() if absorbed])
+    covered = [wanted[place] for place, absorbed in redundant.items() if not absorbed]
     variances = estimates.variances()
     return Comparison(
         by=options.by,
@@ -75,7 +76,7 @@ def compare(
         empty_cells=tuple(empty),
         unsampled=unsampled,
         ratings=table,
-        notes=tuple(model_notes(factors, [wanted[place] for place in redundant], variances)),
+        notes=tuple(model_notes(factors, samples, covered, variances)),
         warnings=(*gaps, *design_warnings(factors, cells, samples, empty, unsampled)),
     )
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 ALPHA = 0.05
@@ -60,6 +61,15 @@ class Findings:
         if term in self.by and self.is_trend(term):
             return self.trends[self.trends["term"] == term].head(1)
         return _of(self.marginal_contrasts, term) if len(self.marginal_contrasts) else self.contrasts
+
+    def simple_effects(self) -> pd.DataFrame:
+        """A trend's slope, or the difference of a first factor of two levels, at each ``level`` of the other factor."""
+        if len(self.trends):
+            return self.trends.dropna(subset="level")
+        if self.marginal_means.empty or len(self.means_of(self.by[0])) > 2:
+            return pd.DataFrame()
+        a, b = np.triu_indices(len(self.means), 1)
+        return self.contrasts[a // 2 == b // 2].assign(level=self.means_of(self.by[1])["level"].to_numpy())
 
 
 def _of(table: pd.DataFrame, factor: str) -> pd.DataFrame:

@@ -46,7 +46,7 @@ def _model(findings: Findings) -> Iterator[str]:
         "root of the summed variance components."
     )
     if zero := list(findings.variances.loc[findings.variances["variance"] == 0, "term"]):
-        yield f"The variance of {joined(zero)} was estimated as zero (a singular fit)."
+        yield f"The fit was singular, with no variance estimated for {joined(zero)}."
     if findings.unsampled:
         who = joined(list(findings.unsampled))
         yield f"There were too few {who} to treat as a sample, so the results hold for these {who} only."
@@ -86,7 +86,11 @@ def _pairs(contrasts: pd.DataFrame, what: str = "pairwise differences") -> Itera
     for contrast in (contrasts if few else contrasts.loc[[contrasts["estimate"].abs().idxmax()]]).itertuples():
         pair = higher_first(contrast)
         which = f"The difference {pair.a} − {pair.b}" if few else f"The largest, {pair.a} − {pair.b},"
-        yield f"{which} was {_difference(pair, f't({pair.df:.1f}) = {pair.t:.2f}, adjusted {p_is(pair.p_holm)}, ')}."
+        yield f"{which} was {_tested(pair)}."
+
+
+def _tested(pair: Any) -> str:
+    return _difference(pair, f"t({pair.df:.1f}) = {number(pair.t)}, adjusted {p_is(pair.p_holm)}, ")
 
 
 def _count(count: int) -> str:
@@ -122,7 +126,11 @@ def _interaction(findings: Findings, test: Any) -> Iterator[str]:
     yield f"The interaction of {' and '.join(findings.by)} {_significant(test)}."
     if test.p >= ALPHA:
         return
-    if findings.trends.empty:
-        yield from _pairs(findings.contrasts, "differences between cells")
-    elif 0 < len(slopes := findings.trends.dropna(subset="level")) <= _MOST_LISTED:
-        yield f"The slopes were {'; '.join(f'for {slope.level}, {_slope(slope)}' for slope in slopes.itertuples())}."
+    effects = findings.simple_effects()
+    if not 0 < len(effects) <= _MOST_LISTED:
+        yield from _pairs(findings.contrasts, "differences between cells") if findings.trends.empty else ()
+    elif findings.trends.empty:
+        yield from (f"The difference {pair.a} − {pair.b} was {_tested(pair)}." for pair in effects.itertuples())
+        yield f"These p values are Holm's, over all {len(findings.contrasts)} pairs of cells."
+    else:
+        yield f"The slopes were {'; '.join(f'for {slope.level}, {_slope(slope)}' for slope in effects.itertuples())}."

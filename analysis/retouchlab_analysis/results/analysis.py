@@ -78,9 +78,10 @@ class Analysis:
 
     def __repr__(self) -> str:
         ratings = counted(self.n_ratings, "simulated rating" if self.simulated else "rating")
+        answer = f". {self.comparison.answer}" if self.comparison else ""
         return (
             f"<Analysis of {ratings} of {counted(self.n_items, 'item')} by {counted(self.n_observers, 'observer')}, "
-            f"{len(self.excluded):,} excluded: {self.headline}>"
+            f"{len(self.excluded):,} excluded: {self.headline}{answer}>"
         )
 
     def to_dict(self) -> dict[str, Any]:

@@ -39,6 +39,16 @@ ANALYSIS_MARKS = {
     "scores.csv": "item,n,mean,sd,",
     "reliability.csv": "figure,value,low,high,",
     "sensitivity.csv": "screen,excluded,share,",
+    "comparison.txt": "Written by retouchlab",
+    "comparison.R": "Written by retouchlab",
+    "compared_ratings.csv": "observer,item,rating,",
+    "tests.csv": "term,F,df1,",
+    "means.csv": "level,estimate,se,",
+    "contrasts.csv": "a,b,estimate,se,",
+    "marginal_means.csv": "factor,level,estimate,",
+    "marginal_contrasts.csv": "factor,a,b,estimate,",
+    "trends.csv": "term,level,estimate,",
+    "variances.csv": "term,meaning,variance,",
     "observers.csv": "observer,n,mean,",
 }
 OUTDATED_REPORT = """<!doctype html><meta charset="utf-8"><title>Ratings in this study</title>

@@ -1,5 +1,6 @@
 """An analysis in the terminal."""
 
+from retouchlab.commands.printing.comparison import show_comparison
 from retouchlab.commands.terminal import say, show_table, warn
 from retouchlab.reports.analysis import tables
 from retouchlab.reports.analysis.summary import all_warnings, counts_sentence
@@ -10,7 +11,9 @@ _MOST_OBSERVERS = 12
 
 
 def show_analysis(analysis: Analysis) -> None:
-    """The figure to quote, how the ratings were read, and the main tables."""
+    """Any comparison, then the figure to quote, how the ratings were read, and the main tables."""
+    if analysis.comparison:
+        show_comparison(analysis.comparison)
     say(str(analysis.headline), bold=True)
     say(analysis.headline.why)
     say()

@@ -20,4 +20,5 @@ def all_warnings(analysis: Analysis) -> list[str]:
         for name, (old, new) in analysis.changed_thresholds.items()
     ]
     simulated = ["These ratings are simulated. No person gave them."] if analysis.simulated else []
-    return [*simulated, *changes, *analysis.warnings]
+    of_comparison = analysis.comparison.warnings if analysis.comparison else ()
+    return [*simulated, *changes, *analysis.warnings, *of_comparison]

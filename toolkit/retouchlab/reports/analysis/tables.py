@@ -1,10 +1,10 @@
 """An analysis as rows of formatted cells, the same in the terminal and in the report."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 import pandas as pd
 
+from retouchlab.reports.rows import Rows
 from retouchlab_analysis.results.analysis import Analysis
 from retouchlab_analysis.results.session_effects import EFFECTS
 from retouchlab_analysis.screening.rules import RULES
@@ -21,15 +21,6 @@ _MEANINGS = {
     "alpha_interval": "One rating; answers are distances",
     "split_half": "An item's mean; random halves of its observers",
 }
-
-
-@dataclass(frozen=True)
-class Rows:
-    """Headings and cells. The first `text_columns` hold words, and the rest numbers."""
-
-    headings: tuple[str, ...]
-    rows: Sequence[tuple[str, ...]]
-    text_columns: int = 1
 
 
 def _number(value: float | None, digits: int = 3) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from retouchlab.reports.analysis_tables import Rows
+from retouchlab.reports.rows import Rows
 from retouchlab_analysis.comparisons import Comparison
 from retouchlab_analysis.comparisons.phrases import number, p_value
 
@@ -48,10 +48,10 @@ def _tests(tests: pd.DataFrame) -> Rows:
 
 
 def _means(means: pd.DataFrame) -> Rows:
+    counts = means[["items", "observers", "ratings"]].map("{:,}".format)
     rows = [
-        (m.level, number(m.estimate, m.se), _span(m.low, m.high, m.se), number(m.se, m.se))
-        + tuple(f"{count:,}" for count in (m.items, m.observers, m.ratings))
-        for m in means.itertuples()
+        (m.level, number(m.estimate, m.se), _span(m.low, m.high, m.se), number(m.se, m.se), *counted)
+        for m, counted in zip(means.itertuples(), counts.to_numpy(), strict=True)
     ]
     return Rows(("Level", "Mean", "95% interval", "SE", "Items", "Observers", "Ratings"), rows)
 
@@ -81,9 +81,9 @@ def _slopes(trends: pd.DataFrame) -> Rows:
 
 
 def _variances(variances: pd.DataFrame) -> Rows:
-    rows = [
-        (v.term, v.meaning.capitalize()[0] + v.meaning[1:], number(v.variance, digits), _span(v.low, v.high, digits))
-        + (f"{v.share:.0%}",)
-        for v, digits in zip(variances.itertuples(), (variances["high"] / 10).clip(upper=0.005), strict=True)
-    ]
+    rows = []
+    for part in variances.itertuples():
+        precision = min(part.high / 10, 0.005)
+        size = number(part.variance, precision), _span(part.low, part.high, precision)
+        rows.append((part.term, part.meaning, *size, f"{part.share:.0%}"))
     return Rows(("Term", "Meaning", "Variance", "95% interval", "Share"), rows, text_columns=2)

@@ -10,7 +10,7 @@ from retouchlab_analysis.comparisons import Comparison
 
 _MOST_IN_GIVEN_ORDER = 12
 _MOST_LINES = 40
-_MOST_PAIRS = 36
+_MOST_PAIRS = 21
 _MOST_DOTS = 10_000
 
 
