@@ -4,6 +4,7 @@ from retouchlab.commands.printing.comparison import show_comparison
 from retouchlab.commands.terminal import say, show_table, warn
 from retouchlab.reports.analysis import tables
 from retouchlab.reports.analysis.summary import all_warnings, counts_sentence
+from retouchlab.reports.rows import Rows
 from retouchlab_analysis.reliability.figures import FIGURES
 from retouchlab_analysis.results.analysis import Analysis
 
@@ -38,6 +39,6 @@ def show_analysis(analysis: Analysis) -> None:
         warn(warning)
 
 
-def _show(table: tables.Rows, title: str) -> None:
+def _show(table: Rows, title: str) -> None:
     if table.rows:
         show_table(table.headings, table.rows, title)
