@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from retouchlab_analysis.screening.thresholds import Thresholds
 from retouchlab_inputs.settings_table import SettingsTable, plain_word
+from retouchlab_server.settings.design import Design
 from retouchlab_server.settings.recruiting import RecruitingSettings
 
 Label = Annotated[str, Field(max_length=200)]
@@ -155,6 +156,7 @@ class Settings(SettingsTable):
         description="Empty for SQLite, or postgresql://user@host/name. RETOUCHLAB_DATABASE_URL overrides it.",
     )
     protocol: Protocol = Protocol()
+    design: Design = Design()
     enrolment: Enrolment = Enrolment()
     device: Device = Device()
     questionnaire: Questionnaire = Questionnaire()

@@ -1,0 +1,48 @@
+"""The [design] table of study.toml."""
+
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from retouchlab_inputs.settings_table import SettingsTable
+
+
+def _texts(values: object) -> object:
+    """One value stands for a list of one. Numbers, true and false are read as a table's cells are: as text."""
+    entries = values if isinstance(values, list | tuple) else [values]
+    return [str(entry) if isinstance(entry, int | float) else entry for entry in entries if entry != ""]
+
+
+Texts = Annotated[tuple[str, ...], BeforeValidator(_texts)]
+
+
+class Arm(SettingsTable):
+    """One group of observers. `where` gives, for some columns, the values that its items may have."""
+
+    name: str = Field(min_length=1, max_length=60)
+    instructions: str = Field(default="", pattern=r"^(texts/)?([^/\\:.][^/\\:]*)?$")
+    caption: str = Field(default="", max_length=500)
+    where: dict[str, Texts] = Field(default_factory=dict)
+
+
+class Design(SettingsTable):
+    """Who sees which items, by the columns of their table. This table is fixed once the first rating is stored."""
+
+    once_per: str = Field(default="", description='A column, such as "source". Nobody meets one of its values twice.')
+    balance: Texts = Field(
+        default=(), description='Columns, such as ["tool"]. Each observer gets equally many items of each level.'
+    )
+    compare_within: str = Field(
+        default="", description='A column, such as "source". Each trial shows two items that share its value.'
+    )
+    arms: tuple[Arm, ...] = Field(
+        default=(),
+        max_length=50,
+        description="Groups of observers, drawn at random. Each has a name, and may have instructions, caption, where.",
+    )
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        if len({arm.name.casefold() for arm in self.arms}) < len(self.arms):
+            raise ValueError("two arms have the same name; rename one")
+        return self
