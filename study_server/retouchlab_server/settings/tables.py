@@ -1,83 +1,16 @@
 """What study.toml can say. The defaults are Kee and Farid's protocol; each description becomes a comment."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from retouchlab_analysis.screening.thresholds import Thresholds
-from retouchlab_inputs.settings_table import SettingsTable, plain_word
+from retouchlab_inputs.settings_table import SettingsTable
 from retouchlab_server.settings.design import Design
+from retouchlab_server.settings.protocol import Protocol
 from retouchlab_server.settings.recruiting import RecruitingSettings
 
 Label = Annotated[str, Field(max_length=200)]
-FirstImage = Annotated[Literal["before", "after", "random"], BeforeValidator(plain_word)]
-
-
-class Protocol(SettingsTable):
-    """What a participant sees and does. This table is fixed once the first rating is stored."""
-
-    calibration_pairs: int = Field(
-        default=20, ge=0, le=500, description="Pairs viewed first, unrated, to learn the range."
-    )
-    calibration_items: tuple[str, ...] = Field(
-        default=(),
-        max_length=500,
-        description="Your own list of those pairs, by name. Empty picks them across the range.",
-    )
-    trials: int = Field(default=70, ge=1, le=2000, description="Rated trials in a session, repeats included.")
-    repeated_pairs: int = Field(default=5, ge=0, description="Pairs shown more than once, to measure consistency.")
-    showings: int = Field(default=3, ge=2, le=10, description="Times that each repeated pair is shown.")
-    attention_checks: int = Field(default=0, ge=0, le=20, description="Extra trials that say which answer to give.")
-    question: str = Field(
-        default="How different does the person look between the two photos?",
-        min_length=1,
-        max_length=300,
-        description="Asked on every trial.",
-    )
-    scale_min: int = Field(default=1, ge=-10, le=10, description="Lowest answer.")
-    scale_max: int = Field(default=5, ge=-10, le=10, description="Highest answer.")
-    scale_labels: tuple[Label, ...] = Field(
-        default=("Very similar", "Very different"), description="Labels of the two ends, or of every answer."
-    )
-    first_image: FirstImage = Field(default="before", description='Shown first: "before", "after" or "random".')
-    label_images: bool = Field(default=False, description='Write "Before" or "After" beside the photo.')
-
-    @property
-    def distinct_pairs(self) -> int:
-        """Different pairs in one session: the size of a place."""
-        return self.trials - self.repeated_pairs * (self.showings - 1)
-
-    @property
-    def scale(self) -> dict[int, str]:
-        """Each answer with its label, which may be empty."""
-        answers = range(self.scale_min, self.scale_max + 1)
-        if len(self.scale_labels) == len(answers):
-            return dict(zip(answers, self.scale_labels, strict=True))
-        return dict.fromkeys(answers, "") | dict(zip((answers[0], answers[-1]), self.scale_labels, strict=True))
-
-    def fitted_to(self, n_pairs: int) -> Self:
-        """This protocol, with sessions shortened if the study has too few pairs to fill them."""
-        if n_pairs >= self.distinct_pairs:
-            return self
-        repeated = min(self.repeated_pairs, n_pairs // 4)
-        if n_pairs + repeated * (self.showings - 1) < 2 * self.showings:
-            repeated = 0
-        return self.model_copy(update={"trials": n_pairs + repeated * (self.showings - 1), "repeated_pairs": repeated})
-
-    @model_validator(mode="after")
-    def _fits_together(self) -> Self:
-        least = max(self.repeated_pairs, 2) * self.showings
-        if self.repeated_pairs and self.trials < least:
-            raise ValueError(
-                f"trials is {self.trials}, but showing {self.repeated_pairs} repeated_pairs {self.showings} times, "
-                f"never in a row, takes at least {least}; raise trials or lower repeated_pairs"
-            )
-        answers = self.scale_max - self.scale_min + 1
-        if not 2 <= answers <= 11:
-            raise ValueError("scale_max must be from 1 to 10 above scale_min")
-        if len(self.scale_labels) not in (2, answers):
-            raise ValueError(f"scale_labels needs 2 labels, for the ends, or {answers}, one for each answer")
-        return self
 
 
 class Enrolment(SettingsTable):

@@ -1,4 +1,4 @@
-"""Finding a plugin by its name. A study's folder is never searched, so opening someone's study runs no code of theirs."""
+"""Finding a plugin by name. No study's folder is searched, so opening someone's study runs no code of theirs."""
 
 import importlib.util
 import os
