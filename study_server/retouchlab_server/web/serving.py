@@ -39,6 +39,9 @@ def serve(folder: Path, host: str, port: int, *, workers: int = 1, preview_only:
     from granian.log import LogLevels
 
     allow_many_connections()
+    # For the workers: by default, glibc and Arrow both keep the memory that the dashboard's analysis has freed.
+    os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", "131072")
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     Granian(
         "retouchlab",
         address=host,
@@ -146,8 +149,6 @@ def _load_app(folder: Path, preview_only: bool) -> Callable:
     if parent := multiprocessing.parent_process():
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # The supervisor stops its workers, and without a traceback.
         _exit_after(parent.join)
-    # The dashboard needs pandas, which would load the 40 MB of Arrow merely because it is installed.
-    sys.modules["pyarrow"] = None  # type: ignore[assignment]
     from retouchlab_server.study import Study
     from retouchlab_server.web.app import create_app
     from retouchlab_server.web.slow_requests import whole_requests_only
