@@ -1,6 +1,8 @@
 """The error that users see, and the wording that its messages share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
+from itertools import islice
+from typing import Any
 
 
 class InputError(ValueError):
@@ -9,8 +11,8 @@ class InputError(ValueError):
 
 def listed(values: Iterable[object], most: int = 8) -> str:
     """Join values for a message, cutting a long list short: ``a, b, c and 12 more``."""
-    names = [str(value) for value in values]
-    shown = ", ".join(names[:most])
+    names: Any = values if isinstance(values, Sized) else list(values)
+    shown = ", ".join(map(str, islice(names, most)))
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 

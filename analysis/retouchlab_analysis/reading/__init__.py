@@ -1,6 +1,8 @@
-"""Recognise how a table holds ratings, and return them one to a row."""
+"""From a tool's export or a plain table to ratings, one to a row. Know a format, or ask."""
 
-from retouchlab_analysis.reading.options import Ratings, ReadOptions
+from retouchlab_analysis.reading.options import ReadOptions
+from retouchlab_analysis.reading.ratings import Ratings
 from retouchlab_analysis.reading.read import read_ratings
+from retouchlab_analysis.reading.refusal import Unclear
 
-__all__ = ["Ratings", "ReadOptions", "read_ratings"]
+__all__ = ["Ratings", "ReadOptions", "Unclear", "read_ratings"]

@@ -1,62 +1,62 @@
-"""What goes into reading a table of ratings, and what comes out."""
+"""What a table does not say for itself."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, Self
 
-import pandas as pd
+from retouchlab_analysis.ratings.checks import check_scale
+from retouchlab_inputs.errors import InputError, listed
 
-from retouchlab_analysis.ratings.omissions import Omitted
-from retouchlab_inputs.errors import counted
+_LISTS = ("rating", "question", "labels", "missing", "ignore", "keep")
+_CHOICES = {
+    "rows": ("items", "observers"),
+    "repeats": ("first", "last", "mean"),
+    "grid": ("rows", "questions", "cells"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """What a table does not say for itself. Each field is also an option of ``retouchlab analyze``."""
+    """Each field but `keep` is an option of ``retouchlab analyze``, and `retouchlab.analyze` explains it."""
 
     item: str | None = None
-    """The column of items, or several joined by ``+``."""
     observer: str | None = None
-    rating: str | None = None
+    rating: Sequence[str] = ()
+    question: Sequence[str] = ()
+    questions_in: str | None = None
     rows: str | None = None
-    """Makes the table wide: each row is one of the ``items`` or one of the ``observers``."""
+    grid: str | None = None
     labels: Sequence[str] = ()
-    """Text answers from lowest to highest. They count as 1, 2, 3 and so on."""
     scale: tuple[float, float] | None = None
     missing: Sequence[str] = ()
-    """Answers that mean "no rating", such as ``99``."""
     ignore: Sequence[str] = ()
-    """Columns to pass over."""
     where: Mapping[str, str] = field(default_factory=dict)
-    """Keep only the rows that have these values in these columns."""
+    without: Mapping[str, str] = field(default_factory=dict)
+    all_rows: bool = False
+    repeats: str | None = None
     sheet: str | None = None
     header: bool | None = None
+    encoding: str | None = None
     match_case: bool | None = None
-    """Whether ids that differ only in letter case or spacing are different. Needed only if there are such ids."""
+    keep: Sequence[str] = ()
+    """Columns that describe items or observers. They are in the result under these names, and are never ratings."""
 
-
-@dataclass(frozen=True, repr=False)
-class Ratings:
-    """A long ``table`` (``observer``, ``item``, ``rating``), ``notes`` on its reading, and what was ``left_out``."""
-
-    table: pd.DataFrame
-    notes: tuple[str, ...] = ()
-    scale: tuple[float, float] | None = None
-    simulated: bool = False
-    left_out: tuple[Omitted, ...] = ()
-
-    def __repr__(self) -> str:
-        ratings = counted(len(self.table), "simulated rating" if self.simulated else "rating")
-        items, observers = (counted(self.table[role].nunique(), role) for role in ("item", "observer"))
-        return f"<Ratings: {ratings} of {items} by {observers}>"
-
-
-@dataclass(frozen=True)
-class Layout:
-    """What one row of a table holds: so many ``entries``, and the ``observer`` or ``item`` named in these ``columns``.
-
-    A column of None means that each row is another one.
-    """
-
-    columns: Mapping[str, str | None]
-    entries: int = 1
-    wide: bool = False
+    @classmethod
+    def of(cls, **given: Any) -> Self:
+        """The options, checked. One value may stand for a list of one."""
+        given = {name: value for name, value in given.items() if value is not None}
+        for name in given.keys() & _LISTS:
+            given[name] = [str(each) for each in ([given[name]] if isinstance(given[name], str) else given[name])]
+        for name in given.keys() & _CHOICES:
+            typed = given[name].strip().lower()
+            given[name] = next((choice for choice in _CHOICES[name] if choice in (typed, f"{typed}s")), None)
+            if not given[name]:
+                raise InputError(f"--{name} must be {' or '.join(_CHOICES[name])}, not '{typed}'.")
+        options = cls(**given)
+        if options.rows and (options.observer if options.rows == "items" else options.item):
+            raise InputError(f"With --rows {options.rows} the table is wide, and only --{options.rows[:-1]} names ids.")
+        if options.scale:
+            check_scale(options.scale)
+        if len({label.casefold().strip() for label in options.labels}) < len(options.labels):
+            raise InputError(f"The labels must all differ: {listed(options.labels, 20)}.")
+        return options

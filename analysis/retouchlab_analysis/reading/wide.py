@@ -1,155 +1,211 @@
-"""Tables with items down and observers across, or the reverse."""
+"""Plain tables with items down and observers across, or the reverse."""
+
+from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from retouchlab_analysis.ratings.omissions import NO_ANSWER, Omitted
 from retouchlab_analysis.reading import names
-from retouchlab_analysis.reading.long import label_notes, label_scale
-from retouchlab_analysis.reading.non_ratings import refuse_non_ratings
-from retouchlab_analysis.reading.options import Layout, Ratings, ReadOptions
-from retouchlab_analysis.reading.summaries import summary_columns, summary_rows
-from retouchlab_analysis.reading.values import Answers, labels_needed, read_answers
-from retouchlab_inputs.errors import InputError, counted, listed
+from retouchlab_analysis.reading.answers import Answers
+from retouchlab_analysis.reading.doubts import PRACTICE, plain_words, without_practice
+from retouchlab_analysis.reading.layout import Layout
+from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.numbers import parse_numbers
-from retouchlab_inputs.sheets import MAX_BYTES
-from retouchlab_inputs.tables import Table, name_key
-from retouchlab_inputs.text import read_text
+from retouchlab_inputs.tables import name_key
 
+ROW_NUMBER = "row number"
 _OTHER = {"items": "observers", "observers": "items"}
 _IF_LONG = "If each row is one rating, name its columns with --observer, --item and --rating."
+_SAMPLE = 300  # Rows that show what a column holds.
 
 
-def read_wide(table: Table, options: ReadOptions) -> tuple[Ratings, Layout]:
-    """Melt a matrix, leaving out its column of ids and the rows and columns that summarise or describe."""
-    cells, notes = table.cells, []
-    id_column = _id_column(table, options)
-    others = cells.iloc[:, int(_is_row_number(table)) :].drop(columns=id_column or [], errors="ignore")
-    if id_column and (summaries := summary_rows(others, cells[id_column])).any():
-        notes.append(f"Rows left out as summaries: {listed(cells.loc[summaries, id_column])}.")
-        cells, others = cells[~summaries], others[~summaries]
-    ids = cells[id_column] if id_column else None
-    columns = _rating_columns(others.loc[:, ~summary_columns(others)], table, options)
-    if left_out := [column for column in cells if column != id_column and column not in columns]:
-        notes.append(f"Columns left out as summaries or descriptions: {listed(left_out, 20)}.")
-    rows = _orientation(table, options, ids, list(columns))
-    refuse_non_ratings(table, pd.DataFrame(columns, index=cells.index), ids, rows, on_scale=bool(options.scale))
-    values, order = read_answers(cells[list(columns)], table, options)
-    down = _row_names(table, ids, values, rows, options) if ids is not None else _row_numbers(table, rows)
-    across = np.array(list(columns)) if table.has_header else _numbered(_OTHER[rows], np.arange(len(columns)))
-
-    row, column = np.nonzero(~np.isnan(values))
-    frame = pd.DataFrame({rows[:-1]: pd.Index(down)[row], _OTHER[rows][:-1]: pd.Index(across)[column]})
-    frame["rating"] = values[row, column]
-    named = f"named in '{id_column}'" if id_column else "numbered from the top"
-    in_columns = f"{len(across):,} {_OTHER[rows]} in columns, from '{across[0]}' to '{across[-1]}'"
-    notes.insert(0, f"A wide table: {len(set(down)):,} {rows} in rows, {named}; {in_columns}.")
-    if empty := values.size - len(frame):
-        notes.append(f"No rating in {counted(empty, 'cell')}.")
-    if unrated := [*down[np.isnan(values).all(axis=1)], *across[np.isnan(values).all(axis=0)]]:
-        notes.append(f"No rating at all for {listed(name or 'an unnamed row' for name in unrated)}.")
-    with_gaps = {rows: down[np.isnan(values).any(axis=1)], _OTHER[rows]: across[np.isnan(values).any(axis=0)]}
-    ratings = Ratings(
-        frame[["observer", "item", "rating"]],
-        (*notes, *label_notes(order)),
-        options.scale or label_scale(order),
-        left_out=(Omitted(NO_ANSWER, empty, **{role: frozenset(ids) - {""} for role, ids in with_gaps.items()}),),
+def read_wide(layout: Layout) -> Layout:
+    """A matrix, without its column of ids and the rows and columns whose names say that they summarise or describe."""
+    options, ids = layout.options, _id_column(layout)
+    rest = layout.free(layout.cells.columns[int(_counts_rows(layout)) :])
+    rest = [column for column in rest if column not in (layout.parts(ids) if ids else ()) and column != ROW_NUMBER]
+    questions = {column: pattern for pattern in options.rating for column in layout.matching(pattern) if column in rest}
+    columns = [*questions] or [column for column in rest if not names.is_background(column)]
+    if ids:
+        foot = layout.ids(ids)[-30:]
+        numbers = _numbers(layout, columns, slice(-30, None))
+        aside = (_summaries(numbers.T.set_axis(foot, axis=1)) | numbers.isna().all(axis=1).to_numpy())[::-1]
+        lines = foot.index[np.logical_and.accumulate(aside)[::-1] & foot.map(names.is_summary).to_numpy(bool)]
+        layout = layout.without(layout.cells.index.isin(lines), "of summaries", rated=False)
+    columns = [*questions] or _rating_columns(layout, columns)
+    rows = _orientation(layout, ids, columns)
+    if not questions:
+        _refuse_other_columns(layout, columns, rows)
+    if not (questions or options.scale):
+        _refuse_other_rows(layout, ids, columns, rows)
+    if left_out := [column for column in rest if column not in columns]:
+        layout = layout.noting(f"Columns that summarise or describe, and hold no ratings: {listed(left_out, 20)}.")
+    if not ids:
+        ids, places = ROW_NUMBER, layout.cells.get(ROW_NUMBER, np.arange(len(layout.cells)))
+        layout = layout.adding(**{ROW_NUMBER: numbered(rows, places)})
+    elif (
+        not (options.rows or options.questions_in)
+        and (twice := (named := layout.ids(ids)).duplicated() & named.ne("")).any()
+    ):
+        found = (
+            f"'{named[twice].iloc[0]}' already has a row. If two columns name a row, add --{rows[:-1]} A+B. {_IF_LONG}"
+        )
+        raise layout.unclear(found, {"If these are repeats": {"rows": rows}}, twice.idxmax())
+    by_row = {rows[:-1]: ids} | ({"question": options.questions_in} if options.questions_in else {})
+    layout = without_practice(layout, layout.parts(ids), by_row) if rows == "items" else layout
+    across = columns if layout.has_header else numbered(_OTHER[rows], np.arange(len(columns)))
+    by_column = pd.DataFrame({_OTHER[rows][:-1]: list(across)}, columns)
+    note = (
+        f"A wide table: {rows} in rows, named by '{ids}'; {_OTHER[rows]} in columns, '{columns[0]}' to '{columns[-1]}'."
     )
-    return ratings, Layout({rows[:-1]: id_column}, len(columns), wide=True)
+    by_column = by_column.assign(question=pd.Series(questions)) if len(options.rating) > 1 else by_column
+    return replace(layout.noting(note), by_row=by_row, by_column=by_column, others=left_out)
 
 
-def _id_column(table: Table, options: ReadOptions) -> str | None:
-    if name := options.item or options.observer:
-        return table.require(name)
-    cells, first = table.cells, table.cells.columns[0]
-    # Where rows are observers, a column called "face" is one of the items.
-    wrong_kind = _OTHER.get(options.rows or "", "")
-    named = [column for column in cells.columns[:20] if names.is_id(column) and names.kind_of([column]) != wrong_kind]
-    distinct = [column for column in named if cells[column].nunique() > 0.75 * len(cells)]
-    if distinct:
+def numbered(kind: str, places: np.ndarray) -> pd.api.extensions.ExtensionArray:
+    """Names such as ``observer01``."""
+    numbers = pd.Series(np.asarray(places) + 1).astype("str")
+    return (kind[:-1] + numbers.str.pad(len(str(max(places) + 1)), fillchar="0")).array
+
+
+def _id_column(layout: Layout) -> str | None:
+    if name := layout.options.item or layout.options.observer:
+        return name
+    top, first = layout.cells[:_SAMPLE], layout.cells.columns[0]
+    wrong_kind = _OTHER.get(layout.options.rows or "", "")  # Where rows are observers, "face" is one of the items.
+    named = [column for column in top.columns[:20] if names.is_id(column) and names.kind_of([column]) != wrong_kind]
+    if distinct := [column for column in named if top[column].nunique() > 0.75 * len(top)]:
         return max(distinct, key=lambda column: names.kind_of([column]) is not None)
-    is_text = Answers(cells[[first]].to_numpy(object), table, options).unreadable.mean() > 0.5
-    is_distinct = cells[first].nunique() > 0.75 * len(cells)
-    return first if first in named or (is_text and is_distinct) or _is_row_number(table) else None
+    is_text = top[first].nunique() > 0.75 * len(top) and not Answers(layout, [first], slice(_SAMPLE)).are_numbers()[0]
+    is_label = top[first].str.lower().isin([label.lower() for label in layout.options.labels]).any()
+    return first if first in named or (is_text and not is_label) or _counts_rows(layout) else None
 
 
-def _is_row_number(table: Table) -> bool:
+def _counts_rows(layout: Layout) -> bool:
     """Whether the first column has no name where the others have, or just counts the rows."""
-    first = table.cells.iloc[:, 0]
-    return (table.has_header and first.name == "column 1") or (
-        len(first) > 5 and parse_numbers(first).diff()[1:].eq(1).all()
+    first = layout.cells.iloc[:_SAMPLE, 0]
+    counts = len(first) > 5 and bool(parse_numbers(first).diff()[1:].eq(1).all())
+    return counts or (layout.has_header and first.name == "column 1")
+
+
+def _numbers(layout: Layout, columns: list[str], rows: slice = slice(_SAMPLE)) -> pd.DataFrame:
+    answers = Answers(layout, columns, rows)
+    return pd.DataFrame(
+        np.where(answers.blank, np.nan, answers.numbers)[answers.codes].T, layout.cells.index[rows], columns
     )
 
 
-def _rating_columns(cells: pd.DataFrame, table: Table, options: ReadOptions) -> dict[str, np.ndarray]:
-    """The columns that hold ratings, each with the numbers that it has."""
-    text = cells.to_numpy(object)
-    answers = Answers(text, table, options)
-    is_text = answers.unreadable.sum(axis=0) > (~answers.blank).sum(axis=0) / 2
-    if is_text.size and is_text.mean() > 0.75 and not options.labels and len(set(text[:, is_text].ravel())) <= 20:
-        raise labels_needed(table, text[:, is_text][~answers.blank[:, is_text]])
-    if is_text.all():
+def _rating_columns(layout: Layout, columns: list[str]) -> list[str]:
+    columns = [
+        each for each, summary in zip(columns, _summaries(_numbers(layout, columns)), strict=True) if not summary
+    ]
+    answers = Answers(layout, columns, slice(_SAMPLE))
+    rated = answers.are_numbers()
+    if columns and (layout.options.labels or rated.mean() < 0.25):
+        rated = answers.are_labels()
+    if not rated.any():
         raise InputError(
-            f"{table.path}: no column of {listed(table.cells.columns, 20)} holds ratings as plain numbers, without "
+            f"{layout.path}: no column of {listed(layout.cells.columns, 20)} holds ratings as plain numbers, without "
             f"units or signs such as %. {_IF_LONG}"
         )
-    return {column: answers.values[:, place] for place, column in enumerate(cells) if not is_text[place]}
+    return [column for column, is_rated in zip(columns, rated, strict=True) if is_rated]
 
 
-def _orientation(table: Table, options: ReadOptions, ids: pd.Series | None, columns: list[str]) -> str:
+def _summaries(numbers: pd.DataFrame) -> np.ndarray:
+    """Which columns are called something like ``mean``. For ``SD`` and ``Max``, perhaps people, cells decide."""
+    keys = [name_key(name) for name in numbers.columns]
+    named = np.array([names.is_summary(name) for name in numbers.columns], bool)
+    rest = numbers.loc[:, ~named]
+    for place in [place for place in np.flatnonzero(named) if len(keys[place]) < 3 or keys[place] in ("min", "max")]:
+        own, statistic = numbers.iloc[:, place], {"min": "min", "max": "max", "n": "count"}.get(keys[place], "std")
+        is_statistic = rest.shape[1] > 1 and (own - rest.agg(statistic, axis=1).round()).abs().max() == 0
+        named[place] = is_statistic or own.nunique() < 2 or (_fractional(own) and not _fractional(rest).any())
+        named[place] |= _fractional(own) and not own.corr(rest.mean(axis=1)) > 0.5
+    return named
+
+
+def _orientation(layout: Layout, ids: str | None, columns: list[str]) -> str:
     """What each row is. Only names can tell: the numbers alone fit either way."""
-    if options.rows:
-        return options.rows
-    if options.item or options.observer:
-        return "items" if options.item else "observers"
-    across = names.kind_of(columns)
-    down = [names.kind_of([str(ids.name)]), names.kind_of(ids[:200])] if ids is not None else []
+    options = layout.options
+    if options.rows or options.item or options.observer:
+        return options.rows or ("items" if options.item else "observers")
+    across = names.kind_of(columns[:200])
+    down = [names.kind_of([ids]), names.kind_of(layout.cells[ids][:200])] if ids else []
     votes = {kind for kind in down if kind in _OTHER} | ({_OTHER[across]} if across in _OTHER else set())
-    if any(name_key(column) in ("mos", "dmos") for column in table.cells):
-        votes.add("items")
-    if not votes and across == "people":
+    if any(name_key(column) in ("mos", "dmos") for column in layout.cells) or (not votes and across == "people"):
         votes.add("items")
     if len(votes) == 1:
         return votes.pop()
-    if len(columns) == 1:
-        raise InputError(
-            f"{table.path}: its columns are not recognisable: {listed(table.cells.columns, 20)}. {_IF_LONG} "
-            'If the first row is no header, add --no-header, and call them "column 1" and so on.'
-        )
-    raise InputError(
-        f"{table.path} seems to be a wide table, but nothing in it says which way round. If its "
-        f"{len(table.cells):,} rows are items and its {len(columns):,} columns observers, add --rows items. "
-        f"If the rows are observers, add --rows observers. {_IF_LONG}"
+    raise layout.unclear(
+        f"nothing says which way round this table is. It has {len(layout.cells):,} rows, and ratings in "
+        f"{listed(columns)}. {_IF_LONG}",
+        {f"If each row is an {rows[:-1]}": {"rows": rows} for rows in _OTHER},
     )
 
 
-def _row_names(table: Table, ids: pd.Series, values: np.ndarray, rows: str, options: ReadOptions) -> np.ndarray:
-    rated = ids[~np.isnan(values).all(axis=1)]
-    if rated.eq("").any():
-        raise table.error(rated.eq("").idxmax(), f"there are ratings but no name in '{ids.name}'. Fill it in.")
-    if rated.duplicated().any() and not options.rows:
-        line = rated.duplicated().idxmax()
-        raise table.error(
-            line,
-            f"'{rated[line]}' already has a row. If these are repeats, add --rows {rows}. "
-            f"If it takes two columns to name a row, add --{rows[:-1]} A+B. {_IF_LONG}",
+def _refuse_other_columns(layout: Layout, columns: list[str], rows: str) -> None:
+    """Columns that break a numbered series or are unlike the rest, and series that may be different questions."""
+    series = pd.Series([names.series(column).lower().replace(" ", "") for column in columns], columns)
+    sizes, numbers = Counter(series), _numbers(layout, columns)
+    in_series = series.map(sizes) > 2
+    odd = _unlike(numbers, on_scale=bool(layout.options.scale))
+    if not layout.options.scale:
+        odd |= (series.map(sizes) == 1) & (in_series.sum() >= max(4, 0.6 * len(columns)))
+    odd |= plain_words(pd.Series(columns, columns)).str.contains(PRACTICE) & (not layout.options.all_rows)
+    if odd.any():
+        everything = {"rows": rows, "rating": ["|".join(dict.fromkeys(map(names.series, columns)))]}
+        raise layout.unclear(
+            f"the columns {listed(map(repr, odd.index[odd]))} are unlike the others, or worked out from them.",
+            {"If they are no ratings": {"ignore": [*odd.index[odd]]}, "If they are": everything},
         )
-    return ids.to_numpy(object)
+    patterns = [*dict.fromkeys(names.series(column) for column in series.index[in_series])]
+    if rows == "observers" and len(patterns) > 1 and len({sizes[each] for each in series[in_series]}) == 1:
+        raise layout.unclear(
+            f"its columns form {len(patterns)} series of one length: {listed(patterns)}.",
+            {
+                "If each series is a question": {"rows": rows, "rating": patterns},
+                "If they are all items of one question": {"rows": rows, "rating": ["|".join(patterns)]},
+            },
+        )
 
 
-def _row_numbers(table: Table, rows: str) -> np.ndarray:
-    """Rows count from the top, and again after each line of one comma, as in ITU's files of repeated ratings."""
-    lines = table.cells.index.to_numpy()
-    places = np.arange(len(lines))
-    gaps = np.flatnonzero(np.diff(lines) > 1) + 1
-    if len(gaps) and table.cells.shape[1] > 2 and not table.has_header and table.path.suffix.lower() == ".csv":
-        text = read_text(table.path, MAX_BYTES).split("\n")
-        for start in gaps:
-            if "," in map(str.strip, text[lines[start - 1] : lines[start] - 1]):
-                places[start:] -= places[start]
-    return _numbered(rows, places)
+def _refuse_other_rows(layout: Layout, ids: str | None, columns: list[str], rows: str) -> None:
+    numbers = _numbers(layout, columns, slice(-_SAMPLE, None))
+    ratings = {"If they are ratings": {"scale": (numbers.min(axis=None), numbers.max(axis=None))}}
+    if (
+        rows == "items"
+        and len(numbers) >= 8
+        and len(columns) > 2
+        and numbers.sum(axis=1).round(1).nunique() == 1 < numbers.nunique().max()
+    ):
+        raise layout.unclear("the numbers seem to count how often each answer was given, which is not enough.", ratings)
+    odd = _unlike(numbers.T, on_scale=len(numbers) < 8)  # Of a few items, one may well lie far from the others.
+    if ids and len(top := layout.ids(ids).iloc[0]) > 2 and (names.is_background(top) or names.is_summary(top)):
+        odd[layout.cells.index[0]] = True  # Such as the raters' ages, right below their names.
+    if odd.any():
+        found = "the numbers are unlike the others, or worked out from them. If they are no ratings, delete the row."
+        raise layout.unclear(found, ratings, odd.idxmax())
 
 
-def _numbered(kind: str, places: np.ndarray) -> np.ndarray:
-    digits = len(str(places.max() + 1))
-    return np.array([f"{kind[:-1]}{place + 1:0{digits}d}" for place in places], dtype=object)
+def _unlike(numbers: pd.DataFrame, *, on_scale: bool) -> pd.Series:
+    """Which columns lie far from the others, or come last and are their mean or sum, or alone have fractions."""
+    odd, numbers = pd.Series(False, numbers.columns), numbers.dropna(axis=1, how="all")
+    if numbers.shape[1] < 3:
+        return odd
+    if not on_scale:
+        low, high = np.sort(numbers.min())[1], np.sort(numbers.max())[-2]  # The others' range, whichever is odd.
+        odd[numbers.columns] = (numbers.mean() - (low + high) / 2).abs() > max(high - low, 4)
+    for own, others in ((numbers.iloc[:, -1], numbers.iloc[:, :-1]), (numbers.iloc[:, 0], numbers.iloc[:, 1:])):
+        rounding = 0.501 if own.max() - own.min() > 20 else 0.051
+        is_mean, is_sum = ((own - others.agg(how, axis=1)).abs().max() <= rounding for how in ("mean", "sum"))
+        disagreements = (others.max(axis=1) - others.min(axis=1) > 2 * rounding).sum()
+        odd[own.name] |= others.shape[1] > 2 and (is_mean or is_sum) and disagreements > (1 if _fractional(own) else 5)
+    fractional = _fractional(numbers)
+    if not on_scale and fractional.mean() <= 0.4 and fractional.is_monotonic_increasing:
+        odd[fractional.index[fractional]] = True
+    return odd
+
+
+def _fractional(numbers: pd.DataFrame | pd.Series) -> pd.Series:
+    return (numbers * 2 % 1 > 0).mean() > 0.2

@@ -78,10 +78,10 @@ def test_layouts(read, text, options):
         ("rater,judge1,judge2 ~ x,1,2 ~ y,4,5", {}, "--rows items"),
         ("u,v,w ~ a,x,1 ~ a,y,4 ~ b,x,2 ~ b,y,5", {}, "--observer, --item and --rating"),
         ("rater,item,quality,beauty ~ a,x,1,2 ~ a,y,4,2 ~ b,x,2,1 ~ b,y,5,3", {}, "--rating"),
-        ("rater,item,score,label ~ a,x,1,2 ~ a,y,4,2", {}, '--rating "score" or --rating "label"'),
-        ("rater,image,video,score ~ a,x,p,2 ~ a,y,p,2", {}, '--item "image" or --item "video"'),
-        ("rater,item,rating ~ a,x,low ~ a,y,high", {}, '--labels "high|low"'),
-        ("item,rater1,rater2 ~ x,low,low ~ y,high,low", {}, '--labels "high|low"'),
+        ("rater,item,score,label ~ a,x,1,2 ~ a,y,4,2", {}, "--rating score --rating label"),
+        ("rater,image,video,score ~ a,x,p,2 ~ a,y,p,2", {}, "--item image+video"),
+        ("rater,item,rating ~ a,x,low ~ a,y,high", {}, "--labels 'low|high'"),
+        ("item,rater1,rater2 ~ x,low,low ~ y,high,low", {}, "--labels 'low|high'"),
         ("rater,item,rating ~ a,x,low ~ a,y,hihg", {"labels": ["low", "high"]}, "line 3: 'hihg'"),
         ("rater,item,rating ~ a,x,1 ~ a,y,3 or 4 ~ b,x,2", {}, "line 3: '3 or 4'"),
         ("item,a,b ~ x,1,2 ~ y,4,five ~ z,2,2", {}, "line 3: 'five' in column 'b'"),
@@ -89,22 +89,22 @@ def test_layouts(read, text, options):
         ("rater,item,rating ~ a,x,1 ~ a,y,6", {"scale": (1, 5)}, "line 3: '6' in column 'rating' is outside"),
         ("rater,item,rating ~ a,x, ~ a,y,NA", {}, "holds no ratings"),
         ("item,a,b ~ x,1,2 ~ y,4,5 ~ z,1,1 ~ w,2,2 ~ x,2,2", {}, "line 6: 'x' already has a row"),
-        ("item,a,b,c,shoe ~ x,1,2,1,44 ~ y,4,5,4,39", {}, '--ignore "shoe"'),
-        ("item,a,b,c,Mittel ~ x,1,2,1,1.33 ~ y,4,5,4,4.33", {}, '--ignore "Mittel"'),
+        ("item,a,b,c,shoe ~ x,1,2,1,44 ~ y,4,5,4,39", {}, "--ignore shoe"),
+        ("item,a,b,c,Mittel ~ x,1,2,1,1.33 ~ y,4,5,4,4.33", {}, "--ignore Mittel"),
         ("1,2,1 ~ 4,5,4 ~ 3,3,3 ~ 2.67,3.33,2.67", {"rows": "items"}, "line 4: the numbers are unlike"),
         (" ~ ".join(["image,c1,c2,c3", *(f"i{n},{n},{9 - n},1" for n in range(9))]), {}, "count how often"),
         (long_rows("Disagree", "Agree", "Strongly agree"), {}, "--labels"),
         ("rater,item,rating,response_ms ~ a,x,1,2 s", {}, "line 2: '2 s' in column 'response_ms'"),
         (" ~ ".join(["item,a,b,c", *(f"i{n},{1 + n % 5},0,0" for n in range(9))]), {}, "--missing 0"),
-        ("HITId,WorkerId,Input.url,Answer.q ~ 1,a,x,1 ~ 2,a,y,4 ~ 3,b,x,2 ~ 4,b,y,5", {}, '--item "Input.url"'),
+        ("HITId,WorkerId,Input.url,Answer.q ~ 1,a,x,1 ~ 2,a,y,4 ~ 3,b,x,2 ~ 4,b,y,5", {}, "--item Input.url"),
         ("x,1,2,3 ~ y,4,5,1 ~ z,2,1,3", {"rows": "items"}, "--no-header"),
         ("1,2,3 ~ 4,5,1 ~ 2,1,3", {"rows": "items"}, "--no-header"),
-        (long_rows(*[1, 2, 3, 4, 5] * 5, 99), {}, "--missing=99"),
-        (long_rows(*[1, 2, 3, 4, 5] * 12, 9), {}, "--missing=9"),
-        (long_rows(*[1, 2, 3, 4, 5] * 12, -1), {}, "--missing=-1"),
-        (long_rows(*range(40), -999), {}, "--missing=-999"),
-        (long_rows(*[0, 1] * 20, 99), {}, "--missing=99"),
-        ("item,ann,bob,cat ~ ,1,2,3 ~ ,2,2,4 ~ ,5,4,4", {}, "no name in 'item'"),
+        (long_rows(*[1, 2, 3, 4, 5] * 5, 99), {}, "--missing 99"),
+        (long_rows(*[1, 2, 3, 4, 5] * 12, 9), {}, "--missing 9"),
+        (long_rows(*[1, 2, 3, 4, 5] * 12, -1), {}, "--missing -1"),
+        (long_rows(*range(40), -999), {}, "--missing -999"),
+        (long_rows(*[0, 1] * 20, 99), {}, "--missing 99"),
+        ("item,ann,bob,cat ~ ,1,2,3 ~ ,2,2,4 ~ ,5,4,4", {}, "no item in 'item'"),
     ],
 )
 def test_a_doubt_is_refused_with_its_cure(read, text, options, cure):
@@ -123,7 +123,7 @@ def test_any_scale(read, answers):
 def test_a_second_question_does_not_pass_for_repeats(read):
     rows = [f"{o},{i},{q},{n}" for n, q in enumerate(["sharp", "natural"], 1) for o in "abc" for i in "xy"]
     text = " ~ ".join(["rater,image,aspect,score", *rows])
-    with pytest.raises(InputError, match=r'--item "image\+aspect".*--where "aspect=sharp"'):
+    with pytest.raises(InputError, match=r"(?s)--item image\+aspect.*--questions-in aspect"):
         read(text)
     assert read(text, item="image+aspect").table["item"].nunique() == 4
     assert read(text, where={"aspect": "natural"}).table["rating"].tolist() == [2] * 6
@@ -153,8 +153,8 @@ def test_standard_labels_need_no_order(read):
 def test_what_is_left_out_is_reported(read):
     ratings = read("rater,item,rating,note ~ 007,NA,1,x ~ 007,y,, ~ 7,NA,2,")
     assert cells(ratings.table) == [("007", "NA", 1), ("7", "NA", 2)]
-    assert "Passed over 1 row with no rating, on line 3." in ratings.notes
-    assert "Columns not used: note." in ratings.notes
+    assert "No answer in 1 cell: line 3." in ratings.notes
+    assert ratings.table["note"].tolist() == ["x", ""]
 
 
 def test_numbered_rows_and_columns_are_not_ratings(read):
@@ -249,9 +249,9 @@ def test_initials_are_kept_and_summaries_left_out(read, sheet):
 @pytest.mark.parametrize(
     ("sheet", "options", "cure"),
     [
-        (SHEET.assign(Mittel=SHEET.mean(axis=1)), {"scale": (1, 5)}, '--ignore "Mittel"'),
-        ((SHEET * 19).assign(M=(SHEET * 19).mean(axis=1).round()), {}, '--ignore "M"'),
-        (NUMBERED.assign(level=[1, 2, 3] * 4), {}, '--ignore "level"'),
+        (SHEET.assign(Mittel=SHEET.mean(axis=1)), {"scale": (1, 5)}, "--ignore Mittel"),
+        ((SHEET * 19).assign(M=(SHEET * 19).mean(axis=1).round()), {}, "--ignore M"),
+        (NUMBERED.assign(level=[1, 2, 3] * 4), {}, "--ignore level"),
         (with_rows(NUMBERED, Summe=NUMBERED.sum()), {}, "line 14: the numbers are unlike"),
         (with_rows(SHEET, sex=[1, 2, 1, 1, 2])[::-1], {}, "line 2: the numbers are unlike"),
     ],
@@ -275,7 +275,7 @@ def test_a_qualtrics_export(read):
 
 def test_ids_in_two_spellings_need_a_choice(read):
     text = "rater,item,rating ~ a,x,1 ~ A,y,4 ~ b,X,2 ~ b,y,5"
-    with pytest.raises(InputError, match=r"'a' and 'A'.*--ignore-case"):
+    with pytest.raises(InputError, match=r"(?s)'a' and 'A'.*--ignore-case"):
         read(text)
     assert cells(read(text, match_case=False).table) == FOUR
     assert read(text, match_case=True).table["item"].nunique() == 3

@@ -49,7 +49,7 @@ def test_an_observer_whom_a_filter_drops_is_reported():
 def test_previews_count_as_left_out_and_qualtrics_headings_do_not(tmp_path):
     (tmp_path / "export.csv").write_text(
         "ResponseId,RecordedDate,DistributionChannel,Consent,Q1,Q2,Q3\n"
-        "Response ID,Recorded Date,Distribution Channel,Agree?,First,Second,Third\n"
+        "Response ID,Recorded Date,Distribution Channel,Agree?,Rate Ann,Rate Bo,Rate Cy\n"
         "R_1,2024-01-01,preview,given,1,1,1\nR_2,2024-01-01,anonymous,refused,2,2,4\n"
         "R_3,2024-01-01,anonymous,given,1,3,5\nR_4,2024-01-01,anonymous,given,2,,4\n"
     )

@@ -1,0 +1,181 @@
+"""Rows and answers that would pass for ratings and spoil the figures. Each is settled for certain, or asked about."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from retouchlab_analysis.reading import names
+from retouchlab_analysis.reading.answers import NO_ANSWER_WORDS, Answers
+from retouchlab_analysis.reading.layout import Layout
+from retouchlab_inputs.errors import counted, listed
+from retouchlab_inputs.folders import FILE_COLUMN
+from retouchlab_inputs.numbers import parse_numbers
+from retouchlab_inputs.tables import name_key
+
+_CERTAIN = r"practi[cs]e\w*|prac|warm ?up|(?:attention|attn) ?check\w*|catch ?trials?|familiari[sz]ation"
+_LIKELY = r"training|tutorial|demo|examples?|instructions?|catch|attention|attn|[uü]e?bung|entra[iî]nement"
+PRACTICE = rf"(?:^| )(?:{_CERTAIN}|{_LIKELY}|checks?|trap\w*|gold|dummy|sanity)(?: |$)"
+_PHASES = {"phase", "stage", "part", "testpart", "section", "task", "trialtype", "trialkind", "display", "loop"}
+_COUNTERS = {
+    "repeat",
+    "repetition",
+    "rep",
+    "replicate",
+    "session",
+    "round",
+    "run",
+    "block",
+    "showing",
+    "trial",
+    "order",
+}
+_YES = ("1", "1.0", "true", "True", "TRUE", "yes", "Yes", "y", "Y")
+_FEW = 12
+
+
+def plain_words(texts: pd.Series) -> pd.Series:
+    """``practiceTrial_1`` becomes ``practice trial``."""
+    spaced = texts.astype("str").str.replace(r"([a-z])([A-Z])", r"\1 \2", regex=True).str.lower()
+    return spaced.str.replace(r"[^a-zà-ÿ]+", " ", regex=True).str.strip()
+
+
+def without_practice(layout: Layout, columns: Sequence[str], by_row: Mapping[str, str], labels: bool = False) -> Layout:
+    """Practice and attention checks, as a column marks them. A tool's export loses them; of a plain table we ask.
+
+    A photo may be called ``training``, so such a word is certain only among a few `labels` for kinds of trial.
+    """
+    decided = [layout.find(name) for name in layout.options.where] + [layout.options.questions_in]
+    for column in (column for column in columns if column not in decided and not layout.options.all_rows):
+        cells, is_flag = layout.cells[column], plain_words(pd.Series([column])).str.contains(PRACTICE)[0]
+        if not is_flag and parse_numbers(cells[:: len(cells) // 50 + 1]).notna().all():
+            continue
+        values = pd.Series(cells.unique())
+        is_file, is_item = values.str.contains(names.MEDIA), column == by_row.get("item")
+        words = plain_words(
+            values.mask(is_file, values.str.replace(r"(?s)[^.]*[/\\]([^/\\]*[/\\])", r"\1", regex=True))
+        )
+        words = words.where(
+            is_file | (words.str.count(" ") < (3 if labels or is_item or len(values) <= _FEW else 0)), ""
+        )
+        marks = values.isin(_YES) & (len(values) <= 3) if is_flag else words.str.contains(PRACTICE)
+        if not 0 < marks.sum() < len(values) - (len(values) > 1 and values.eq("").any() and is_file.any()):
+            continue
+        rows = cells.isin(values[marks])
+        if "observer" in by_row and not _varies_within(rows, layout.ids(by_row["observer"])):
+            continue  # A group of observers, not a kind of trial.
+        are_labels = labels or not (is_item or is_file.any() or len(values) > _FEW)
+        certain = f"{_CERTAIN}|{_LIKELY}" if are_labels else _CERTAIN
+        shown = listed((repr(value[:60]) for value in values[marks]), 4)
+        if not (layout.tool and (is_flag or words[marks].str.contains(rf"(?:^| )(?:{certain})(?: |$)").all())):
+            raise layout.unclear(
+                f"'{column}' is {shown} in {counted(int(rows.sum()), 'row')}, which may be practice or checks.",
+                {
+                    "If those rows do not count": {"without": {column: "|".join(values[marks])}},
+                    "If they do": {"all_rows": True},
+                },
+            )
+        layout = layout.without(rows, f"of practice or checks ('{column}' was {shown})")
+    return layout
+
+
+def refuse_phases(layout: Layout) -> None:
+    """Kinds of trial that we have no word for must not be pooled unasked."""
+    named = [part for name in layout.by_row.values() for part in layout.parts(name)]
+    decided = [*named, *(layout.find(name) for name in layout.options.where)]
+    for column in layout.free([column for column in layout.others if name_key(column) in _PHASES]):
+        if column in decided or layout.options.all_rows or "observer" not in layout.by_row:
+            continue
+        counts = layout.cells[column].value_counts()
+        if 1 < len(counts) <= _FEW and _varies_within(layout.cells[column], layout.ids(layout.by_row["observer"])):
+            readings: dict[str, dict] = {
+                f"If only '{kind}' counts": {"where": {**layout.options.where, column: kind}}
+                for kind in counts.index[:4]
+            }
+            readings |= {"If each is a question": {"questions_in": column}, "If all are one": {"all_rows": True}}
+            kinds = listed(f"'{kind}' ({count:,})" for kind, count in counts.items())
+            raise layout.unclear(f"'{column}' holds different kinds of trial: {kinds}.", readings)
+
+
+def refuse_codes(answers: Answers, values: np.ndarray) -> None:
+    """A code for no answer, or a slip of the keyboard. A stated scale settles what is one."""
+    layout, scale = answers.layout, answers.layout.options.scale
+    if scale and (outside := (values < scale[0]) | (values > scale[1])).any():
+        raise answers.doubt(outside, "is outside the scale. Correct it if it is a slip.")
+    given = ~np.isnan(values)
+    levels, places = np.unique(values[given], return_inverse=True)
+    if scale or len(levels) < 3:
+        return
+    counts = np.bincount(places, np.bincount(answers.codes.ravel(), minlength=len(values))[given])
+    ends = (float(levels[0]), float(levels[-1]))
+    if (labelled := answers.text.str.contains(NO_ANSWER_WORDS).to_numpy() & given).any():
+        raise answers.doubt(labelled, "is labelled as no answer.", ends)
+    if len(strays := _strays(levels, counts)):
+        raise answers.doubt(np.isin(values, strays), "lies far from all other ratings.", ends)
+    if "item" not in layout.by_row or "observer" not in layout.by_row:
+        if levels[0] == 0 and given.all() and counts[0] > max(0.3 * counts.sum(), 4 * counts[1], 10):
+            raise answers.doubt(values == 0, "is one of many zeros, in a table with no empty cell.", ends)
+        return
+    for end in ends:
+        rows = (values == end)[answers.codes[0]]
+        some = np.flatnonzero(rows)[:200]
+        for column in layout.others if len(some) > 2 else ():
+            cells = layout.cells[column]
+            mark = cells.iloc[some[0]]
+            coincides = cells.iloc[some].eq(mark).all() and np.array_equal(cells.eq(mark), rows)
+            if coincides and cells.nunique() != len(levels):  # A column of the ratings' labels coincides too.
+                raise answers.doubt(values == end, f"is given exactly where '{column}' is '{mark}'.", ends)
+
+
+def _strays(levels: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Up to three values beyond a wide gap, a lone negative one, or a 9 after a scale that stops short of 8."""
+    gaps = np.diff(levels)
+    below, above = np.split(levels, [gaps.argmax() + 1])
+    main, strays = (above, below) if len(below) < len(above) else (below, above)
+    in_main = counts[np.isin(levels, main)].sum()
+    if len(strays) <= 3 and len(main) > 1 and in_main >= max(15, counts.sum() / 2):
+        is_scale = len(main) <= 11 and np.ptp(np.diff(main)) == 0 and in_main >= 10 * len(main)
+        steps = 2 if strays[-1] == 9 and len(main) > 3 else 4
+        if gaps.max() > 3 * np.ptp(main) or (is_scale and gaps.max() >= steps * (main[1] - main[0])):
+            return strays
+    is_lone = levels[0] < 0 <= levels[1] and len(levels) > 4 and levels[0] % 1 == 0 and counts.sum() > 15
+    return levels[: int(is_lone)]
+
+
+def refuse_false_repeats(layout: Layout, entries: pd.DataFrame, rows: np.ndarray, pairs: np.ndarray) -> None:
+    """Different stimuli, questions or corrections must not pass for repeats. `pairs` numbers observer and item."""
+    again = pd.Series(pairs).duplicated().to_numpy()
+    involved = np.isin(pairs, pairs[again])
+    found = f"in {counted(int(again.sum()), 'row')} an observer rates an item again"
+    readings: dict[str, dict] = {
+        "If the later rating corrects the earlier": {"repeats": "last"},
+        "If they are repeats, and the first counts": {"repeats": "first"},
+        "To average each observer's ratings of an item": {"repeats": "mean"},
+    }
+    item = layout.by_row.get("item")
+    for column in sorted(layout.others, key=lambda column: not names.fit(column, "item", names.ITEMS)):
+        split = pd.DataFrame({"pair": pairs, "item": entries["item"], "other": layout.cells[column].array[rows]})
+        counts_up = _COUNTERS & {*names.words(column)} and parse_numbers(split["other"][:500]).notna().all()
+        if counts_up or split[involved].duplicated(["pair", "other"]).sum() > 0.7 * again.sum():
+            continue
+        is_shared = split.duplicated(["item", "other"]).mean() >= 0.4  # Unlike a time.
+        if column == FILE_COLUMN:
+            readings = {"If each file is another observer": {"observer": column}} | readings
+        elif not is_shared and not names.fit(column, "item", names.ITEMS) > 1:
+            continue
+        elif item and name_key(column) not in ("event", "action"):
+            questions = (
+                {"If they are different questions": {"questions_in": column}} if split["other"].nunique() < 30 else {}
+            )
+            readings = {"If they are different items": {"item": f"{item}+{column}"}} | questions | readings
+        shown = listed((repr(value[:40]) for value in split["other"][involved].unique()), 4)
+        raise layout.unclear(f"{found}, under another '{column}' ({shown}).", readings)
+    steps = entries.assign(pair=pairs).groupby("observer", sort=False)[["pair", "rating"]].diff()
+    changed = (steps["pair"].eq(0) & steps["rating"].ne(0)).sum()
+    is_numbered = "trial" in entries or any(_COUNTERS & {*names.words(column)} for column in layout.others)
+    if item and not is_numbered and changed >= max(3, 0.9 * again.sum()):
+        raise layout.unclear(f"{found} at once, and differently.", readings)
+
+
+def _varies_within(values: pd.Series, observers: pd.Series) -> bool:
+    return bool(values.groupby(observers.array).nunique().max() > 1)

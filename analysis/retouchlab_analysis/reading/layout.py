@@ -1,0 +1,117 @@
+"""A table with what is known so far of how it holds ratings. Each reader takes one, and returns a fuller one."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from retouchlab_analysis.reading.options import ReadOptions
+from retouchlab_analysis.reading.refusal import Readings, Unclear
+from retouchlab_inputs.errors import InputError, counted, listed
+from retouchlab_inputs.tables import Table
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout(Table):
+    """The ``observer``, ``item`` and ``question`` of a rating are each told by its row or by its column."""
+
+    options: ReadOptions
+    tool: str = ""
+    by_row: Mapping[str, str] = field(default_factory=dict)
+    """For each role that a row tells, the column that names it."""
+    by_column: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """A row for each column of ratings, with the roles that it tells."""
+    others: Sequence[str] = ()
+    """The columns that describe a row."""
+    dropped: tuple[tuple[str, pd.DataFrame], ...] = ()
+    """Rows whose ratings do not count, by a reason that is worded to follow their number."""
+    ignored: Sequence[str] = ()
+    missing: Sequence[str] = ()
+    """The tool's own codes for no answer."""
+
+    @cached_property
+    def arrays(self) -> dict[str, pa.ChunkedArray]:
+        """The cells as Arrow holds them, which is quick to ask for many columns."""
+        return {str(name): cells.array.__arrow_array__() for name, cells in self.cells.items() if cells.dtype == "str"}
+
+    def noting(self, *notes: str, **changes: Any) -> Self:
+        return replace(self, notes=(*self.notes, *notes), **changes)
+
+    def adding(self, **columns: Any) -> Self:
+        return replace(self, cells=self.cells.assign(**columns))
+
+    def without(self, rows: np.ndarray | pd.Series, reason: str, *, rated: bool = True) -> Self:
+        """Leave rows out, and say so. Rows that are not `rated`, such as instructions, are no loss to account for."""
+        if not (rows := np.asarray(rows)).any():
+            return self
+        if rows.all():
+            raise InputError(f"{self.path} holds no ratings but those {reason}.")
+        dropped = (*self.dropped, (reason, self.cells[rows])) if rated else self.dropped
+        note = f"Left out {counted(int(rows.sum()), 'row')} {reason}{self.lines(rows)}."
+        return self.noting(note, cells=self.cells[~rows], dropped=dropped)
+
+    def lines(self, rows: np.ndarray) -> str:
+        return "" if self.files else f": line {listed(self.cells.index[rows].unique(), 4)}"
+
+    def discounting(self, rows: np.ndarray | pd.Series, reason: str) -> Self:
+        """Leave out rows by a tool's rules, unless the user wants them all."""
+        return self if self.options.all_rows else self.without(rows, reason)
+
+    def parts(self, name: str) -> list[str]:
+        """The column of this name, or those that ``a+b`` joins."""
+        return [name] if name in self.cells else [self.require(part.strip()) for part in name.split("+")]
+
+    def ids(self, name: str) -> pd.Series:
+        ids, *others = (self.cells[part] for part in self.parts(name))
+        for other in others:
+            ids = (ids + " / " + other).mask(ids.eq("") & other.eq(""), "")
+        return ids
+
+    def matching(self, pattern: str) -> list[str]:
+        """The columns that ``a``, ``a|b``, ``a*`` or ``a..d`` names."""
+        names, found = list(self.cells), []
+        for part in [pattern] if pattern in names else pattern.split("|"):
+            if part not in names and ".." in part:
+                first, last = sorted(names.index(self.require(end)) for end in part.rsplit("..", 1))
+                found += names[first : last + 1]
+            else:
+                wild = re.compile(re.escape(part).replace(r"\*", ".*"), re.IGNORECASE | re.DOTALL)
+                found += ("*" in part and list(filter(wild.fullmatch, names))) or [self.require(part)]
+        return list(dict.fromkeys(found))
+
+    def free(self, columns: Sequence[str] | pd.Index) -> list[str]:
+        """Those of the columns that the user has given no other use."""
+        named = {self.find(name) for name in (*self.options.keep, self.options.questions_in) if name}
+        return [column for column in columns if column not in named]
+
+    def unclear(self, found: str, readings: Readings, line: object = None) -> Unclear:
+        return Unclear(f"{self.path}: {found}" if line is None else str(self.error(line, found)), readings)
+
+    def selected(self) -> Self:
+        """Apply ``where``, ``without`` and ``ignore``."""
+        layout = self
+        for wanted, choices in ((True, self.options.where), (False, self.options.without)):
+            for name, value in choices.items():
+                column = layout.cells[layout.require(name)]
+                if not (found := _holds(column, str(value))).any():
+                    raise InputError(
+                        f"{self.path}: no row has '{value}' in '{name}'. It has {listed(column.unique())}."
+                    )
+                layout = layout.without(found != wanted, f"where '{name}' was {'not ' * wanted}'{value}'")
+        if not (ignored := list(dict.fromkeys(each for name in self.options.ignore for each in self.matching(name)))):
+            return layout
+        if len(ignored) == layout.cells.shape[1]:
+            raise InputError(f"{self.path}: every column is ignored. Give --ignore fewer.")
+        note = f"Columns ignored, as asked: {listed(ignored)}."
+        return layout.noting(note, cells=layout.cells.drop(columns=ignored), ignored=ignored)
+
+
+def _holds(column: pd.Series, value: str) -> pd.Series:
+    """Which cells are the value, or one of ``a|b``. A labelled ``1 = control`` is both ``1`` and ``control``."""
+    wanted = {part.strip().casefold() for part in [value, *value.split("|")]}
+    return column.isin([cell for cell in column.unique() if wanted & {*cell.casefold().split(" = "), cell.casefold()}])

@@ -1,0 +1,56 @@
+"""Google Forms downloads: a time stamp, then a column for each question, headed by its text.
+
+A grid has a column for each row, headed ``Question [Row]``. Questions often have the same text.
+"""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from retouchlab_analysis.reading import names
+from retouchlab_analysis.reading.layout import Layout
+from retouchlab_analysis.reading.long import candidate_columns, is_long
+from retouchlab_analysis.reading.tools.surveys import read_survey
+from retouchlab_analysis.reading.wide import ROW_NUMBER, numbered
+
+_TIMESTAMP = re.compile(
+    "Timestamp|Zeitstempel|Horodat(eur|age)|Marca (temporal|de tiempo)|Carimbo de data/hora|Informazioni cronologiche"
+    "|Tijdstempel|Tidsstämpel|Tidsstempel|Aikaleima|Sygnatura czasowa|Zaman damgası|Отметка времени|Cap waktu"
+    "|タイムスタンプ|时间戳记|時間戳記|타임스탬프"
+)
+_GRID = re.compile(r"(.*?)\s*\[(.*)\]", re.DOTALL)
+_QUIZ = re.compile(r"(?i)(total )?score|.*\[(score|feedback)\]", re.DOTALL)
+
+
+def recognises(layout: Layout) -> bool:
+    """A form that asks who rated which item is a plain long table, and one without a grid may be a plain wide one."""
+    columns, options = layout.cells.columns, layout.options
+    if options.item or options.rows == "items":
+        return False
+    if sum(bool(_GRID.fullmatch(column)) for column in columns) > 1 and re.match(
+        r"\d+[./-]\d+[./-]\d+", layout.cells.iloc[0, 0]
+    ):
+        return True
+    if not _TIMESTAMP.fullmatch(columns[0]):
+        return False
+    found = candidate_columns(layout)
+    is_plain = any(
+        names.fit(column, "observer", names.OBSERVERS | names.PEOPLE) > 1 and column != "Username" for column in columns
+    )
+    is_repeated = bool(layout.labels) or len({names.series(column) for column in columns}) < len(columns) - 1
+    return is_repeated or not (is_plain or (not options.rating and is_long(layout, found)))
+
+
+def read(layout: Layout) -> Layout:
+    layout = layout.adding(**{ROW_NUMBER: numbered("observers", np.arange(len(layout.cells)))})
+    found = {}
+    for column in layout.cells.columns[1:-1]:
+        text = layout.labels.get(column, column)
+        if _QUIZ.fullmatch(text):
+            continue
+        stem, row = match.groups() if (match := _GRID.fullmatch(text)) else (text, "")
+        count = column.removeprefix(text)  # Such as " (2)", for the second column with this text.
+        found[column] = ((stem or "Grid") + count, stem, row, "", row or column)
+    asked = pd.DataFrame.from_dict(found, "index", "str", ["block", "stem", "row", "loop", "name"])
+    return read_survey(layout.selected(), ROW_NUMBER, asked)

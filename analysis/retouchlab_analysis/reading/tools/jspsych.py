@@ -1,0 +1,145 @@
+"""jsPsych's data: a row for each screen, whose plugin is its ``trial_type``.
+
+Buttons and Likert scales count from 0, and are kept as recorded. Survey plugins record an object with an answer for
+each question. Before version 6.3, answers were in ``button_pressed``, ``key_press`` and ``responses``.
+"""
+
+import json
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from retouchlab_analysis.reading import names
+from retouchlab_analysis.reading.doubts import without_practice
+from retouchlab_analysis.reading.layout import Layout
+from retouchlab_analysis.reading.tools.trials import (
+    NO_TRIALS,
+    is_scale,
+    no_ratings,
+    read_trials,
+    sample,
+    varied_columns,
+    with_observers,
+)
+from retouchlab_inputs.folders import FILE_COLUMN
+from retouchlab_inputs.numbers import is_missing, parse_numbers
+
+_ANSWERS = ("response", "responses", "button_pressed", "key_press")
+_OWN = {
+    *_ANSWERS,
+    *("trial_type", "trial_index", "time_elapsed", "internal_node_id", "rt", "plugin_version", "question_order"),
+    *("slider_start", "start", "success", "timeout", "view_history", "response_index", "recorded_at"),
+    *("failed_images", "failed_audio", "failed_video"),
+}
+_DIGIT_KEYS = {str(first + digit): str(digit) for first in (48, 96) for digit in range(10)}
+_SHOWN = "stimulus shown"
+
+
+def recognises(layout: Layout) -> bool:
+    return {"trial_type", "trial_index"} <= {*layout.cells} and bool(layout.find("time_elapsed", "internal_node_id"))
+
+
+def read(layout: Layout) -> Layout:
+    own = [column for column in layout.cells if column.partition(".")[0] not in _OWN]
+    starts = np.diff(parse_numbers(layout.cells["trial_index"]), prepend=np.inf) <= 0
+    layout, observer = with_observers(layout, own, starts)
+    observer = layout.options.observer or observer
+    layout = _with_shown(layout, starts).selected()
+    rating = layout.options.rating[0] if layout.options.rating else None
+    layout = _one_answer_a_row(layout) if rating in (None, "response") else _named_answers(layout)
+    own = [column for column in own if column in layout.cells and column not in (observer, FILE_COLUMN)]
+    labels = [column for column in own if sample(layout)[column].nunique() <= 12 and column != "stimulus"]
+    layout = _rating_trials(without_practice(layout, labels, {"observer": observer}), observer)
+    if layout.cells["trial_type"].nunique() > 1:
+        layout = layout.adding(field=(layout.cells["trial_type"] + " " + layout.cells["field"]).str.strip())
+    layout = layout.adding(response_ms=layout.cells.get("rt", ""))
+    others, ratings = [*own, "trial_index", "response_ms"], {"response": "response"}
+    if not (layout.options.item or varied_columns(layout, [*own, _SHOWN], observer)):
+        if layout.cells["field"].nunique() == 1:
+            raise layout.error(layout.cells.index[0], "no column says which stimulus was rated. Record it in `data`.")
+        return read_trials(layout, observer, ratings, own, item="field")  # One page, with a question for each item.
+    if not any(layout.cells[column][:2000].str.contains(names.MEDIA).mean() > 0.5 for column in own):
+        others.append(_SHOWN)
+    return read_trials(layout, observer, ratings, others, question="field")
+
+
+def _with_shown(layout: Layout, starts: np.ndarray) -> Layout:
+    """A stimulus often has a screen of its own, and is rated on the next."""
+    if "stimulus" not in layout.cells:
+        return layout.adding(**{_SHOWN: ""})
+    codes, stimuli = pd.factorize(layout.cells["stimulus"])
+    is_media = stimuli.str.contains(names.MEDIA) & ~stimuli.str.contains("(?i)fixation|cross|mask|blank")
+    latest = np.maximum.accumulate(np.where(is_media[codes] | starts, np.arange(len(codes)), 0))
+    return layout.adding(**{_SHOWN: stimuli.where(is_media, "").array.take(codes[latest])})
+
+
+def _named_answers(layout: Layout) -> Layout:
+    columns = [column for pattern in layout.options.rating for column in layout.matching(pattern)]
+    unrated = np.logical_and.reduce([is_missing(layout.cells[column]) for column in columns])
+    return layout.without(unrated, NO_TRIALS, rated=False).adding(field="")
+
+
+def _one_answer_a_row(layout: Layout) -> Layout:
+    """Put each answer in ``response``, and the name of its question in ``field``."""
+    cells = layout.cells
+    answer = cells.get("response", pd.Series("", cells.index, "str"))
+    for column in (column for column in _ANSWERS[1:] if column in cells):
+        given = cells[column].replace(_DIGIT_KEYS) if column == "key_press" else cells[column]
+        answer = answer.mask(is_missing(answer), given.where(given.str.len().eq(1) | (column != "key_press"), "key"))
+    fields = {column.partition(".")[2]: cells[column] for column in cells if column.startswith("response.")}
+    if (is_object := answer.str.startswith("{")).any():
+        codes, objects = pd.factorize(answer.where(is_object, "{}"))
+        parsed = [_fields(text) for text in objects]
+        for name in dict.fromkeys(name for each in parsed for name in each):
+            fields[name] = pd.Series(pd.array([each.get(name) for each in parsed], "str").take(codes), cells.index)
+    parts = [cells.assign(response=answer, field="")[~is_object] if fields else cells.assign(response=answer, field="")]
+    for name, given in fields.items():
+        asked = given.notna() & (given.ne("") | is_object)
+        parts.append(cells[asked].assign(response=given[asked].array, field=name))
+    options = replace(layout.options, rating=())
+    return replace(layout, cells=pd.concat(parts) if fields else parts[0], options=options)
+
+
+def _fields(text: str) -> dict[str, str]:
+    with suppress(ValueError, RecursionError):
+        return {name: "" if value is None else str(value) for name, value in json.loads(text).items()}
+    return {}
+
+
+def _rating_trials(layout: Layout, observer: str) -> Layout:
+    """The screens that gave each observer's answers on a scale several times, or else on one page of many."""
+    if layout.options.rating:
+        return layout
+    layout = layout.without(_unanswerable(layout), NO_TRIALS, rated=False)
+    cells, repeated, once = layout.cells[["response"]], [], []
+    observers = pd.factorize(layout.ids(observer))[0]
+    for (plugin, _), rows in layout.cells.groupby(["trial_type", "field"], sort=False).indices.items():
+        if is_scale(replace(layout, cells=cells.iloc[rows]), "response", words="multi-choice" in plugin):
+            is_repeated = len(rows) >= 1.5 * len(np.unique(observers[rows]))
+            (repeated if is_repeated else once if "likert" in plugin else []).append(rows)
+    if not (repeated or once):
+        raise no_ratings(layout, "the responses to sliders, buttons, number keys or surveys")
+    wanted = np.zeros(len(cells), bool)
+    wanted[np.concatenate(repeated or once)] = True
+    return layout.without(~wanted, "of other questions and screens", rated=False)
+
+
+def _unanswerable(layout: Layout) -> np.ndarray:
+    """Screens of text where nobody had a choice: a fixation cross, or instructions with one button."""
+    cells = layout.cells
+    plugins, _ = pd.factorize(cells["trial_type"] + cells["field"])
+    stimuli, texts = pd.factorize(cells.get("stimulus", cells["field"]))
+    screens = pd.factorize(stimuli.astype(np.int64) * (plugins.max() + 1) + plugins)[0]
+    responses, given = pd.factorize(cells["response"])
+    said_more = np.bincount(screens, (~is_missing(given.to_series()) & (given != "0")).to_numpy()[responses]) > 0
+    places = pd.factorize(cells["trial_index"])[0]
+    first = np.zeros(screens.max() + 1, int)
+    first[screens] = places
+    moves = np.bincount(screens, places != first[screens]) > 0
+    silent = np.bincount(screens, ~is_missing(given.to_series()).to_numpy()[responses]) == 0
+    is_text = ~texts.str.contains(names.MEDIA)[stimuli]
+    among_media = np.bincount(plugins, ~is_text) > np.bincount(plugins) / 2
+    is_button = cells["trial_type"].str.contains("button").to_numpy()
+    return silent[screens] | (is_text & among_media[plugins]) | (is_text & is_button & ~(said_more | moves)[screens])

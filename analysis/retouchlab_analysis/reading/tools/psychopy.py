@@ -1,0 +1,82 @@
+"""PsychoPy's and Pavlovia's data: a row for each pass of a loop, and columns such as ``slider.response``.
+
+Columns like ``trials.thisN`` are filled while their loop runs. Those without a point come from the researcher's
+conditions file, or from the opening dialog.
+"""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from retouchlab_analysis.reading import names
+from retouchlab_analysis.reading.doubts import PRACTICE, plain_words, without_practice
+from retouchlab_analysis.reading.layout import Layout
+from retouchlab_analysis.reading.tools.trials import NO_TRIALS, is_scale, no_ratings, read_trials, with_observers
+from retouchlab_inputs.numbers import is_missing
+
+_LOOP = re.compile(r"(.+)\.this(?:N|RepN|TrialN)")
+_OWN = re.compile(r"date|expName|expStart|expVersion|psychopyVersion|frameRate|OS|notes|this\w+|column \d+|.*\..*")
+
+
+def recognises(layout: Layout) -> bool:
+    return bool(layout.find("psychopyVersion")) or any(map(_LOOP.fullmatch, layout.cells))
+
+
+def read(layout: Layout) -> Layout:
+    own = [column for column in layout.cells if not _OWN.fullmatch(column)]
+    layout, observer = with_observers(layout, own)
+    layout = _with_loops(layout).selected()
+    named = [column for pattern in layout.options.rating for column in layout.matching(pattern)]
+    keys = [column for column in layout.cells if column.endswith(".keys") and (not named or column in named)]
+    layout = layout.adding(**{column: _last_key(layout.cells[column]) for column in keys})
+    ratings = named or _rating_columns(layout, observer, own)
+    layout = layout.without(~_rated_rows(layout, ratings), NO_TRIALS, rated=False)
+    layout = without_practice(layout, ["loop"], {"observer": observer}, labels=True)
+    ratings = [column for column in ratings if named or not is_missing(layout.cells[column]).all()]
+    if len(ratings) == 1 and (time := layout.find(f"{ratings[0].rpartition('.')[0]}.rt")):
+        layout = layout.adding(rt_s=_last_key(layout.cells[time]))
+    questions = {column: column.rpartition(".")[0] or column for column in ratings}
+    return read_trials(layout, observer, questions, [*own, "loop", "rt_s"])
+
+
+def _with_loops(layout: Layout) -> Layout:
+    """Name the loops that each row is in."""
+    counters = {match[1]: column for column in layout.cells if (match := _LOOP.fullmatch(column))}
+    codes, loops = np.zeros(len(layout.cells), np.int64), [""]
+    for name, column in counters.items():
+        codes, states = pd.factorize(2 * codes + layout.cells[column].ne("").to_numpy())
+        loops = [f"{loops[state // 2]} {name * (state % 2)}".strip() for state in states]
+    return layout.adding(loop=pd.array(loops, "str").take(codes))
+
+
+def _last_key(cells: pd.Series) -> pd.Series:
+    """``['2', 'num_3']`` gives ``3``."""
+    if not cells[:5000].str.contains(r"^\[|^num_|^Numpad").any():
+        return cells
+    return cells.str.replace(r"""^\[(?:.*, ?)?['"]?|['"]?\]$""", "", regex=True).str.replace(
+        "^(num_|Numpad)", "", regex=True
+    )
+
+
+def _rating_columns(layout: Layout, observer: str, own: list[str]) -> list[str]:
+    """Sliders, rating scales and number keys that observers met more than once. Otherwise, a column by its name."""
+    observers = layout.cells[observer].nunique()
+    components = [column for column in layout.cells if column.endswith((".response", ".rating", ".keys"))]
+    for columns in (
+        components,
+        names.best_fitting([each for each in own if each in layout.cells], "rating", names.RATINGS),
+    ):
+        often = [column for column in columns if layout.cells[column].ne("").sum() > observers]
+        found = [column for column in often if is_scale(layout, column, words=not column.endswith(".keys"))]
+        practice = plain_words(pd.Series(found, dtype="str")).str.contains(PRACTICE)
+        if real := [column for column, is_practice in zip(found, practice, strict=True) if not is_practice] or found:
+            return real
+    raise no_ratings(layout, "a slider, a rating scale or number keys")
+
+
+def _rated_rows(layout: Layout, ratings: list[str]) -> pd.Series:
+    """The rows in a loop that have an answer, or ``None`` for one that was not given."""
+    answered = layout.cells[ratings].ne("").any(axis=1)
+    loop = layout.cells["loop"]
+    return answered & (loop.ne("") | ~(answered & loop.ne("")).any())

@@ -1,0 +1,77 @@
+"""Qualtrics exports: a row for each response, below a row of questions' texts and a row of import ids.
+
+An import id shows what a column is, whatever the researcher called it: ``QID4_2`` is the second row of a matrix, and
+``3_QID5`` the third pass of a loop.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+import pandas as pd
+
+from retouchlab_analysis.reading.layout import Layout
+from retouchlab_analysis.reading.long import candidate_columns, read_long
+from retouchlab_analysis.reading.tools.surveys import read_survey
+from retouchlab_inputs.tables import name_key
+
+_OWN = re.compile(
+    r"(start|end|recorded)date|status|ipaddress|progress|durationinseconds|finished|response(id|set)|recipient.*|name"
+    r"|external(data)?reference|emailaddress|location.*|distributionchannel|userlanguage|sourcefile"
+)
+_NO_ANSWERS = re.compile(r"(?i)(first|last)[_ ]?click|page[_ ]?submit|click[_ ]?count|_DO(_|\b)|_FILE_|choiceId")
+_ID = re.compile(r"(?:(\w+?)_)?(QID\d+(?:#\d+)?)(?:_(?!TEXT)(\w+))?(?:_TEXT)?")
+_TAG = re.compile(r"(?:(\d+)_)?(.+?)(?:_(\d+))?", re.DOTALL)
+_NOT_REAL = r"(?i)^(?:1|2|8|9|12|17)(?:$| = )|preview|test|spam"  # Status, as a number or as text.
+
+
+def recognises(layout: Layout) -> bool:
+    return (
+        bool(layout.find("ResponseId") and layout.find("RecordedDate", "StartDate")) and layout.options.rows != "items"
+    )
+
+
+def read(layout: Layout) -> Layout:
+    response = layout.require("ResponseId")
+    top = layout.cells[:3]
+    texts = top[top[response].map(name_key) == "responseid"]
+    ids = top[top[response].str.contains("ImportId")]
+    asked = _asked(
+        layout, texts.iloc[0].to_dict() if len(texts) else layout.labels, ids.iloc[0].to_dict() if len(ids) else {}
+    )
+    is_heading = layout.cells[response].str.contains(r"(?i)^response ?id$|ImportId")
+    layout = layout.without(is_heading, "of Qualtrics' further headings", rated=False)
+    for name, pattern in (("Status", _NOT_REAL), ("DistributionChannel", "^(?:preview|test)$")):
+        if column := layout.find(name):
+            layout = layout.discounting(layout.cells[column].str.contains(pattern), "from previews and tests")
+    layout = replace(layout.selected(), missing=["-99"])  # The code that Qualtrics offers for "seen but unanswered".
+    if layout.options.item:  # Each response rated one item, which a column names.
+        layout = replace(layout, options=replace(layout.options, observer=layout.options.observer or response))
+        return read_long(layout, candidate_columns(layout))
+    return read_survey(layout, response, asked)
+
+
+def _asked(layout: Layout, texts: Mapping[str, str], ids: dict[str, str]) -> pd.DataFrame:
+    """Each column of answers, taken apart. Without import ids, its name shows the same by Qualtrics' defaults."""
+    found, has_ids = {}, any("QID" in heading for heading in ids.values())
+    for column in layout.cells:
+        heading, text = ids.get(column, ""), " ".join(texts.get(column, "").split())
+        import_id = _ID.fullmatch("".join(re.findall(r"""ImportId\W+([^"']+)""", heading)).replace("-", "_"))
+        if _OWN.fullmatch(name_key(column)) or _NO_ANSWERS.search(f"{column} {heading}"):
+            continue
+        if has_ids and "QID" not in heading:
+            continue  # Embedded data.
+        loop, block, row = (import_id or _TAG.fullmatch(column)).groups(default="")  # type: ignore[union-attr]
+        shown, _, rest = text.partition(" - ") if loop else ("", "", text)
+        stem, _, label = (rest or text).rpartition(" - ") if row and " - " in (rest or text) else (rest or text, "", "")
+        tag = re.sub(r"_\d+$" if row else "$^", "", column.removeprefix(f"{loop}_"))
+        found[column] = (block, tag, stem, label or row, loop, shown if rest else "", column)
+    asked = pd.DataFrame.from_dict(found, "index", "str", ["id", "block", "stem", "row", "loop", "shown", "name"])
+    asked["block"] = asked.groupby("id")["block"].transform("first")
+    shared = asked.groupby("block")["id"].transform("nunique") > 1
+    asked["block"] = asked["block"].mask(shared, asked["block"] + " " + asked["id"])
+    looped = asked[asked["loop"].ne("")]
+    if looped["shown"].ne("").all() and (looped.groupby("id")[["loop", "shown"]].nunique().nunique(axis=1) == 1).all():
+        asked["loop"] = asked["shown"]  # The first field of the loop, which is often the file.
+    asked["stem"] = asked["stem"].mask(asked["stem"].eq("") & asked["row"].eq(""), asked["block"])
+    return asked
