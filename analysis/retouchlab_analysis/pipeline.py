@@ -28,7 +28,7 @@ from retouchlab_analysis.results.warnings import data_warnings
 from retouchlab_analysis.scores.item_scores import score_items
 from retouchlab_analysis.screening.thresholds import Thresholds
 from retouchlab_analysis.screening.verdicts import Screening, screen_observers
-from retouchlab_inputs.errors import InputError, counted
+from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.tables import says_yes
 
 _LIBRARIES = ("retouchlab", "numpy", "scipy", "pandas", "statsmodels")
@@ -57,6 +57,11 @@ def analyze(
     ``failed_checks``, ``status``, ``minutes`` and ``answer_<question>`` columns, and rows for those who did not finish.
     """
     source = _as_ratings(ratings)
+    if len(questions := source.by_question()) > 1:
+        raise InputError(
+            f"The ratings answer different questions, which are never pooled: {listed(map(repr, questions))}. "
+            "Give them to retouchlab.analyze, or analyse each of read_ratings(...).by_question()."
+        )
     table = checked(source.table)
     if table.empty:
         raise InputError("There are no ratings to analyse.")
@@ -120,7 +125,7 @@ def analyze(
 def _as_ratings(ratings: pd.DataFrame | Ratings) -> Ratings:
     if isinstance(ratings, Ratings):
         return ratings
-    if not isinstance(ratings, pd.DataFrame) or not set(REQUIRED) <= set(ratings.columns):
+    if not isinstance(ratings, pd.DataFrame) or not set(REQUIRED) <= set(ratings.columns) or "question" in ratings:
         return read_ratings(ratings)
     empty = ratings["rating"].isna()
     notes = (f"Passed over {counted(int(empty.sum()), 'row')} with no rating.",) if empty.any() else ()

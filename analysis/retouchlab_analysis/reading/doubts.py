@@ -10,7 +10,7 @@ from retouchlab_analysis.reading.answers import NO_ANSWER_WORDS, Answers
 from retouchlab_analysis.reading.layout import Layout
 from retouchlab_inputs.errors import counted, listed
 from retouchlab_inputs.folders import FILE_COLUMN
-from retouchlab_inputs.numbers import parse_numbers
+from retouchlab_inputs.numbers import MISSING, parse_numbers
 from retouchlab_inputs.tables import name_key
 
 _CERTAIN = r"practi[cs]e\w*|prac|warm ?up|(?:attention|attn) ?check\w*|catch ?trials?|familiari[sz]ation"
@@ -123,7 +123,8 @@ def refuse_codes(answers: Answers, values: np.ndarray) -> None:
             cells = layout.cells[column]
             mark = cells.iloc[some[0]]
             coincides = cells.iloc[some].eq(mark).all() and np.array_equal(cells.eq(mark), rows)
-            if coincides and cells.nunique() != len(levels):  # A column of the ratings' labels coincides too.
+            # A mark is a flag, a status or a time that was not measured. A column of labels coincides too.
+            if coincides and (cells.nunique() < min(5, len(levels)) or mark.lower() in {*MISSING, "0", "-1"}):
                 raise answers.doubt(values == end, f"is given exactly where '{column}' is '{mark}'.", ends)
 
 

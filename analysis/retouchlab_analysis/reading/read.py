@@ -11,7 +11,7 @@ from retouchlab_analysis.reading.entries import questions_of, ratings_of
 from retouchlab_analysis.reading.layout import Layout
 from retouchlab_analysis.reading.long import candidate_columns, is_long, read_long
 from retouchlab_analysis.reading.options import ReadOptions
-from retouchlab_analysis.reading.ratings import Ratings
+from retouchlab_analysis.reading.ratings import Ratings, wanted_questions
 from retouchlab_analysis.reading.refusal import Unclear
 from retouchlab_analysis.reading.wide import read_wide
 from retouchlab_inputs.data_frames import table_of
@@ -19,7 +19,7 @@ from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.headers import repeated_names_error
 from retouchlab_inputs.numbers import parse_numbers
 from retouchlab_inputs.options import refuse_options
-from retouchlab_inputs.tables import Table, name_key, read_table
+from retouchlab_inputs.tables import Table, read_table
 
 
 def read_ratings(source: str | Path | pd.DataFrame, **options: Any) -> Ratings:
@@ -76,16 +76,12 @@ def _read_plain(layout: Layout) -> Layout:
 
 def _side_by_side(layout: Layout) -> Ratings:
     """The wanted questions' ratings in one table, and each alone."""
-    questions, wanted = questions_of(layout), {name_key(name): name for name in layout.options.question}
-    if unknown := wanted.keys() - map(name_key, questions):
-        found = f"there is no question '{wanted[unknown.pop()]}'. It has {listed(map(repr, questions), 20)}."
-        raise layout.unclear(found, {f"For '{name}'": {"question": [name]} for name in questions})
-    parts = {}
-    for name in (name for name in questions if not wanted or name_key(name) in wanted):
+    questions, parts = questions_of(layout), {}
+    for name in (wanted := wanted_questions(list(questions), layout.options.question)):
         try:
             parts[name] = ratings_of(questions[name])
         except Unclear as unclear:
-            if others := [other for other in questions if other != name and (not wanted or name_key(other) in wanted)]:
+            if others := [other for other in wanted if other != name]:
                 unclear.readings[f"To leave out the question '{name[:80]}'"] = {"question": others}
             raise
     if not (parts := {name: part for name, part in parts.items() if len(part.table)}):

@@ -11,7 +11,7 @@ from retouchlab_inputs.errors import InputError
 
 Readings = Mapping[str, Mapping[str, Any]]
 _MOST_READINGS = 7
-_TURNED_OFF = {"header": "--no-header", "match_case": "--ignore-case"}
+_TURNED_OFF = {"header": ["--no-header"], "match_case": ["--ignore-case"]}
 
 
 class Unclear(InputError):
@@ -54,7 +54,7 @@ class Unclear(InputError):
 def _typed(name: str, value: Any) -> Iterator[str]:
     flag = f"--{name.replace('_', '-')}"
     if isinstance(value, bool):
-        yield flag if value else _TURNED_OFF[name]
+        yield from [flag] if value else _TURNED_OFF.get(name, [])
     elif name == "scale":
         yield from (flag, *(f"{end:g}" for end in value))
     elif isinstance(value, Mapping):

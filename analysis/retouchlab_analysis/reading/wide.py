@@ -116,10 +116,11 @@ def _summaries(numbers: pd.DataFrame) -> np.ndarray:
     """Which columns are called something like ``mean``. For ``SD`` and ``Max``, perhaps people, cells decide."""
     keys = [name_key(name) for name in numbers.columns]
     named = np.array([names.is_summary(name) for name in numbers.columns], bool)
-    rest = numbers.loc[:, ~named]
+    rest = numbers.loc[:, ~named | [len(key) < 3 for key in keys] & ~_fractional(numbers).to_numpy(bool)]
     for place in [place for place in np.flatnonzero(named) if len(keys[place]) < 3 or keys[place] in ("min", "max")]:
         own, statistic = numbers.iloc[:, place], {"min": "min", "max": "max", "n": "count"}.get(keys[place], "std")
-        is_statistic = rest.shape[1] > 1 and (own - rest.agg(statistic, axis=1).round()).abs().max() == 0
+        others = rest.drop(columns=own.name, errors="ignore")
+        is_statistic = others.shape[1] > 1 and (own - others.agg(statistic, axis=1).round()).abs().max() == 0
         named[place] = is_statistic or own.nunique() < 2 or (_fractional(own) and not _fractional(rest).any())
         named[place] |= _fractional(own) and not own.corr(rest.mean(axis=1)) > 0.5
     return named

@@ -33,7 +33,7 @@ def test_json_has_the_keys_that_scripts_rely_on(run, ratings_file):
 
 def test_the_summary_leads_with_the_figure_to_quote(run, ratings_file):
     text = run("analyze", ratings_file).stdout
-    assert re.match(r"ICC\(1,k\) = 0\.\d+, 95% CI", text)
+    assert re.search(r"(?m)^ICC\(1,k\) = 0\.\d+, 95% CI", text)
     assert "constant answers" in text
     assert "Toggles were not recorded" in text
 

@@ -35,7 +35,7 @@ ONE_PAIR, MODEL = "before.png after.png", "--model model"
             for option in ["--screen none", "--threshold min_ratings=5", "--item a", "--where a=b", "--no-header"]
         ),
         ("plan ratings.csv", "--variances 1 1 1"),
-        ("analyze photos", "--ignore-case"),
+        ("analyze ratings.csv", "--grid rows"),
     ],
 )
 def test_it_is_refused_by_name(run, samples, command, option):

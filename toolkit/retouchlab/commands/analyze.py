@@ -11,12 +11,13 @@ from retouchlab.commands.options import JsonFlag, Scale, Screen, Sheet
 from retouchlab.commands.terminal import command, finish, labelled, print_json
 
 app = typer.Typer()
+_GENERAL = ("out", "screen", "seed")
 
 
 @app.command()
 def analyze(
     ctx: typer.Context,
-    source: Annotated[Path, typer.Argument(help="A study's folder, its export, or a table of ratings, long or wide.")],
+    source: Annotated[Path, typer.Argument(help="A study or its export, or ratings in a file, a folder or a zip.")],
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the report and tables here. For a study: DIR/analysis.")
     ] = None,
@@ -25,33 +26,45 @@ def analyze(
     item: options.Item = None,
     observer: options.Observer = None,
     rating: options.Rating = None,
+    question: options.Question = None,
+    questions_in: options.QuestionsIn = None,
     rows: options.Rows = None,
+    grid: options.Grid = None,
     labels: options.Labels = None,
     scale: Scale = None,
     missing: options.Missing = None,
     ignore: options.Ignore = None,
     where: options.Where = None,
+    without: options.Without = None,
+    all_rows: options.AllRows = None,
+    repeats: options.Repeats = None,
     sheet: Sheet = None,
     header: options.Header = None,
+    encoding: options.Encoding = None,
     match_case: options.MatchCase = None,
     seed: Annotated[int, typer.Option(min=0, help="For the random splits of split-half reliability.")] = 0,
     as_json: JsonFlag = False,
 ) -> None:
     """Screen observers, measure reliability and score each item."""
-    from retouchlab.commands.printing.analysis import show_analysis
+    from retouchlab.commands.printing.analysis import show_analysis, show_questions
+    from retouchlab.workflows.analysis import AnalysisResult, QuestionsResult, holds_study
 
-    usual_folder = source / "analysis" if source.is_dir() and not as_json else None
+    usual_folder = source / "analysis" if holds_study(source) and not as_json else None
     analysis = retouchlab.analyze(**options.rating_keywords(ctx, out=usual_folder))
     if as_json:
         print_json(analysis.to_dict() | {"files": analysis.files})
         return
-    show_analysis(analysis)
-    finish(labelled(analysis.files), _next_steps(source, has_files=bool(analysis.files)))
+    if isinstance(analysis, QuestionsResult):
+        show_questions(analysis.questions, analysis.notes)
+    else:
+        show_analysis(analysis)
+    is_plain = isinstance(analysis, AnalysisResult) and not options.rating_keywords(ctx).keys() - {"source", *_GENERAL}
+    finish(labelled(analysis.files), _next_steps(source, bool(analysis.files), is_plain))
 
 
-def _next_steps(source: Path, has_files: bool) -> dict[str, str]:
+def _next_steps(source: Path, has_files: bool, is_plain: bool) -> dict[str, str]:
     if (source / "photos").is_dir():
         return {"Train the metric on these ratings": command("train", source)}
     if not has_files:
         return {"Write the report and each item's score": "run this again with --out DIR"}
-    return {"Size a new study from these ratings": command("plan", source)}
+    return {"Size a new study from these ratings": command("plan", source)} if is_plain else {}

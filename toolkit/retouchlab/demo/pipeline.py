@@ -9,7 +9,7 @@ from retouchlab.demo.photos import PAIRS_TABLE, EditedPair, make_pairs
 from retouchlab.demo.portraits import bundled_portraits, own_portraits
 from retouchlab.progress import progress_bar
 from retouchlab.simulation.sessions import Crowd, send_crowd
-from retouchlab.workflows.analysis import analyze
+from retouchlab.workflows.analysis import analyze, one_question
 from retouchlab.workflows.sources.region_models import fetch_region_models
 from retouchlab.workflows.studies import Study
 from retouchlab.workflows.training import train
@@ -51,7 +51,7 @@ def run_demo(folder: Path, photos: Path | None, n_pairs: int, seed: int, warn: C
         crowd = Crowd(study_progress(study).places_remaining, seed=seed)
         with progress_bar("Simulated observers") as bar:
             send_crowd(study, url, crowd, {pair.item: pair.settings.opinion for pair in pairs}, bar)
-    analysis = analyze(folder / STUDY)
+    analysis = one_question(analyze(folder / STUDY))
     regions = "auto" if has_models else "whole"
     training = train(folder / STUDY, regions=regions, progress=True)
     training.model.save(folder / MODEL)

@@ -1,16 +1,20 @@
 """Analysing a study, its export or a table of ratings."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 import retouchlab_analysis
-from retouchlab.reports.analysis.files import write_analysis
+from retouchlab.reports.analysis.files import write_analysis, write_questions
+from retouchlab.reports.analysis.questions import side_by_side
 from retouchlab.workflows.result import PathName, Result
 from retouchlab_analysis import Analysis, Ratings, Thresholds, read_ratings
+from retouchlab_analysis.reading import Unclear
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.options import refuse_options
 
@@ -22,10 +26,12 @@ class AnalysisResult(Result, Analysis):
     """The `headline` and other `reliability`, who was `excluded`, the items' `scores` and a `methods` paragraph."""
 
     source: Path
+    ratings: Ratings | None = None
+    """A table's ratings as they were read. A study's are in its export, where a withdrawal reaches them."""
 
     def save(self, folder: PathName) -> dict[str, Path]:
         """Write the report, the tables and the methods paragraph."""
-        files = write_analysis(self, Path(folder), self.source)
+        files = write_analysis(self, Path(folder), self.source, self.ratings)
         if self.source.is_dir():
             from retouchlab_server.study import is_study
             from retouchlab_server.study.removal.sweeping import note_analysis
@@ -40,6 +46,49 @@ class AnalysisResult(Result, Analysis):
         return analysis_view(self)
 
 
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class QuestionsResult(Result):
+    """Several `questions`, each with a result of its own, and a `table` of them side by side."""
+
+    questions: dict[str, AnalysisResult]
+    notes: tuple[str, ...]
+    source: Path
+    ratings: Ratings | None
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each question: its counts, and the figure to quote."""
+        return side_by_side(self.questions)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What ``analyze --json`` prints."""
+        return {"notes": self.notes, "questions": {name: each.to_dict() for name, each in self.questions.items()}}
+
+    def save(self, folder: PathName) -> dict[str, Path]:
+        """Write the questions side by side, and each one's whole analysis in a folder of its own."""
+        files, folders = write_questions(self.questions, self.notes, Path(folder), self.source, self.ratings)
+        for name, result in self.questions.items():
+            replace(result, ratings=None).save(folders[name])
+        return files
+
+    def __repr__(self) -> str:
+        figures = (f"{name[:30]}: {result.headline}"[:90] for name, result in self.questions.items())
+        return f"<Analyses of {len(self.questions):,} questions. {listed(figures, 5)}>"
+
+    def _repr_html_(self) -> str:
+        from retouchlab.reports.notebook.analysis import questions_view
+
+        return questions_view(self.questions, self.notes)
+
+
+def one_question(result: AnalysisResult | QuestionsResult) -> AnalysisResult:
+    """The result, for a job that takes one question at a time."""
+    if isinstance(result, QuestionsResult):
+        names = listed(map(repr, result.questions), 20)
+        raise InputError(f"{result.source} holds several questions. Name one of {names} with --question.")
+    return result
+
+
 def analyze(
     source: PathName | pd.DataFrame,
     *,
@@ -48,37 +97,51 @@ def analyze(
     threshold: Mapping[str, Answer] | None = None,
     item: str | None = None,
     observer: str | None = None,
-    rating: str | None = None,
+    rating: str | Sequence[str] | None = None,
+    question: str | Sequence[str] | None = None,
+    questions_in: str | None = None,
     rows: str | None = None,
+    grid: str | None = None,
     labels: str | Sequence[str] | None = None,
     scale: tuple[float, float] | None = None,
     missing: Answer | Sequence[Answer] | None = None,
     ignore: str | Sequence[str] | None = None,
     where: Mapping[str, Answer] | None = None,
+    without: Mapping[str, Answer] | None = None,
+    all_rows: bool | None = None,
+    repeats: str | None = None,
     sheet: str | None = None,
     header: bool | None = None,
+    encoding: str | None = None,
     match_case: bool | None = None,
     seed: int = 0,
-) -> AnalysisResult:
-    """Screen observers, measure reliability and score each item.
+) -> AnalysisResult | QuestionsResult:
+    """Screen observers, measure reliability and score each item. Several questions are analysed side by side.
 
     Args:
-        source: A study, its export, or a file or data frame of ratings, long or wide. A study knows how to read its
-            own ratings, so it takes only `out`, `screen` and `seed`.
+        source: A study or its export; or ratings in a file, a folder, a zip or a data frame. A study knows how to read
+            its own ratings, so it takes none of the options from `threshold` to `match_case` but `question`.
         out: A folder for the report and the tables.
         screen: Whom to exclude: "default" (by behaviour), "strict" (by agreement too), "none", or rules and commas.
         threshold: Screening thresholds by name, such as ``{"min_response_ms": 300}``.
         item: The column of items. Join several with +.
         observer: The column of observers.
-        rating: The column of ratings.
+        rating: The column of ratings, or in a wide table the columns: "img*", "Q3..Q14", "a|b". One for each question.
+        question: The only question to analyse, or a list of them.
+        questions_in: The column that says which question each row answers.
         rows: Whether each row of a wide table is one of the "items" or one of the "observers".
+        grid: Whether the items in a survey's grids are their "rows", the whole "questions", or all "cells".
         labels: Text answers, from lowest to highest.
         scale: The lowest and highest rating on offer.
         missing: Answers that mean no rating.
         ignore: Columns to pass over.
         where: Keep only the rows with these values, such as ``{"phase": "test"}``.
+        without: Leave out the rows with these values, such as ``{"phase": "practice|check"}``.
+        all_rows: Count practice trials, checks, previews and rejected work too.
+        repeats: Where an observer rated an item again, whether the "first" rating counts, the "last" or the "mean".
         sheet: The sheet to read, if the table is a workbook.
         header: Whether a file's first row names the columns.
+        encoding: That of a text file which is not Unicode, such as "cp1251".
         match_case: Whether ids such as Anna and anna are different.
         seed: For the random splits of split-half reliability.
     """
@@ -86,50 +149,84 @@ def analyze(
         "item": item,
         "observer": observer,
         "rating": rating,
+        "question": question,
+        "questions_in": questions_in,
         "rows": rows,
+        "grid": grid,
         "labels": _split(labels) if isinstance(labels, str) else labels,
         "scale": scale,
         "missing": _as_list(missing),
         "ignore": _as_list(ignore),
         "where": where,
+        "without": without,
+        "all_rows": all_rows or None,
+        "repeats": repeats,
         "sheet": sheet,
+        "encoding": encoding,
         "header": header,
         "match_case": match_case,
     }
     reading = {name: value for name, value in reading.items() if value is not None}
     if isinstance(source, pd.DataFrame):
-        refuse_options("a data frame has its columns' names, and no sheets", **as_given(sheet=sheet, header=header))
+        refuse_options("a data frame is no file", **as_given(sheet=sheet, header=header, encoding=encoding))
     path = Path("a data frame" if isinstance(source, pd.DataFrame) else source)
-    if path.is_dir():
-        reason = f"{path} is a folder, and a study has its scale and thresholds in its study.toml"
-        refuse_options(reason, **as_given(threshold=threshold, **reading))
-        analysis = _analyze_study(path, screen, seed)
+    analyse = partial(retouchlab_analysis.analyze, screen=screen, seed=seed)
+    if is_study := holds_study(path):
+        reason = f"{path} is a study, which has its scale and thresholds in its study.toml"
+        refuse_options(reason, **as_given(threshold=threshold, **reading | {"question": None}))
+        ratings, known = _read_study(path)
+        parts = ratings.by_question(_as_list(question) or ())
     else:
-        ratings = read_ratings(source if isinstance(source, pd.DataFrame) else path, **reading)
-        analysis = retouchlab_analysis.analyze(ratings, screen=screen, thresholds=_thresholds(threshold), seed=seed)
-    return AnalysisResult.of(analysis, source=path).saved_to(out)
+        known = {"thresholds": _thresholds(threshold)}
+        with asking("analyze", threshold=threshold, screen=None if screen == "default" else screen, out=out):
+            ratings = read_ratings(source if isinstance(source, pd.DataFrame) else path, **reading)
+        parts = ratings.by_question()
+    results = {
+        name: AnalysisResult.of(analyse(part, **known), source=path, ratings=None if is_study else part)
+        for name, part in parts.items()
+    }
+    if len(results) == 1:
+        return next(iter(results.values())).saved_to(out)
+    as_read = None if is_study else ratings
+    return QuestionsResult(questions=results, notes=ratings.notes, source=path, ratings=as_read).saved_to(out)
 
 
-def _analyze_study(folder: Path, screen: str, seed: int) -> Analysis:
-    """The completed sessions of a study or of its export, screened by the thresholds in its study.toml."""
-    from retouchlab_server.exporting.left_out import left_out  # A table needs no database code.
+@contextmanager
+def asking(command: str, **options: Any) -> Iterator[None]:
+    """Make the commands in a refusal whole, with the `options` that have nothing to do with reading."""
+    try:
+        yield
+    except Unclear as unclear:
+        unclear.command = command
+        unclear.given = {**unclear.given, **{name: value for name, value in options.items() if value is not None}}
+        raise
+
+
+def holds_study(path: Path) -> bool:
+    """Whether a path is a study or its export, and no folder of other tools' files."""
+    if not path.is_dir():
+        return False
+    from retouchlab_server.exporting.reading import holds_results  # A table needs no database code.
+
+    return holds_results(path)
+
+
+def _read_study(folder: Path) -> tuple[Ratings, dict[str, Any]]:
+    """The ratings of a study's completed sessions, and all else that it knows for their analysis."""
+    from retouchlab_server.exporting.left_out import left_out
     from retouchlab_server.exporting.reading import open_results
 
     with open_results(folder) as study:
         ratings, observers, launch = study.ratings(), study.observers(), study.launch_settings
         if ratings.empty:
             raise InputError(f"{folder} has no completed session yet. `retouchlab status` shows how far it has come.")
-        analysis = retouchlab_analysis.analyze(
-            Ratings(ratings, left_out=left_out(study, observers["status"])),
-            screen=screen,
-            thresholds=study.settings.screening,
-            observers=observers if launch.protocol.attention_checks else observers.drop(columns="failed_checks"),
-            scale=(launch.protocol.scale_min, launch.protocol.scale_max),
-            launch_thresholds=launch.screening,
-            simulated=study.simulated,
-            seed=seed,
-        )
-    return replace(analysis, notes=("Read from the study's completed sessions, without previews.", *analysis.notes))
+        notes = ("Read from the study's completed sessions, without previews.",)
+        return Ratings(ratings, notes, simulated=study.simulated, left_out=left_out(study, observers["status"])), {
+            "thresholds": study.settings.screening,
+            "observers": observers if launch.protocol.attention_checks else observers.drop(columns="failed_checks"),
+            "scale": (launch.protocol.scale_min, launch.protocol.scale_max),
+            "launch_thresholds": launch.screening,
+        }
 
 
 def as_given(**options: Any) -> dict[str, Any]:

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from retouchlab.workflows.analysis import Answer, analyze, as_given
+from retouchlab.workflows.analysis import Answer, analyze, as_given, asking, one_question
 from retouchlab.workflows.result import PathName, Result
 from retouchlab_analysis import Analysis, Plan, Variances, plan_study
 from retouchlab_inputs.files import check_replaceable, write_atomically
@@ -80,15 +81,22 @@ def plan(
     threshold: Mapping[str, Answer] | None = None,
     item: str | None = None,
     observer: str | None = None,
-    rating: str | None = None,
+    rating: str | Sequence[str] | None = None,
+    question: str | Sequence[str] | None = None,
+    questions_in: str | None = None,
     rows: str | None = None,
+    grid: str | None = None,
     labels: str | Sequence[str] | None = None,
     scale: tuple[float, float] | None = None,
     missing: Answer | Sequence[Answer] | None = None,
     ignore: str | Sequence[str] | None = None,
     where: Mapping[str, Answer] | None = None,
+    without: Mapping[str, Answer] | None = None,
+    all_rows: bool | None = None,
+    repeats: str | None = None,
     sheet: str | None = None,
     header: bool | None = None,
+    encoding: str | None = None,
     match_case: bool | None = None,
 ) -> PlanResult:
     """Work out the observers, hours and cost for a wanted reliability.
@@ -112,15 +120,31 @@ def plan(
         "item": item,
         "observer": observer,
         "rating": rating,
+        "question": question,
+        "questions_in": questions_in,
         "rows": rows,
+        "grid": grid,
         "labels": labels,
         "scale": scale,
         "missing": missing,
         "ignore": ignore,
         "where": where,
+        "without": without,
+        "all_rows": all_rows or None,
+        "repeats": repeats,
         "sheet": sheet,
+        "encoding": encoding,
         "header": header,
         "match_case": match_case,
+    }
+    wishes: dict[str, Any] = {
+        "reliability": reliability,
+        "items": items,
+        "per_observer": per_observer,
+        "minutes": minutes,
+        "hourly_pay": hourly_pay,
+        "fee": fee,
+        "excluded_share": excluded_share,
     }
     basis: Analysis | Variances | None
     if pilot is not None:
@@ -129,15 +153,7 @@ def plan(
         refuse_options("there is no pilot's table of ratings to read", **as_given(**reading))
         basis = pilot if variances is None else Variances(*variances)
     else:
-        basis = analyze(pilot, **{name: value for name, value in reading.items() if value is not None})
-    planned = plan_study(
-        basis,
-        reliability=reliability,
-        items=items,
-        per_observer=per_observer,
-        minutes=minutes,
-        hourly_pay=hourly_pay,
-        fee=fee,
-        excluded_share=excluded_share,
-    )
-    return PlanResult.of(planned).saved_to(out)
+        typed = {name: value for name, value in wishes.items() if value != signature(plan).parameters[name].default}
+        with asking("plan", **typed):
+            basis = one_question(analyze(pilot, **{name: each for name, each in reading.items() if each is not None}))
+    return PlanResult.of(plan_study(basis, **wishes)).saved_to(out)

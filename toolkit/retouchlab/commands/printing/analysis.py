@@ -1,8 +1,11 @@
 """An analysis in the terminal."""
 
+from collections.abc import Mapping, Sequence
+
 from retouchlab.commands.printing.comparison import show_comparison
 from retouchlab.commands.terminal import say, show_table, warn
 from retouchlab.reports.analysis import tables
+from retouchlab.reports.analysis.questions import question_rows
 from retouchlab.reports.analysis.summary import all_warnings, counts_sentence
 from retouchlab.reports.rows import Rows
 from retouchlab_analysis.reliability.figures import FIGURES
@@ -12,15 +15,14 @@ _MOST_OBSERVERS = 12
 
 
 def show_analysis(analysis: Analysis) -> None:
-    """Any comparison, then the figure to quote, how the ratings were read, and the main tables."""
+    """How the ratings were read, then any comparison, the figure to quote and the main tables."""
+    _show_reading(analysis.notes)
     if analysis.comparison:
         show_comparison(analysis.comparison)
     say(str(analysis.headline), bold=True)
     say(analysis.headline.why)
     say()
     say(counts_sentence(analysis))
-    for note in analysis.notes:
-        say(f"  {note}")
     say()
     _show(tables.reliability_rows(analysis), "Reliability")
     for absence in tables.absences(analysis, set(FIGURES)) if len(analysis.reliability) else ():
@@ -37,6 +39,29 @@ def show_analysis(analysis: Analysis) -> None:
     _show(tables.sensitivity_rows(analysis), "Results under each screening")
     for warning in all_warnings(analysis):
         warn(warning)
+
+
+def show_questions(questions: Mapping[str, Analysis], notes: Sequence[str]) -> None:
+    """How the ratings were read, the questions side by side, and any comparison for each."""
+    own = [f"{name}: {note}" for name, each in questions.items() for note in each.notes[len(notes) :]]
+    _show_reading([*notes, *own])
+    _show(question_rows(questions), "Each question, screened and analysed by itself")
+    for name, analysis in questions.items():
+        if analysis.comparison:
+            say(f"Question: {name}", bold=True)
+            show_comparison(analysis.comparison)
+        if analysis.headline.value is None:
+            say(f"{name}: {analysis.headline.why}")
+        for warning in all_warnings(analysis):
+            warn(f"{name}: {warning}")
+    say("For all that there is to say of one of them, add --question NAME.")
+
+
+def _show_reading(notes: Sequence[str]) -> None:
+    say("How the ratings were read", bold=True)
+    for note in notes:
+        say(f"  {note}")
+    say()
 
 
 def _show(table: Rows, title: str) -> None:

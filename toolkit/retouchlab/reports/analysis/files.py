@@ -1,10 +1,14 @@
 """An analysis as files in a folder."""
 
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
+from retouchlab.reports.analysis.questions import question_rows, side_by_side
 from retouchlab.reports.comparison.files import write_comparison
+from retouchlab_analysis.reading import Ratings
 from retouchlab_analysis.results.analysis import Analysis
 from retouchlab_inputs.files import check_replaceable, write_atomically
 from retouchlab_inputs.spreadsheets import write_csv
@@ -12,24 +16,25 @@ from retouchlab_inputs.spreadsheets import write_csv
 _TITLE = "Ratings in"
 
 
-def write_analysis(analysis: Analysis, folder: Path, source: Path) -> dict[str, Path]:
+def write_analysis(analysis: Analysis, folder: Path, source: Path, ratings: Ratings | None = None) -> dict[str, Path]:
     """Write the report, the tables and the methods paragraph over any earlier analysis, and say where each is."""
     from retouchlab.reports.analysis.section import analysis_section  # Matplotlib is slow to import.
     from retouchlab.reports.comparison.section import comparison_section
-    from retouchlab.reports.page import write_report
+    from retouchlab.reports.page import render, write_report
 
     tables: dict[str, pd.DataFrame] = {
         "scores": analysis.scores,
         "observers": analysis.observers,
         "reliability": analysis.reliability,
         "sensitivity": analysis.sensitivity,
-    }
+    } | ({"ratings_as_read": ratings.table} if ratings else {})
     made = {"report": folder / "report.html", "methods": folder / "methods.txt"}
     made |= {name: folder / f"{name}.csv" for name in tables}
-    marks = {name: ",".join(table.columns[:5]) for name, table in tables.items()}
+    marks = {name: _mark(table) for name, table in tables.items()}
     for name, mark in (marks | {"report": f"<title>{_TITLE}", "methods": "Analyses used retouchlab"}).items():
         check_replaceable(made[name], mark)
-    sections = [comparison_section(analysis.comparison, len(analysis.excluded))] if analysis.comparison else []
+    sections = [render("reading.html", notes=analysis.notes)]
+    sections += [comparison_section(analysis.comparison, len(analysis.excluded))] if analysis.comparison else []
     sections.append(analysis_section(analysis))
     made |= write_comparison(analysis.comparison, folder, source, analysis.simulated)
     write_atomically(made["methods"], analysis.methods + "\n")
@@ -37,3 +42,32 @@ def write_analysis(analysis: Analysis, folder: Path, source: Path) -> dict[str, 
         write_csv(table.assign(simulated=True) if analysis.simulated else table, made[name])
     write_report(made["report"], f"{_TITLE} {source.resolve().name}", sections, simulated=analysis.simulated)
     return made
+
+
+def write_questions(
+    questions: Mapping[str, Analysis], notes: Sequence[str], folder: Path, source: Path, ratings: Ratings | None
+) -> tuple[dict[str, Path], dict[str, Path]]:
+    """Write the questions side by side. Say where each file is, and which folder is for each question's own."""
+    from retouchlab.reports.page import render, write_report
+
+    tables = {"questions": side_by_side(questions)} | ({"ratings_as_read": ratings.table} if ratings else {})
+    made = {"report": folder / "report.html"} | {name: folder / f"{name}.csv" for name in tables}
+    for name, mark in ({name: _mark(table) for name, table in tables.items()} | {"report": f"<title>{_TITLE}"}).items():
+        check_replaceable(made[name], mark)
+    folders = {
+        name: folder / "-".join([str(place), *re.findall(r"\w+", name[:40])]) for place, name in enumerate(questions, 1)
+    }
+    simulated = any(each.simulated for each in questions.values())
+    for name, table in tables.items():
+        write_csv(table.assign(simulated=True) if simulated else table, made[name])
+    sections = [
+        render("reading.html", notes=notes),
+        render("questions.html", rows=question_rows(questions), folders=folders),
+    ]
+    write_report(made["report"], f"{_TITLE} {source.resolve().name}", sections, simulated=simulated)
+    return made, folders
+
+
+def _mark(table: pd.DataFrame) -> str:
+    """How such a table's header starts, whatever was analysed."""
+    return ",".join(table.columns[: 3 if "rating" in table else 5])

@@ -67,14 +67,14 @@ def _open(sources: Sources, options: RatingOptions, wanted: Wanted) -> list[Path
 
 
 def _study(folder: Path, options: RatingOptions, wanted: Wanted, check: bool) -> RatedPairs:
-    from retouchlab.workflows.analysis import analyze  # Tables need neither the database nor the analysis.
+    from retouchlab.workflows.analysis import analyze, one_question  # Tables need no database or analysis.
     from retouchlab_server.exporting.reading import open_results
 
     with open_results(folder) as study:
         items, simulated, protocol = study.pairs(), study.simulated, study.launch_settings.protocol
     if options.target not in (None, "mean", "score"):
         raise InputError(f"{folder} is a study, so --target must be 'mean' or 'score', not '{options.target}'.")
-    analysis = analyze(folder, screen=options.screen or "default")
+    analysis = one_question(analyze(folder, screen=options.screen or "default"))
     ratings = analysis.scores[options.target or "mean"].dropna()
     # Observers' biases are noise in a plain mean, unless everyone rated every pair.
     bias_cancels = options.target == "score" or analysis.headline.name == "ICC(2,k)"
