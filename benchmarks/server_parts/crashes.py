@@ -110,7 +110,10 @@ def postgres_restart(targets):
 def audit(targets, name, study, acknowledged):
     with study.database.read() as db:
         stored = [
-            tuple(row) for row in db.execute(presentations(Participation.observer, Response.position, Response.rating))
+            (observer, position, answers.get("rating"))
+            for observer, position, answers in db.execute(
+                presentations(Participation.observer, Response.position, Response.answers)
+            )
         ]
     lost = len(set(acknowledged) - set(stored))
     duplicated = sum(count > 1 for count in Counter(row[:2] for row in stored).values())

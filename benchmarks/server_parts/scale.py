@@ -73,14 +73,16 @@ def fill(study):
         shared = {"verified": True, "preview": False, "status": "completed", "consent": text, "instructions": text}
         shared |= {"n_calibration": 20, "n_steps": 90, "window_width": 1366, "window_height": 650}
         shared |= {"started_at": now - 1500, "last_seen_at": now, "completed_at": now}
-        for number, pairs in connection.execute(select(Place.id, Place.pair_ids)).all()[:-NEWCOMERS]:
+        for number, trials in connection.execute(select(Place.id, Place.trials)).all()[:-NEWCOMERS]:
+            pairs = [pair for (pair,) in trials]
             own = {"id": number, "observer": f"obs-{number:012x}", "place_id": number, "held_place_id": number}
             connection.execute(insert(Participation), shared | own)
             steps, responses = [], []
             for position, step in enumerate(schedule(study.settings.protocol, range(1, 21), pairs, rng), start=1):
-                rating = min(5, 1 + step.pair_id % 5 + rng.getrandbits(1)) if position > 20 else None
+                answers = {"rating": min(5, 1 + step.pair_id % 5 + rng.getrandbits(1))} if position > 20 else {}
                 response = load.response_to({"position": position, "rated": False})
                 steps.append({"session_id": number, "position": position, **vars(step)})
-                responses.append(response | {"session_id": number, "rating": rating, "toggles": 4, "received_at": now})
+                response |= {"answers": answers, "trace": {"toggle_ms": response["toggle_ms"]}}
+                responses.append(response | {"session_id": number, "received_at": now})
             connection.execute(insert(Step), steps)
             connection.execute(insert(Response), responses)

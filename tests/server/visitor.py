@@ -30,7 +30,7 @@ def responses(study):
 
 
 def recorded(study):
-    return [(response.rating, len(response.toggle_ms)) for response in responses(study)]
+    return [(response.answers.get("rating"), len(response.trace["toggle_ms"])) for response in responses(study)]
 
 
 class Visitor:

@@ -94,7 +94,7 @@ def release_place(db: Session, session: Participation) -> bool:
 
 def pairs_to_rate(db: Session, place: Place | None, size: int, rng: Random) -> list[int]:
     """A place's pairs, with others standing in for any that were retired. A preview has no place."""
-    pairs = list(set(place.pair_ids).difference(db.scalars(UNRATED_PAIRS))) if place else []
+    pairs = list({pair for (pair,) in place.trials}.difference(db.scalars(UNRATED_PAIRS))) if place else []
     if len(pairs) < size:
         others = list(db.scalars(select(Pair.id).where(Pair.id.not_in(pairs), IS_RATED)))
         pairs += rng.sample(others, min(size - len(pairs), len(others)))
@@ -111,10 +111,10 @@ def plan_places(db: Session, settings: Settings) -> None:
     db.execute(delete(Place).where(IS_FREE), execution_options={"synchronize_session": False})
     pair_ids = list(db.scalars(select(Pair.id).where(IS_RATED).order_by(Pair.id)))
     index = {pair_id: number for number, pair_id in enumerate(pair_ids)}
-    taken = [[index[pair] for pair in held if pair in index] for held in db.scalars(select(Place.pair_ids))]
+    taken = [[index[pair] for (pair,) in held if pair in index] for held in db.scalars(select(Place.trials))]
     size, quota = min(settings.protocol.distinct_pairs, len(pair_ids)), settings.enrolment.ratings_per_pair
     if places := design_places(len(pair_ids), size, quota, taken, np.random.default_rng()):
-        db.execute(insert(Place), [{"pair_ids": [pair_ids[number] for number in place]} for place in places])
+        db.execute(insert(Place), [{"trials": [[pair_ids[number]] for number in place]} for place in places])
     db.get_one(StudyRecord, 1).planned_quota = quota
 
 

@@ -19,7 +19,7 @@ class Presentation:
     pair_id: int
     kind: Kind
     before_first: bool
-    instructed_rating: int | None
+    expected: dict[str, list[int]] | None
 
 
 def schedule(protocol: Protocol, calibration: Sequence[int], place: Sequence[int], rng: Random) -> list[Presentation]:
@@ -36,7 +36,9 @@ def schedule(protocol: Protocol, calibration: Sequence[int], place: Sequence[int
     }
     answers = list(protocol.scale)
     return [
-        Presentation(pair, kind, before_first[pair], rng.choice(answers) if kind == Kind.CHECK else None)
+        Presentation(
+            pair, kind, before_first[pair], {"rating": [rng.choice(answers)] * 2} if kind == Kind.CHECK else None
+        )
         for pair, kind in steps
     ]
 

@@ -14,7 +14,15 @@ from sqlalchemy.orm import Session
 from retouchlab_inputs.spreadsheets import guard
 from retouchlab_server.storage.models import Event, Kind, Pair, Participation, Response, ShownText, Step
 from retouchlab_server.study import Study
-from retouchlab_server.study.summaries import IS_ANALYSED, TRIAL, presentations, summarise_sessions
+from retouchlab_server.study.summaries import (
+    INSTRUCTED,
+    IS_ANALYSED,
+    RATING,
+    TOGGLES,
+    TRIAL,
+    presentations,
+    summarise_sessions,
+)
 
 ROWS_PER_CHUNK = 2000
 Columns = dict[str, tuple[Any, str]]
@@ -86,8 +94,8 @@ def _presentations(name: str, which: ColumnElement[bool], simulated: bool) -> Ta
         "observer": OBSERVER,
         "item": ITEM,
         "trial": TRIAL_NUMBER,
-        "rating": (Response.rating, "The answer, on the scale in study.json. Empty for calibration."),
-        "toggles": (Response.toggles, "Times that the photo was switched."),
+        "rating": (RATING, "The answer, on the scale in study.json. Empty for calibration."),
+        "toggles": (TOGGLES, "Times that the photo was switched."),
         "response_ms": (Response.response_ms, "Milliseconds from the photo's appearance to the answer."),
         "kind": (Step.kind, f"One of {', '.join(Kind)}. A rating is the observer's first of that pair."),
         "first_image": (case((Step.before_first, "before"), else_="after"), "The photo that was shown first."),
@@ -99,13 +107,15 @@ def _presentations(name: str, which: ColumnElement[bool], simulated: bool) -> Ta
         "simulated": (literal(simulated), "True if a program gave this answer, and not a person."),
     }
     if which is not IS_ANALYSED:
-        columns["instructed_rating"] = (Step.instructed_rating, "The answer that an attention check asked for.")
+        columns["instructed_rating"] = (INSTRUCTED, "The answer that an attention check asked for.")
     return _queried(name, columns, lambda *selected: _in_order(which, *selected))
 
 
 def _toggles(name: str, which: ColumnElement[bool]) -> Table:
     def rows(db: Session) -> Iterator[tuple]:
-        query = _in_order(which, Participation.observer, Pair.item, TRIAL, Step.before_first, Response.toggle_ms)
+        query = _in_order(
+            which, Participation.observer, Pair.item, TRIAL, Step.before_first, Response.trace["toggle_ms"]
+        )
         for observer, item, trial, before_first, times in _stream(db, query):
             for number, time in enumerate(times, start=1):
                 yield observer, item, trial, number, time, "after" if number % 2 == before_first else "before"

@@ -28,7 +28,7 @@ RENEW_LEASES = (
     )
 )
 
-RATINGS = select(Response.position, Response.rating).where(Response.session_id == bindparam("id"))
+RATINGS = select(Response.position, Response.answers).where(Response.session_id == bindparam("id"))
 
 
 @dataclass
@@ -84,7 +84,8 @@ class ResponseWriter:
             {
                 **vars(response),
                 "session_id": sessions[request.observer].id,
-                "toggles": len(response.toggle_ms),
+                "answers": {} if response.rating is None else {"rating": response.rating},
+                "trace": {"toggle_ms": response.toggle_ms},
                 "received_at": now,
             }
             for request, refusal in zip(batch, refusals, strict=True)
@@ -116,4 +117,4 @@ class ResponseWriter:
 
 def _ignored(connection: Connection, session_id: int, responses: list[SentResponse]) -> list[int]:
     stored = dict(connection.execute(RATINGS, {"id": session_id}).all())
-    return [response.position for response in responses if stored[response.position] != response.rating]
+    return [response.position for response in responses if stored[response.position].get("rating") != response.rating]

@@ -15,9 +15,9 @@ from retouchlab_server.study.withdrawal import withdraw_sessions
 SESSION = select(Participation).where(Participation.observer == bindparam("observer"))
 SAVED = select(Response.position).where(Response.session_id == bindparam("id")).order_by(Response.position)
 STEPS = (
-    select(Step.position, Step.kind, Step.before_first, Step.instructed_rating)
+    select(Step.position, Step.kind, Step.before_first, Step.expected)
     .add_columns(Pair.width, Pair.height, Pair.before_stimulus, Pair.after_stimulus)
-    .join(Pair)
+    .join(Pair, Pair.id == Step.pair_id)
     .where(Step.session_id == bindparam("id"))
     .order_by(Step.position)
 )
@@ -34,12 +34,12 @@ def load_session(db: Session, observer: str) -> Participation:
 def describe_steps(db: Session, session: Participation, *, labelled: bool) -> list[dict[str, Any]]:
     """The steps as the page needs them, with no word of which are repeats or, unless labelled, which photo is which."""
     steps = []
-    for position, kind, before_first, instructed, width, height, *images in db.execute(STEPS, {"id": session.id}):
+    for position, kind, before_first, expected, width, height, *images in db.execute(STEPS, {"id": session.id}):
         order = slice(None, None, 1 if before_first else -1)
         step = {"position": position, "rated": kind != Kind.CALIBRATION, "images": images[order]}
         step |= {"width": width, "height": height}
-        if instructed is not None:
-            step["instructed_rating"] = instructed
+        if expected is not None:
+            step["instructed_rating"] = expected["rating"][0]
         if labelled:
             step["labels"] = ["Before", "After"][order]
         steps.append(step)

@@ -4,7 +4,7 @@ from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sqlalchemy import Connection, MetaData, func, select
+from sqlalchemy import JSON, Connection, MetaData, func, select
 
 from retouchlab_inputs.files import flush_to_disk
 from retouchlab_server.storage.database import Database
@@ -47,6 +47,9 @@ def copy_rows(source: Connection, target: Connection) -> None:
     tables = MetaData()
     tables.reflect(sqlite, only=lambda name, _: name != "alembic_version")
     for table in tables.sorted_tables:
+        for column in table.columns:
+            if isinstance(column.type, JSON):
+                column.type = JSON(none_as_null=True)  # Or a missing value would be copied as JSON's null.
         for rows in source.execute(select(table).execution_options(yield_per=2000)).mappings().partitions():
             target.execute(table.insert(), [dict(row) for row in rows])
         if target is not sqlite and (serial := table.autoincrement_column) is not None:

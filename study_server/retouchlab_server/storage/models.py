@@ -26,12 +26,14 @@ class Status(StrEnum):
 
 
 class Kind(StrEnum):
-    """Why a pair is presented. Only RATING counts toward its quota."""
+    """Why an item is presented. Only RATING counts toward its quota."""
 
     CALIBRATION = "calibration"
+    PRACTICE = "practice"
     RATING = "rating"
     REPEAT = "repeat"
     CHECK = "check"
+    GOLD = "gold"
 
 
 class Action(StrEnum):
@@ -58,7 +60,7 @@ class Base(DeclarativeBase):
             "ck": "ck_%(table_name)s_%(constraint_name)s",
         }
     )
-    type_annotation_map: ClassVar = {str: Text, float: Double, dict[str, Any]: JSON, list[int]: JSON, list[float]: JSON}
+    type_annotation_map: ClassVar = {str: Text, float: Double, dict[str, Any]: JSON(none_as_null=True)}
 
 
 def one_of(column: str, choices: type[StrEnum]) -> CheckConstraint:
@@ -87,7 +89,7 @@ class StudyRecord(Base):
 
 
 class Pair(Base):
-    """Two photos. Paths are relative to the study's folder."""
+    """An item: two photos, or a single image, which has no `before`. Paths are relative to the study's folder."""
 
     __tablename__ = "pairs"
     __table_args__ = (
@@ -98,12 +100,13 @@ class Pair(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     item: Mapped[str] = mapped_column(unique=True)
     group: Mapped[str | None] = mapped_column("group_name")
-    before: Mapped[str] = mapped_column(ForeignKey("files.path"))
+    columns: Mapped[dict[str, Any]] = mapped_column(default=dict)  # The further columns of its table, as text.
+    before: Mapped[str | None] = mapped_column(ForeignKey("files.path"))
     after: Mapped[str] = mapped_column(ForeignKey("files.path"))
     mask: Mapped[str | None] = mapped_column(ForeignKey("files.path"))
     person: Mapped[int | None]  # Whom to measure, counted from 1 at the left. None means whoever was retouched.
     subject_notes: Mapped[str | None]  # What `init` said of the people, a note a line.
-    before_stimulus: Mapped[str] = mapped_column(ForeignKey("files.path"))
+    before_stimulus: Mapped[str | None] = mapped_column(ForeignKey("files.path"))
     after_stimulus: Mapped[str] = mapped_column(ForeignKey("files.path"))
     width: Mapped[int]
     height: Mapped[int]
@@ -127,12 +130,13 @@ class File(Base):
 
 
 class Place(Base):
-    """The pairs that one observer is to rate. It is free until a session holds it."""
+    """The trials that one observer is to do. It is free until a session holds it."""
 
     __tablename__ = "places"
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    pair_ids: Mapped[list[int]]
+    arm: Mapped[str | None]
+    trials: Mapped[list[list[int]]] = mapped_column(JSON)  # Each has one item's id, or two to compare.
 
 
 class ShownText(Base):
@@ -167,7 +171,8 @@ class Participation(Base):
     place_id: Mapped[int | None] = mapped_column(ForeignKey("places.id", ondelete="SET NULL"), index=True)
     held_place_id: Mapped[int | None] = mapped_column(ForeignKey("places.id"), unique=True)
     replaced: Mapped[bool] = mapped_column(default=False)  # Its place was reopened after screening.
-    n_calibration: Mapped[int]
+    arm: Mapped[str | None]
+    n_calibration: Mapped[int]  # The steps before the first trial: calibration and practice.
     n_steps: Mapped[int]
     consent: Mapped[str] = mapped_column(ForeignKey("texts.sha256"))
     instructions: Mapped[str] = mapped_column(ForeignKey("texts.sha256"))
@@ -176,6 +181,7 @@ class Participation(Base):
     started_at: Mapped[float]
     last_seen_at: Mapped[float]
     completed_at: Mapped[float | None]
+    answers_before: Mapped[dict[str, Any] | None]  # None until the first questionnaire arrives.
     answered_at: Mapped[float | None]
     answers: Mapped[dict[str, Any]] = mapped_column(default=dict)
     comment: Mapped[str] = mapped_column(default="")
@@ -185,18 +191,15 @@ class Step(Base):
     """One planned presentation in a session. Positions count from 1, and calibration comes first."""
 
     __tablename__ = "steps"
-    __table_args__ = (
-        one_of("kind", Kind),
-        CheckConstraint("(kind = 'check') = (instructed_rating IS NOT NULL)", name="instruction"),
-        {"sqlite_with_rowid": False},
-    )
+    __table_args__ = (one_of("kind", Kind), {"sqlite_with_rowid": False})
 
     session_id: Mapped[int] = mapped_column(ForeignKey("sessions.id", ondelete="CASCADE"), primary_key=True)
     position: Mapped[int] = mapped_column(primary_key=True)
     pair_id: Mapped[int] = mapped_column(ForeignKey("pairs.id"))
+    second_pair_id: Mapped[int | None] = mapped_column(ForeignKey("pairs.id"))  # Compared with it, on the right.
     kind: Mapped[str]
     before_first: Mapped[bool]
-    instructed_rating: Mapped[int | None]
+    expected: Mapped[dict[str, Any] | None]  # The lowest and highest right answer, by question.
 
 
 class Response(Base):
@@ -205,16 +208,15 @@ class Response(Base):
     __tablename__ = "responses"
     __table_args__ = (
         ForeignKeyConstraint(["session_id", "position"], ["steps.session_id", "steps.position"], ondelete="CASCADE"),
-        CheckConstraint("toggles >= 1 AND response_ms >= 0", name="both_seen"),
+        CheckConstraint("response_ms >= 0", name="time"),
         {"sqlite_with_rowid": False},
     )
 
     session_id: Mapped[int] = mapped_column(primary_key=True)
     position: Mapped[int] = mapped_column(primary_key=True)
-    rating: Mapped[int | None]
+    answers: Mapped[dict[str, Any]]  # By question. Empty if the step was only viewed.
+    trace: Mapped[dict[str, Any]]  # The display's own record.
     response_ms: Mapped[float]
-    toggles: Mapped[int]
-    toggle_ms: Mapped[list[float]]
     drawn_width: Mapped[float]
     drawn_height: Mapped[float]
     pixel_ratio: Mapped[float]

@@ -11,7 +11,7 @@ from retouchlab_server.allocation.places import IS_RATED
 from retouchlab_server.storage.database import Database
 from retouchlab_server.storage.models import Pair, Participation, Response, Step
 from retouchlab_server.study.photos import check_images
-from retouchlab_server.study.summaries import IS_ANALYSED, TRIAL, SessionSummary, presentations
+from retouchlab_server.study.summaries import IS_ANALYSED, RATING, TOGGLES, TRIAL, SessionSummary, presentations
 
 RATING_COLUMNS = ["observer", "item", "trial", "rating", "toggles", "response_ms"]
 OBSERVER_COLUMNS = ["observer", "status", "minutes", "trials_done", "failed_checks"]
@@ -40,7 +40,7 @@ def ratings_frame(database: Database) -> pd.DataFrame:
 
 def numbered_ratings(database: Database) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
     """The ratings in the least memory, with numbers for observers and items, and the names behind those numbers."""
-    columns = (Response.session_id, Step.pair_id, TRIAL, Response.rating, Response.toggles, Response.response_ms)
+    columns = (Response.session_id, Step.pair_id, TRIAL, RATING, TOGGLES, Response.response_ms)
     query = presentations(*columns).where(IS_ANALYSED).order_by(Response.session_id, Response.position)
     with database.read() as db:
         observers = pd.Series(dict(db.execute(select(Participation.id, Participation.observer)).all()), dtype="str")

@@ -1,6 +1,8 @@
 """What each session amounts to, and which presentations count as data."""
 
+from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import ColumnElement, Select, and_, case, func, select
 from sqlalchemy.orm import Session
@@ -12,11 +14,14 @@ from retouchlab_server.storage.models import Kind, Pair, Participation, Response
 IS_COMPLETED = and_(Participation.status == Status.COMPLETED, ~Participation.preview)
 IS_ANALYSED = and_(IS_COMPLETED, Step.kind.in_([Kind.RATING, Kind.REPEAT]), Pair.retired_at.is_(None))
 TRIAL = Step.position - Participation.n_calibration
+RATING = Response.answers["rating"].as_integer()
+TOGGLES = func.json_array_length(Response.trace["toggle_ms"])
+INSTRUCTED = Step.expected[("rating", 0)].as_integer()
 
 
 @dataclass(frozen=True)
 class SessionSummary:
-    """One session. `expired` marks an active one that was abandoned; trials include repeats and attention checks."""
+    """One session. `expired` marks an active one that was abandoned; trials include repeats and checks."""
 
     id: int
     observer: str
@@ -24,12 +29,12 @@ class SessionSummary:
     attempt: str | None
     batch: str | None
     status: str
+    arm: str | None
     expired: bool
     holds_place: bool
     replaced: bool
     trials_done: int
     trials_total: int
-    failed_checks: int
     started_at: float
     last_seen_at: float
     completed_at: float | None
@@ -37,8 +42,10 @@ class SessionSummary:
     instructions: str
     window_width: int
     window_height: int
-    answers: dict[str, str]
+    answers_before: dict[str, Any] | None
+    answers: dict[str, Any]
     comment: str
+    failed_checks: int
 
     @property
     def outcome(self) -> str:
@@ -60,29 +67,41 @@ def presentations(*columns: object) -> Select:
         .select_from(Response)
         .join(Step)
         .join(Participation, Participation.id == Response.session_id)
-        .join(Pair)
+        .join(Pair, Pair.id == Step.pair_id)
         .where(~Participation.preview)
     )
 
 
 def has_ratings(db: Session) -> bool:
-    """Whether anyone but a previewer has rated a pair."""
-    return db.scalar(presentations(Response.position).where(Response.rating.is_not(None)).limit(1)) is not None
+    """Whether anyone but a previewer has done a trial."""
+    return db.scalar(presentations(Response.position).where(TRIAL > 0).limit(1)) is not None
 
 
 def summarise_sessions(db: Session, limits: Enrolment, *conditions: ColumnElement[bool]) -> list[SessionSummary]:
     """Every session but previews, oldest first."""
-    own = Response.session_id == Participation.id
-    failed = (Step.session_id == Participation.id, Response.rating != Step.instructed_rating)
+    own_trials = (Response.session_id == Participation.id, Response.position > Participation.n_calibration)
     derived = {
         "expired": case((is_expired(limits), True), else_=False),
         "holds_place": Participation.held_place_id.is_not(None),
-        "trials_done": select(func.count(Response.rating)).where(own).scalar_subquery(),
+        "trials_done": select(func.count()).where(*own_trials).scalar_subquery(),
         "trials_total": Participation.n_steps - Participation.n_calibration,
-        "failed_checks": select(func.count()).select_from(Step).join(Response).where(*failed).scalar_subquery(),
     }
-    columns = [
-        derived[name] if name in derived else getattr(Participation, name) for name in SessionSummary.__annotations__
-    ]
+    names = [name for name in SessionSummary.__annotations__ if name != "failed_checks"]
+    columns = [derived[name] if name in derived else getattr(Participation, name) for name in names]
     query = select(*columns).where(~Participation.preview, *conditions).order_by(Participation.id)
-    return [SessionSummary(*row) for row in db.execute(query)]
+    failed = _failed_checks(db, *conditions)
+    return [SessionSummary(*row, failed[row.id]) for row in db.execute(query)]  # type: ignore[call-arg]
+
+
+def is_as_expected(answers: dict[str, Any], expected: dict[str, Any]) -> bool:
+    """Whether every answer that is known lies in its range."""
+    return all(name in answers and lowest <= answers[name] <= highest for name, (lowest, highest) in expected.items())
+
+
+def _failed_checks(db: Session, *conditions: ColumnElement[bool]) -> Counter[int]:
+    """By session. Gold items count, and practice does not."""
+    query = (
+        select(Step.session_id, Response.answers, Step.expected).select_from(Step).join(Response).join(Participation)
+    )
+    checks = db.connection().execute(query.where(Step.expected.is_not(None), Step.kind != Kind.PRACTICE, *conditions))
+    return Counter(session for session, answers, expected in checks if not is_as_expected(answers, expected))

@@ -71,7 +71,7 @@ class Dashboard:
 
     def session(self) -> str:
         is_theirs = Participation.observer == request.args.get("observer", "").replace("\0", "")
-        columns = (TRIAL.label("trial"), Pair.item, Step.kind, Step.before_first, Step.instructed_rating)
+        columns = (TRIAL.label("trial"), Pair.item, Step.kind, Step.before_first, Step.expected)
         query = presentations(*columns, StoredResponse).where(is_theirs).order_by(Step.position)
         with self._study.database.read() as db:
             found = summarise_sessions(db, self._study.settings.enrolment, is_theirs)

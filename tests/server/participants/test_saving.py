@@ -29,7 +29,7 @@ def test_a_later_save_overwrites_nothing(study, client):
     assert ann.save(ann.steps, rating=2, toggles=9).json() == {"saved": list(range(1, 11))}
     assert study.ratings()[["rating", "toggles"]].to_numpy().tolist() == [[2, 2]] * 8
     with pytest.raises(DBAPIError, match="append-only"), study.database.write() as db:
-        db.execute(update(Response).values(rating=5))
+        db.execute(update(Response).values(answers={"rating": 5}))
 
 
 def test_finishing_twice_at_once_completes_once(study, client):
@@ -52,7 +52,7 @@ def test_racing_saves_through_two_servers_store_each_step_once(study, start):
         replies = list(threads.map(lambda save: save[0].save([save[1]], rating=save[2]).raise_for_status(), saves))
     rows = stored(study, ann)
     assert sorted(rows) == list(range(1, 11))
-    lost = [step["rated"] and rows[step["position"]].rating != rating for _, step, rating in saves]
+    lost = [step["rated"] and rows[step["position"]].answers.get("rating") != rating for _, step, rating in saves]
     assert ["ignored" in reply.json() for reply in replies] == lost
 
 

@@ -25,7 +25,9 @@ def test_a_whole_session_of_the_papers_protocol(tmp_path, page):
         page.fill("#comment", "No problems.")
         assert len(visitor.finish()) == 8
         assert recorded(study) == visitor.given
-        assert all(0 <= row.toggle_ms[0] <= row.toggle_ms[-1] <= row.response_ms for row in responses(study))
+        assert all(
+            0 <= row.trace["toggle_ms"][0] <= row.trace["toggle_ms"][-1] <= row.response_ms for row in responses(study)
+        )
         assert sorted(study.ratings()["item"].value_counts()) == [1] * 55 + [3] * 5
         assert (study.sessions()[0].answers, study.sessions()[0].comment) == ({"age": "25-34"}, "No problems.")
     assert "participant" not in page.url
