@@ -65,7 +65,7 @@ def finish(study: Study, observer: str) -> Participation:
 def answer_questionnaire(study: Study, observer: str, sent: QuestionnaireRequest) -> Participation:
     """Store the questionnaire of a completed session. The first one sent stands."""
     questionnaire = study.settings.questionnaire
-    options = {question.name: question.options for question in questionnaire.questions}
+    options = {question.name: question.values for question in questionnaire.questions}
     if any(answer not in options.get(name, ()) for name, answer in sent.answers.items()):
         raise Refusal("invalid", "An answer is not one of its question's options.")
     with study.database.write() as db:

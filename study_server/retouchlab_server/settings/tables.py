@@ -1,13 +1,16 @@
 """What study.toml can say. The defaults are Kee and Farid's protocol; each description becomes a comment."""
 
-from typing import Annotated, Self
+from typing import Annotated
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field
 
 from retouchlab_analysis.screening.thresholds import Thresholds
 from retouchlab_inputs.settings_table import SettingsTable
+from retouchlab_server.locales import N_
+from retouchlab_server.locales.catalogues import language_code
 from retouchlab_server.settings.design import Design
 from retouchlab_server.settings.protocol import Protocol
+from retouchlab_server.settings.questionnaire import Questionnaire
 from retouchlab_server.settings.recruiting import RecruitingSettings
 
 Label = Annotated[str, Field(max_length=200)]
@@ -43,43 +46,16 @@ class Device(SettingsTable):
     allow_touch_only: bool = Field(default=False, description="Admit phones and tablets that are large enough.")
 
 
-class Question(SettingsTable):
-    """One multiple-choice question."""
-
-    name: str = Field(pattern=r"^[A-Za-z]\w{0,39}$")
-    text: str = Field(min_length=1, max_length=300)
-    options: tuple[Label, ...] = Field(min_length=2, max_length=50)
-
-
-class Questionnaire(SettingsTable):
-    """Asked after the last trial. Every answer is optional."""
-
-    comments: bool = Field(default=True, description="Offer a box for comments.")
-    questions: tuple[Question, ...] = Field(
-        default=(
-            Question(name="age", text="Your age", options=("18-24", "25-34", "35-44", "45-54", "55-64", "65 or over")),
-            Question(name="gender", text="Your gender", options=("Woman", "Man", "Non-binary", "Another")),
-            Question(
-                name="editing",
-                text="How often do you edit photos?",
-                options=("Never", "Sometimes", "Often", "For work"),
-            ),
-        ),
-        max_length=30,
-        description="Multiple-choice questions. The name heads the exported column.",
-    )
-
-    @model_validator(mode="after")
-    def _names_differ(self) -> Self:
-        if len({question.name for question in self.questions}) < len(self.questions):
-            raise ValueError("two questions have the same name; rename one")
-        return self
-
-
 class Settings(SettingsTable):
     """Settings of this study. Restart the server after a change."""
 
-    title: str = Field(default="Photo comparison study", min_length=1, max_length=120, description="Heads every page.")
+    title: str = Field(
+        default=N_("Photo comparison study"), min_length=1, max_length=120, description="Heads every page."
+    )
+    language: Annotated[str, BeforeValidator(language_code)] = Field(
+        default="en",
+        description="Of all that participants read: en, de, fr, es, pt, zh, ja, ar, or your own.",
+    )
     contact: str = Field(
         default="", max_length=200, description="Your email address, shown on participants' last page and on errors."
     )

@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
+from retouchlab_server.locales.catalogues import load_language
 from retouchlab_server.participants import messages
 from retouchlab_server.recruiting.admission.base import Admission
 from retouchlab_server.recruiting.admission.choosing import admission_for
@@ -19,6 +20,7 @@ from retouchlab_server.study.texts import Texts
 from retouchlab_server.web.api import ParticipantApi
 from retouchlab_server.web.dashboard import Dashboard
 from retouchlab_server.web.errors import register_error_handlers
+from retouchlab_server.web.languages import speak
 from retouchlab_server.web.login import Login
 from retouchlab_server.web.requests import MAX_REQUEST_BYTES
 from retouchlab_server.web.stimuli import stimulus_server
@@ -38,6 +40,7 @@ def create_app(study: Study, *, preview_only: bool = False) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     app.jinja_env.filters["markdown"] = _markdown
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    speak(app, load_language(study.settings.language, study.folder))
     texts = Texts.read(study.folder)
     app.jinja_env.globals.update(settings=study.settings, texts=texts)
     admission = admission_for(study.settings.recruiting, study.secret)
