@@ -51,7 +51,7 @@ def read_r(path: Path) -> list[Sheet]:
     try:
         with warnings.catch_warnings(action="ignore"):  # Of classes such as tibbles, which are read as their base.
             read = rdata.read_rds if path.suffix.lower() == ".rds" else rdata.read_rda
-            found = read(path, constructor_dict=classes, default_encoding="utf-8", extension=None)
+            found = read(path, constructor_dict=classes, default_encoding="utf-8")
     except Exception as error:  # The library raises whatever its parser runs into.
         raise InputError(f"{path} cannot be read as an R file ({error}). Save the table alone, or as CSV.") from error
     sheets = []

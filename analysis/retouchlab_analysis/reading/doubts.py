@@ -157,6 +157,8 @@ def refuse_false_repeats(layout: Layout, entries: pd.DataFrame, rows: np.ndarray
     for column in sorted(layout.others, key=lambda column: not names.fit(column, "item", names.ITEMS)):
         split = pd.DataFrame({"pair": pairs, "item": entries["item"], "other": layout.cells[column].array[rows]})
         counts_up = _COUNTERS & {*names.words(column)} and parse_numbers(split["other"][:500]).notna().all()
+        if split["other"][again][:500].str.contains("(?i)repe[at]|retest").all():
+            return
         if counts_up or split[involved].duplicated(["pair", "other"]).sum() > 0.7 * again.sum():
             continue
         is_shared = split.duplicated(["item", "other"]).mean() >= 0.4  # Unlike a time.
