@@ -116,15 +116,13 @@ def _samples(table: pd.DataFrame, content: str | None) -> list[Sample]:
 
 
 def _infer(model: Model, options: CompareOptions) -> Inference:
-    refusal = f"The ratings cannot be compared by {' and '.join(options.by)}."
+    refusal = f"No comparison by {' and '.join(options.by)} can be made."
     if not model.terms:
         raise InputError(f"{refusal} It takes several observers who each rate several items, or who share items.")
     try:
-        if model.unexplained.std() > 1e-9 * np.abs(model.values).max() and (fit := fit_reml(model)).residual:
-            return Inference.of(fit)
+        return Inference.of(fit_reml(model))
     except NotEstimable as reason:
         raise InputError(f"{refusal} {reason}") from reason
-    raise InputError(f"{refusal} They show no noise at all, so there is nothing to judge a difference against.")
 
 
 def _unsampled(absorbed: Sequence[RandomEffect]) -> tuple[str, ...]:

@@ -13,10 +13,13 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from retouchlab_analysis.estimate import TAIL
-from retouchlab_analysis.mixed_models.reml import ZERO, Fit, evaluate, suitable_threads
+from retouchlab_analysis.estimate import TAIL, NotEstimable
+from retouchlab_analysis.mixed_models.reml import NO_NOISE, ZERO, Fit, evaluate, suitable_threads
 
-_STEP, _LONG_STEP = 2e-6, 1e-3
+_LARGEST_RATIO = 2e4  # Beyond this, rounding swamps the differences.
+
+
+_SHORT_STEP, _LONG_STEP = 1e-5, 1e-2
 
 
 @dataclass(frozen=True)
@@ -38,13 +41,18 @@ class Inference:
     def of(cls, fit: Fit) -> "Inference":
         """Differentiate around the optimum, which takes one more solution for each term."""
         model, ratios = fit.model, fit.ratios
+        if not fit.residual or ratios.max() > _LARGEST_RATIO:
+            raise NotEstimable(NO_NOISE)
         with suitable_threads(fit.layout):
             at = evaluate(model, fit.layout, ratios)
             # Near zero a term's trace has lost half its digits, so it is differenced only over its own, longer step.
             faint = ratios * at.traces < 1e-4 * model.sizes
-            steps = np.where(faint, _LONG_STEP, _STEP) * model.sizes / at.traces
+            # All rounding grows with how far a group's effect outweighs its noise.
+            usual = np.clip(1e-8 * np.max(ratios * len(model.values) / model.sizes), _SHORT_STEP, _LONG_STEP)
+            steps = np.where(faint, _LONG_STEP, usual) * model.sizes / at.traces
             near = [(evaluate(model, fit.layout, ratios + move), move.sum()) for move in np.diag(steps)]
         overlaps = np.array([(at.traces - there.traces) / step for there, step in near])
+        overlaps *= (at.traces / np.diag([there.traces for there, _ in near]))[:, None]  # Traces fall as 1/γ.
         overlaps[np.ix_(~faint, faint)] = overlaps.T[np.ix_(~faint, faint)]
         overlaps = (overlaps + overlaps.T) / 2
         slopes = [(there.unscaled_covariance - at.unscaled_covariance) / step for there, step in near]
@@ -62,7 +70,7 @@ class Inference:
             parameter_covariance=_covariance(hessian[np.ix_(free, free)]),
             variances=variances,
             variance_covariance=variance_covariance,
-            variance_df=np.append(term_df, 2 * at.residual**2 / variance_covariance[-1, -1]),
+            variance_df=np.maximum(np.append(term_df, 2 * at.residual**2 / variance_covariance[-1, -1]), 1),
         )
 
     def estimate(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

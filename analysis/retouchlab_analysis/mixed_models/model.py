@@ -18,6 +18,8 @@ import numpy as np
 import scipy
 from scipy import sparse
 
+_FEWEST_SPARE = 10
+
 
 @dataclass(frozen=True)
 class Term:
@@ -119,11 +121,16 @@ class Model:
         return scipy.optimize.nnls(root.T, np.linalg.solve(root, squares / scale))[0] / scale
 
     def redundant_terms(self) -> dict[int, bool]:
-        """The terms that add nothing to those before them, each with whether the fixed effects alone absorb it."""
+        """The terms that add nothing to those before them, each with whether the fixed effects alone absorb it.
+
+        So does one that differs from the residual by a few values: if those happen to agree, there is no optimum.
+        """
+        spare = len(self.values) - self.sizes
+        is_residual = spare < min(_FEWEST_SPARE, len(self.values) / 10)
         rounding = 1e-10 * self.by_term(self.cross.diagonal() ** 2)
         left, redundant = self.overlaps.copy(), {}
         for index in range(len(left)):
-            if index and left[index, index] <= rounding[index - 1]:
+            if index and (is_residual[index - 1] or left[index, index] <= rounding[index - 1]):
                 redundant[index - 1] = bool(self.overlaps[index, index] <= rounding[index - 1])
             else:
                 left -= np.outer(left[index], left[index]) / left[index, index]

@@ -24,7 +24,10 @@ from retouchlab_analysis.mixed_models.model import Model
 ZERO = 1e-8
 """A variance ratio this small stands for the boundary."""
 
+NO_NOISE = "The ratings show next to no noise, so there is nothing to judge a difference against."
+
 _JITTER = 1e-7  # The share of the variance that is added as noise, so that a perfect fit has an optimum.
+_LARGEST = 1e8  # A ratio beyond this would leave the equations singular in floating point.
 _MOST_STEPS = 300
 _WORTH_THREADS = 1000  # Threads only slow a border smaller than this.
 
@@ -59,6 +62,8 @@ class Fit:
 
 def fit_reml(model: Model) -> Fit:
     """Find the variances, none of them negative. No term may be redundant."""
+    if model.unexplained.std() <= 1e-13 * np.abs(model.values).max():
+        raise NotEstimable(NO_NOISE)
     layout = Layout.of(model)
     # The average information nears the Hessian as levels grow, so there the last step leaves far less than its size.
     tolerance = np.clip(5e-9 * len(layout.border) ** 2, 1e-6, 2e-2)
@@ -81,7 +86,10 @@ def fit_reml(model: Model) -> Fit:
 
 def evaluate(model: Model, layout: Layout, ratios: np.ndarray) -> Evaluation:
     """Solve the equations at these ratios."""
-    equations, design = Equations(model, layout, ratios), model.design
+    try:
+        equations, design = Equations(model, layout, ratios), model.design
+    except np.linalg.LinAlgError as error:  # Nested terms with ratios in the millions.
+        raise NotEstimable(NO_NOISE) from error
     values = model.unexplained  # The same fit as of the values, without the rounding that a large mean brings.
     solution = equations.solve(design.T @ values[:, None])[:, 0]
     left = values - design @ solution
@@ -98,7 +106,7 @@ def evaluate(model: Model, layout: Layout, ratios: np.ndarray) -> Evaluation:
         ratios=ratios,
         deviance=equations.log_determinant + model.sizes @ np.log(ratios) + model.df * np.log(squares),
         residual=residual,
-        traces=(model.sizes - inverse_traces / ratios) / ratios,
+        traces=np.maximum((model.sizes - inverse_traces / ratios) / ratios, model.sizes / (10 * _LARGEST)),
         explained=explained / residual,
         curvature=curvature / residual,
         coefficients=model.least_squares + solution[model.n_random :],
@@ -130,7 +138,8 @@ def _step(model: Model, at: Evaluation, length: float) -> np.ndarray:
     root = np.sqrt(np.maximum(strengths, 1e-8))[:, None] * directions.T
     aim = root @ (at.ratios / totals) - np.linalg.solve(root.T, (at.traces - at.explained) * totals)
     best = scipy.optimize.nnls(root, aim)[0] * totals
-    step = length * (best - at.ratios)
+    step = best - at.ratios
+    step *= length / max(1, np.max(step / totals) / 4)  # Farther than this, the quadratic model says nothing.
     # On balanced data the step is exact in 1/total, so take it there, unless it ends on the boundary.
     bent = step / np.maximum(1 - step / totals, 0.2)
-    return np.maximum(at.ratios + np.where((best > 0) | (step < -totals / 2), bent, step), ZERO)
+    return np.clip(at.ratios + np.where((best > 0) | (step < -totals / 2), bent, step), ZERO, _LARGEST)

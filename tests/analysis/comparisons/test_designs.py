@@ -67,6 +67,11 @@ def test_any_small_table_gives_finite_figures_or_a_message(seed, size, by, with_
     assert "nan" not in f"{found.answer} {found.paragraph}"
 
 
+def test_a_few_ratings_that_agree_by_chance_do_not_pass_for_all_the_noise():
+    ratings = OTHER_DESIGNS["one rating an observer"].ratings(0)
+    assert compare(pd.concat([ratings, ratings.head(2)]), "tool").formula == "rating ~ tool + (1|item)"
+
+
 def test_numbers_can_name_conditions_and_keep_their_order():
     ratings = rated(crossed(8, 6, dose=[5, 10, 100]))
     assert list(compare(ratings, "dose", categorical="dose").means["level"]) == ["5", "10", "100"]

@@ -89,3 +89,19 @@ def test_too_large_a_border_is_refused(monkeypatch):
     monkeypatch.setattr(layout, "MAX_LEVELS", 20)
     with pytest.raises(NotEstimable, match="limited to 20"):
         fit_reml(random_model(0, 40, 40, 2, 500))
+
+
+@pytest.mark.parametrize("noise", [1, 0.1, 0.02])
+def test_degrees_of_freedom_are_those_of_the_mean_squares_however_faint_the_noise(noise):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(40, 1, 2)) + rng.normal(size=(40, 1, 1)) + rng.normal(size=(30, 2))
+    values += rng.normal(0, noise, values.shape)
+    observer, item, tool = np.indices(values.shape).reshape(3, -1)
+    terms = [term(observer), term(item, tool), term(observer, tool)]
+    inference = Inference.of(fit_reml(Model(values.ravel(), sparse.csr_array(np.eye(2)[tool]), terms)))
+    of_observers, of_items = values.mean(axis=1), values.mean(axis=0)
+    left = values - of_observers[:, None] - of_items + of_items.mean(axis=0)
+    df = np.array([39, 58, 39 * 58])
+    squares = np.array([15 * 40 * np.diff(of_observers).var(), 40 * 30 * of_items.var(axis=0).sum(), -np.sum(left**2)])
+    expected = np.sum(squares / df) ** 2 / np.sum((squares / df) ** 2 / df)
+    assert inference.test(np.array([[1, -1]]))[2] == pytest.approx(expected, rel=1e-3)
