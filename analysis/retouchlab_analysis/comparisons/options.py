@@ -36,6 +36,11 @@ class CompareOptions:
         """The columns that are needed beside observer, item and rating."""
         return self.by if self.content is None else (*self.by, self.content)
 
+    def as_typed(self) -> dict[str, object]:
+        """The command's options that give these."""
+        lists = {"by": ",".join(self.by), "categorical": ",".join(self.categorical) or None}
+        return lists | {"content": self.content, "smallest_effect": self.smallest_effect}
+
     def holds_labels(self, column: str) -> bool:
         """Whether a column's numbers are only names."""
         return column == self.content or column in self.categorical

@@ -11,7 +11,7 @@ from retouchlab.commands.options import JsonFlag, Scale, Screen, Sheet
 from retouchlab.commands.terminal import command, finish, labelled, print_json
 
 app = typer.Typer()
-_GENERAL = ("out", "screen", "seed")
+_GENERAL = ("out", "screen", "seed", "by", "content", "smallest_effect", "categorical")
 
 
 @app.command()
@@ -20,6 +20,19 @@ def analyze(
     source: Annotated[Path, typer.Argument(help="A study or its export, or ratings in a file, a folder or a zip.")],
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the report and tables here. For a study: DIR/analysis.")
+    ] = None,
+    by: Annotated[
+        str | None,
+        typer.Option(metavar="A[,B]", help="Compare the ratings by one or two columns. Numbers are a trend."),
+    ] = None,
+    content: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="With --by: the original that several items were made from.")
+    ] = None,
+    smallest_effect: Annotated[
+        float | None, typer.Option(metavar="POINTS", help="With --by: test whether effects are smaller than this.")
+    ] = None,
+    categorical: Annotated[
+        str | None, typer.Option(metavar="A[,B]", help="With --by: a column whose numbers only name conditions.")
     ] = None,
     screen: Screen = "default",
     threshold: options.Threshold = None,
@@ -45,7 +58,7 @@ def analyze(
     seed: Annotated[int, typer.Option(min=0, help="For the random splits of split-half reliability.")] = 0,
     as_json: JsonFlag = False,
 ) -> None:
-    """Screen observers, measure reliability and score each item."""
+    """Screen observers, measure reliability, score each item and compare conditions."""
     from retouchlab.commands.printing.analysis import show_analysis, show_questions
     from retouchlab.workflows.analysis import AnalysisResult, QuestionsResult, holds_study
 

@@ -13,7 +13,7 @@ import retouchlab_analysis
 from retouchlab.reports.analysis.files import write_analysis, write_questions
 from retouchlab.reports.analysis.questions import side_by_side
 from retouchlab.workflows.result import PathName, Result
-from retouchlab_analysis import Analysis, Ratings, Thresholds, read_ratings
+from retouchlab_analysis import Analysis, CompareOptions, Ratings, Thresholds, read_ratings
 from retouchlab_analysis.reading import Unclear
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.options import refuse_options
@@ -23,7 +23,7 @@ Answer = str | float
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class AnalysisResult(Result, Analysis):
-    """The `headline` and other `reliability`, who was `excluded`, the items' `scores` and a `methods` paragraph."""
+    """The `headline`, other `reliability`, who was `excluded`, the `scores`, `methods` and any `comparison`."""
 
     source: Path
     ratings: Ratings | None = None
@@ -93,6 +93,10 @@ def analyze(
     source: PathName | pd.DataFrame,
     *,
     out: PathName | None = None,
+    by: str | Sequence[str] | None = None,
+    content: str | None = None,
+    smallest_effect: float | None = None,
+    categorical: str | Sequence[str] | None = None,
     screen: str = "default",
     threshold: Mapping[str, Answer] | None = None,
     item: str | None = None,
@@ -116,12 +120,16 @@ def analyze(
     match_case: bool | None = None,
     seed: int = 0,
 ) -> AnalysisResult | QuestionsResult:
-    """Screen observers, measure reliability and score each item. Several questions are analysed side by side.
+    """Screen observers, measure reliability, score each item and compare conditions, for each question.
 
     Args:
         source: A study or its export; or ratings in a file, a folder, a zip or a data frame. A study knows how to read
             its own ratings, so it takes none of the options from `threshold` to `match_case` but `question`.
         out: A folder for the report and the tables.
+        by: One or two columns to compare the ratings by, with a mixed model. One of numbers is a trend.
+        content: The column of the originals that several items were made from.
+        smallest_effect: The smallest difference that would matter, in scale points. Adds equivalence tests.
+        categorical: Those of `by` whose numbers only name conditions.
         screen: Whom to exclude: "default" (by behaviour), "strict" (by agreement too), "none", or rules and commas.
         threshold: Screening thresholds by name, such as ``{"min_response_ms": 300}``.
         item: The column of items. Join several with +.
@@ -170,16 +178,21 @@ def analyze(
     if isinstance(source, pd.DataFrame):
         refuse_options("a data frame is no file", **as_given(sheet=sheet, header=header, encoding=encoding))
     path = Path("a data frame" if isinstance(source, pd.DataFrame) else source)
-    analyse = partial(retouchlab_analysis.analyze, screen=screen, seed=seed)
-    if is_study := holds_study(path):
+    is_study = holds_study(path)
+    # A study's labels come from its own settings, so those that differ in letter case are different.
+    comparing = _comparing(by, content, smallest_effect, categorical, is_study or match_case)
+    analyse = partial(retouchlab_analysis.analyze, screen=screen, seed=seed, comparing=comparing)
+    if is_study:
         reason = f"{path} is a study, which has its scale and thresholds in its study.toml"
         refuse_options(reason, **as_given(threshold=threshold, **reading | {"question": None}))
         ratings, known = _read_study(path)
         parts = ratings.by_question(_as_list(question) or ())
     else:
         known = {"thresholds": _thresholds(threshold)}
-        with asking("analyze", threshold=threshold, screen=None if screen == "default" else screen, out=out):
-            ratings = read_ratings(source if isinstance(source, pd.DataFrame) else path, **reading)
+        typed = {"threshold": threshold, "screen": None if screen == "default" else screen, "out": out}
+        with asking("analyze", **(comparing.as_typed() if comparing else {}), **typed):
+            keep = comparing.columns if comparing else None
+            ratings = read_ratings(source if isinstance(source, pd.DataFrame) else path, keep=keep, **reading)
         parts = ratings.by_question()
     results = {
         name: AnalysisResult.of(analyse(part, **known), source=path, ratings=None if is_study else part)
@@ -235,6 +248,21 @@ def as_given(**options: Any) -> dict[str, Any]:
     return {
         turned_off.get(name, name) if value is False else name: value is not None for name, value in options.items()
     }
+
+
+def _comparing(
+    by: str | Sequence[str] | None,
+    content: str | None,
+    smallest_effect: float | None,
+    categorical: str | Sequence[str] | None,
+    match_case: bool | None,
+) -> CompareOptions | None:
+    if by is not None:
+        return CompareOptions.of(by, content, smallest_effect, categorical, match_case)
+    refuse_options(
+        "no --by says what to compare", content=content, smallest_effect=smallest_effect, categorical=categorical
+    )
+    return None
 
 
 def _split(labels: str) -> list[str]:

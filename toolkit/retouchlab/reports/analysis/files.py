@@ -33,9 +33,8 @@ def write_analysis(analysis: Analysis, folder: Path, source: Path, ratings: Rati
     marks = {name: _mark(table) for name, table in tables.items()}
     for name, mark in (marks | {"report": f"<title>{_TITLE}", "methods": "Analyses used retouchlab"}).items():
         check_replaceable(made[name], mark)
-    sections = [render("reading.html", notes=analysis.notes)]
-    sections += [comparison_section(analysis.comparison, len(analysis.excluded))] if analysis.comparison else []
-    sections.append(analysis_section(analysis))
+    sections = [comparison_section(analysis.comparison, len(analysis.excluded))] if analysis.comparison else []
+    sections += [render("reading.html", notes=analysis.notes), analysis_section(analysis)]
     made |= write_comparison(analysis.comparison, folder, source, analysis.simulated)
     write_atomically(made["methods"], analysis.methods + "\n")
     for name, table in tables.items():
@@ -62,7 +61,7 @@ def write_questions(
         write_csv(table.assign(simulated=True) if simulated else table, made[name])
     sections = [
         render("reading.html", notes=notes),
-        render("questions.html", rows=question_rows(questions), folders=folders),
+        render("questions.html", rows=question_rows(questions), folders=folders, questions=questions),
     ]
     write_report(made["report"], f"{_TITLE} {source.resolve().name}", sections, simulated=simulated)
     return made, folders
