@@ -136,7 +136,7 @@ def make_every_copy(lab, run):
 @pytest.fixture(scope="module")
 def template(tmp_path_factory, run):
     lab = make_every_copy(collect(tmp_path_factory.mktemp("template") / "study"), run)
-    assert run("analyze", lab.folder).exit_code == 0
+    assert run("analyze", lab.folder, "--figures", "svg").exit_code == 0
     for name, text in OWN_FILES.items():
         (lab.folder / name).parent.mkdir(exist_ok=True)
         (lab.folder / name).write_text(text)

@@ -7,7 +7,7 @@ import typer
 
 import retouchlab
 from retouchlab.commands import rating_options as options
-from retouchlab.commands.options import JsonFlag, Scale, Screen, Sheet
+from retouchlab.commands.options import Figures, JsonFlag, Scale, Screen, Sheet
 from retouchlab.commands.terminal import command, finish, labelled, print_json
 
 app = typer.Typer()
@@ -56,6 +56,7 @@ def analyze(
     encoding: options.Encoding = None,
     match_case: options.MatchCase = None,
     seed: Annotated[int, typer.Option(min=0, help="For the random splits of split-half reliability.")] = 0,
+    figures: Figures = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Screen observers, measure reliability, score each item and compare conditions."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import retouchlab
-from retouchlab.commands.options import Features, JsonFlag, Person, Sheet, keywords
+from retouchlab.commands.options import Features, Figures, JsonFlag, Person, Sheet, keywords
 from retouchlab.commands.terminal import command, finish, labelled, print_json, say, show_table, warn
 
 if TYPE_CHECKING:
@@ -43,6 +43,7 @@ def measure(
         bool | None, typer.Option(help="Many pairs: reuse earlier results, and keep these. [default: cache]")
     ] = None,
     sheet: Sheet = None,
+    figures: Figures = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Measure how a photo was reshaped, smoothed and sharpened.

@@ -13,6 +13,10 @@ Scale = Annotated[tuple[float, float] | None, typer.Option(metavar="LOW HIGH", h
 Features = Annotated[
     Literal["paper", "extended"] | None, typer.Option(help="The paper's eight statistics (the default), or more.")
 ]
+Figures = Annotated[
+    Literal["svg", "pdf"] | None,
+    typer.Option(case_sensitive=False, help="Also save each figure in this form, with its numbers as CSV."),
+]
 Person = Annotated[
     int | None, typer.Option(min=1, help="Whom to measure, counting from the left. [default: whoever was retouched]")
 ]

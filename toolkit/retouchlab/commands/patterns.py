@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 import retouchlab
-from retouchlab.commands.options import JsonFlag, keywords
+from retouchlab.commands.options import Figures, JsonFlag, keywords
 from retouchlab.commands.terminal import finish, labelled, print_json, say, show_table, warn
 
 app = typer.Typer()
@@ -39,6 +39,7 @@ def patterns(
         Literal["png", "tif", "npy"] | None,
         typer.Option(case_sensitive=False, help="tif and npy keep exact values. [default: as the input]"),
     ] = None,
+    figures: Figures = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Split an image or a volume into its visual patterns.

@@ -8,7 +8,7 @@ import typer
 
 import retouchlab
 from retouchlab.commands import rating_options as options
-from retouchlab.commands.options import JsonFlag, OptionalScreen, Scale, Sheet
+from retouchlab.commands.options import Figures, JsonFlag, OptionalScreen, Scale, Sheet
 from retouchlab.commands.terminal import command, finish, labelled, print_json, say, show_table
 
 if TYPE_CHECKING:
@@ -58,6 +58,7 @@ def plan(
     header: options.Header = None,
     encoding: options.Encoding = None,
     match_case: options.MatchCase = None,
+    figures: Figures = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Work out the observers, hours and cost for a wanted reliability."""

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import retouchlab
-from retouchlab.commands.options import Features, JsonFlag, OptionalScreen, Person, Scale, Sheet, keywords
+from retouchlab.commands.options import Features, Figures, JsonFlag, OptionalScreen, Person, Scale, Sheet, keywords
 from retouchlab.commands.terminal import command, finish, labelled, print_json, warn
 
 app = typer.Typer()
@@ -43,6 +43,7 @@ def train(
     screen: OptionalScreen = None,
     link: Link = None,
     sheet: Sheet = None,
+    figures: Figures = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Fit the metric to mean ratings, validate it, and write model.json and a report."""
@@ -72,6 +73,7 @@ def evaluate(
     screen: OptionalScreen = None,
     link: Link = None,
     sheet: Sheet = None,
+    figures: Figures = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Judge existing models on fresh ratings, counting only pairs that none has seen."""

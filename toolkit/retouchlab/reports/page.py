@@ -13,6 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from PIL import Image
 
+from retouchlab.reports.figures import keep
 from retouchlab_inputs.files import write_atomically
 
 if TYPE_CHECKING:
@@ -39,7 +40,8 @@ def render(template: str, **context: Any) -> Markup:
 
 
 def figure_uri(figure: "Figure", *, photographic: bool = False) -> str:
-    """A figure as the address of an <img>. One that holds photos is far smaller as JPEG."""
+    """A `described` figure as the address of an <img>. One that holds photos is far smaller as JPEG."""
+    keep(figure)
     kind = "jpeg" if photographic else "png"
     buffer = io.BytesIO()
     figure.savefig(buffer, format=kind, pil_kwargs={"quality": 88} if photographic else None)

@@ -29,7 +29,10 @@ _LOOK = {
     "font.size": 9.5,
     "image.cmap": SEQUENTIAL,
     "legend.frameon": False,
+    "pdf.fonttype": 42,  # Embedded TrueType, which journals accept and editors can change.
     "savefig.dpi": 144,
+    "svg.fonttype": "none",  # Text stays text.
+    "svg.hashsalt": "retouchlab",  # The same figure gives the same file.
     "text.color": INK,
     "text.parse_math": False,  # A dollar sign in a user's item name is text.
 }

@@ -10,9 +10,10 @@ from typing import Any
 import pandas as pd
 
 import retouchlab_analysis
-from retouchlab.reports.analysis.files import write_analysis, write_questions
+from retouchlab.reports.analysis.files import question_folders, write_analysis, write_questions
 from retouchlab.reports.analysis.questions import side_by_side
-from retouchlab.workflows.result import PathName, Result
+from retouchlab.reports.figures import check_figures
+from retouchlab.workflows.result import PathName, Result, SourceResult
 from retouchlab_analysis import Analysis, CompareOptions, Ratings, Thresholds, read_ratings
 from retouchlab_analysis.reading import Unclear
 from retouchlab_inputs.errors import InputError, listed
@@ -22,23 +23,14 @@ Answer = str | float
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class AnalysisResult(Result, Analysis):
+class AnalysisResult(SourceResult, Analysis):
     """The `headline`, other `reliability`, who was `excluded`, the `scores`, `methods` and any `comparison`."""
 
-    source: Path
     ratings: Ratings | None = None
     """A table's ratings as they were read. A study's are in its export, where a withdrawal reaches them."""
 
-    def save(self, folder: PathName) -> dict[str, Path]:
-        """Write the report, the tables and the methods paragraph."""
-        files = write_analysis(self, Path(folder), self.source, self.ratings)
-        if self.source.is_dir():
-            from retouchlab_server.study import is_study
-            from retouchlab_server.study.removal.sweeping import note_analysis
-
-            if is_study(self.source):
-                note_analysis(self.source, Path(folder))
-        return files
+    def _write(self, folder: Path) -> dict[str, Path]:
+        return write_analysis(self, folder, self.source, self.ratings)
 
     def _repr_html_(self) -> str:
         from retouchlab.reports.notebook.analysis import analysis_view
@@ -50,6 +42,7 @@ class AnalysisResult(Result, Analysis):
 class QuestionsResult(Result):
     """Several `questions`, each with a result of its own, and a `table` of them side by side."""
 
+    command = "analyze"
     questions: dict[str, AnalysisResult]
     notes: tuple[str, ...]
     source: Path
@@ -64,12 +57,15 @@ class QuestionsResult(Result):
         """What ``analyze --json`` prints."""
         return {"notes": self.notes, "questions": {name: each.to_dict() for name, each in self.questions.items()}}
 
-    def save(self, folder: PathName) -> dict[str, Path]:
+    def save(self, folder: PathName, figures: str | None = None) -> dict[str, Path]:
         """Write the questions side by side, and each one's whole analysis in a folder of its own."""
-        files, folders = write_questions(self.questions, self.notes, Path(folder), self.source, self.ratings)
-        for name, result in self.questions.items():
-            replace(result, ratings=None).save(folders[name])
+        files = super().save(folder, figures)
+        for name, own in question_folders(self.questions, Path(folder)).items():
+            replace(self.questions[name], ratings=None).save(own, figures)
         return files
+
+    def _write(self, folder: Path) -> dict[str, Path]:
+        return write_questions(self.questions, self.notes, folder, self.source, self.ratings)
 
     def __repr__(self) -> str:
         figures = (f"{name[:30]}: {result.headline}"[:90] for name, result in self.questions.items())
@@ -93,6 +89,7 @@ def analyze(
     source: PathName | pd.DataFrame,
     *,
     out: PathName | None = None,
+    figures: str | None = None,
     by: str | Sequence[str] | None = None,
     content: str | None = None,
     smallest_effect: float | None = None,
@@ -126,6 +123,7 @@ def analyze(
         source: A study or its export; or ratings in a file, a folder, a zip or a data frame. A study knows how to read
             its own ratings, so it takes none of the options from `threshold` to `match_case` but `question`.
         out: A folder for the report and the tables.
+        figures: "svg" or "pdf", to save each figure in `out` too, with its numbers as CSV.
         by: One or two columns to compare the ratings by, with a mixed model. One of numbers is a trend.
         content: The column of the originals that several items were made from.
         smallest_effect: The smallest difference that would matter, in scale points. Adds equivalence tests.
@@ -153,6 +151,7 @@ def analyze(
         match_case: Whether ids such as Anna and anna are different.
         seed: For the random splits of split-half reliability.
     """
+    check_figures(figures, out)
     reading: dict[str, Any] = {
         "item": item,
         "observer": observer,
@@ -199,9 +198,9 @@ def analyze(
         for name, part in parts.items()
     }
     if len(results) == 1:
-        return next(iter(results.values())).saved_to(out)
+        return next(iter(results.values())).saved_to(out, figures)
     as_read = None if is_study else ratings
-    return QuestionsResult(questions=results, notes=ratings.notes, source=path, ratings=as_read).saved_to(out)
+    return QuestionsResult(questions=results, notes=ratings.notes, source=path, ratings=as_read).saved_to(out, figures)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from retouchlab.reports.figures import check_figures
 from retouchlab.reports.training.files import check_evaluation_folder, save_evaluation
 from retouchlab.reports.training.plain_data import evaluation_json
 from retouchlab.workflows.result import PathName, Result
@@ -18,14 +19,16 @@ from retouchlab_metric.regression.evaluation import Evaluation
 class EvaluationResult(Result, Evaluation):
     """Each model's `results` on the pairs that none of them has seen."""
 
+    command = "evaluate"
+
     def to_dict(self) -> dict[str, Any]:
         """What ``evaluate --json`` prints."""
         return evaluation_json(self)
 
-    def save(self, folder: PathName) -> dict[str, Path]:
+    def _write(self, folder: Path) -> dict[str, Path]:
         """Write the report and each model's predictions."""
-        check_evaluation_folder(Path(folder))
-        return save_evaluation(self, Path(folder))
+        check_evaluation_folder(folder)
+        return save_evaluation(self, folder)
 
     def _repr_html_(self) -> str:
         from retouchlab.reports.notebook.training import evaluation_view
@@ -38,6 +41,7 @@ def evaluate(
     *,
     model: Models,
     out: PathName | None = None,
+    figures: str | None = None,
     target: str | None = None,
     regions: PathName | None = None,
     person: int | None = None,
@@ -55,7 +59,9 @@ def evaluate(
         model: The result of `train`, or the path of its model.json. Several, as a list or a dictionary by name, are
             compared with the first.
         out: A folder for the report and the predictions.
+        figures: "svg" or "pdf", to save each figure in `out` too, with its numbers as CSV.
     """
+    check_figures(figures, out)
     models = load_models(model)
     if out is not None:
         check_evaluation_folder(Path(out))
@@ -63,4 +69,4 @@ def evaluate(
     wanted = Wanted.for_models(list(models.values()), regions, person, progress)
     pairs = load_rated(sources, options, wanted, to_train=False)
     evaluation = regression.evaluate(models, pairs)
-    return EvaluationResult.of(replace(evaluation, notes=(*pairs.notes, *evaluation.notes))).saved_to(out)
+    return EvaluationResult.of(replace(evaluation, notes=(*pairs.notes, *evaluation.notes))).saved_to(out, figures)

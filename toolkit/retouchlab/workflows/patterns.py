@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from retouchlab.reports.figures import check_figures
 from retouchlab.reports.patterns.files import earlier_results, partition_record, write_partition
 from retouchlab.workflows.result import PathName, Result
 from retouchlab_inputs.errors import InputError, listed
@@ -19,6 +20,7 @@ FORMATS = ("png", "tif", "npy")
 class PatternsResult(Result, Partition):
     """The `patterns` of a grey `image`, strongest first."""
 
+    command = "patterns"
     image: np.ndarray
     source: Path | None
     format: str
@@ -36,9 +38,9 @@ class PatternsResult(Result, Partition):
         """What ``patterns --json`` prints."""
         return partition_record(self.source, self.image, self, self.format)
 
-    def save(self, folder: PathName) -> dict[str, Path]:
+    def _write(self, folder: Path) -> dict[str, Path]:
         """Write each pattern, their picture and a record."""
-        return write_partition(Path(folder), self.source, self.image, self, self.format)
+        return write_partition(folder, self.source, self.image, self, self.format)
 
     def _repr_html_(self) -> str:
         from retouchlab.reports.notebook.patterns import partition_view
@@ -50,6 +52,7 @@ def patterns(
     source: PathName | np.ndarray,
     *,
     out: PathName | None = None,
+    figures: str | None = None,
     count: int | None = None,
     preset: str = "recommended",
     measure: str = "correlation",
@@ -62,6 +65,7 @@ def patterns(
     Args:
         source: A photo, a .npy file, a TIFF stack or an array. A last axis of 3 or 4 is colour.
         out: A folder for the patterns and their picture.
+        figures: "svg" or "pdf", to save each figure in `out` too, with its numbers as CSV.
         count: The number of patterns, if you know it.
         preset: "recommended", or "literal" to follow the paper to the letter.
         measure: The dissimilarity between bands, one of `retouchlab_metric.patterns.MEASURES`.
@@ -69,6 +73,7 @@ def patterns(
         by_bands: Group bands as the paper does, even where textures fill the image.
         format: "png", "tif" or "npy". The last two keep exact values. By default, like the source.
     """
+    check_figures(figures, out)
     settings = PRESETS[_one_of("preset", preset, tuple(PRESETS))]
     settings = replace(
         settings,
@@ -85,7 +90,7 @@ def patterns(
     if out is not None:
         earlier_results(Path(out), path)
     found = partition(image, count=count, settings=settings)
-    return PatternsResult.of(found, image=image, source=path, format=format).saved_to(out)
+    return PatternsResult.of(found, image=image, source=path, format=format).saved_to(out, figures)
 
 
 def _one_of(option: str, given: str, choices: tuple[str, ...]) -> str:

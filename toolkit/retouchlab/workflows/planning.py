@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from retouchlab.reports.figures import are_wanted, check_figures, keep
 from retouchlab.workflows.analysis import Answer, analyze, as_given, asking, one_question
 from retouchlab.workflows.result import PathName, Result
 from retouchlab_analysis import Analysis, Plan, Variances, plan_study
@@ -20,6 +21,8 @@ from retouchlab_inputs.spreadsheets import write_csv
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class PlanResult(Result, Plan):
     """The `ratings_per_item`, `observers`, `hours` and `cost` of the wanted reliability, and a `table()` of others."""
+
+    command = "plan"
 
     @property
     def headline(self) -> str:
@@ -50,13 +53,17 @@ class PlanResult(Result, Plan):
         """What ``plan --json`` prints."""
         return {name: value for name, value in asdict(self).items() if name != "files"}
 
-    def save(self, folder: PathName) -> dict[str, Path]:
+    def _write(self, folder: Path) -> dict[str, Path]:
         """Write the plan with its assumptions, and the table of other targets."""
         made = {"plan": Path(folder, "plan.json"), "targets": Path(folder, "targets.csv")}
         check_replaceable(made["plan"], '"single_reliability"')
         check_replaceable(made["targets"], "target,reliability,")
         write_atomically(made["plan"], json.dumps(self.to_dict(), indent=2))
         write_csv(self.table(), made["targets"])
+        if are_wanted():
+            from retouchlab.reports.targets import targets_figure
+
+            keep(targets_figure(self))
         return made
 
     def _repr_html_(self) -> str:
@@ -69,6 +76,7 @@ def plan(
     pilot: PathName | pd.DataFrame | Analysis | None = None,
     *,
     out: PathName | None = None,
+    figures: str | None = None,
     reliability: float = 0.95,
     items: int | None = None,
     variances: tuple[float, float, float] | None = None,
@@ -105,6 +113,7 @@ def plan(
         pilot: Whatever `analyze` takes, with its options from `screen` on, or its result. Without a pilot or
             `variances`, the plan rests on Kee and Farid's study.
         out: A folder for the plan.
+        figures: "svg" or "pdf", to save each figure in `out` too, with its numbers as CSV.
         reliability: The ICC(1,k) that the items' means should reach.
         items: How many items are to be rated. By default the pilot's, or 468.
         variances: Of items, of observers and of the residual, in place of a pilot.
@@ -114,6 +123,7 @@ def plan(
         fee: The platform's share on top of pay.
         excluded_share: The share of observers who are screened out. By default the pilot's, or 0.095.
     """
+    check_figures(figures, out)
     reading: dict[str, Any] = {
         "screen": screen,
         "threshold": threshold,
@@ -156,4 +166,4 @@ def plan(
         typed = {name: value for name, value in wishes.items() if value != signature(plan).parameters[name].default}
         with asking("plan", **typed):
             basis = one_question(analyze(pilot, **{name: each for name, each in reading.items() if each is not None}))
-    return PlanResult.of(plan_study(basis, **wishes)).saved_to(out)
+    return PlanResult.of(plan_study(basis, **wishes)).saved_to(out, figures)

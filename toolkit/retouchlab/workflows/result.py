@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
+
+from retouchlab.reports.figures import saving_figures
 
 PathName = str | PathLike[str]
 
@@ -17,6 +19,8 @@ class Result(ABC):
     The methods that draw import their reports when called, because Matplotlib takes a second to load.
     """
 
+    command: ClassVar[str]
+    """The command that gives such a result. Its figures' files are named after it."""
     files: Mapping[str, Path] = field(default_factory=dict)
     """What the option `out` wrote."""
 
@@ -25,14 +29,44 @@ class Result(ABC):
         """Extend a library's result."""
         return cls(**{each.name: getattr(found, each.name) for each in fields(found) if each.init}, **more)
 
-    def saved_to(self, out: PathName | None) -> Self:
+    def saved_to(self, out: PathName | None, figures: str | None = None) -> Self:
         """The result with its `files`, if the option `out` was given."""
-        return self if out is None else replace(self, files=self.save(out))
+        return self if out is None else replace(self, files=self.save(out, figures=figures))
+
+    def save(self, folder: PathName, figures: str | None = None) -> dict[str, Path]:
+        """Write what the command's `--out` does, and say where each file is.
+
+        With `figures`, "svg" or "pdf", each figure is saved too, with its numbers as CSV.
+        """
+        simulated = getattr(self, "simulated", False)
+        with saving_figures(Path(folder), self.command, figures, simulated=simulated) as drawn:
+            files = self._write(Path(folder))
+        return files | drawn
 
     @abstractmethod
-    def save(self, folder: PathName) -> dict[str, Path]:
-        """Write what the command's `--out` does, and say where each file is."""
+    def _write(self, folder: Path) -> dict[str, Path]:
+        """Write the result's own files."""
 
     @abstractmethod
     def _repr_html_(self) -> str:
         """The main tables and plots, for a notebook."""
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class SourceResult(Result):
+    """An analysis of observers' answers. A `source` that is a study is told where it is saved, for withdrawals."""
+
+    command = "analyze"
+    source: Path
+
+    def save(self, folder: PathName, figures: str | None = None) -> dict[str, Path]:
+        """Write the report and the tables, and with `figures`, "svg" or "pdf", each figure and its numbers."""
+        try:
+            return super().save(folder, figures)
+        finally:
+            if self.source.is_dir() and Path(folder, "observers.csv").is_file():
+                from retouchlab_server.study import is_study
+                from retouchlab_server.study.removal.sweeping import note_analysis
+
+                if is_study(self.source):
+                    note_analysis(self.source, Path(folder))

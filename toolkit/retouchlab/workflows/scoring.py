@@ -23,6 +23,7 @@ from retouchlab_metric.regression import Model, scoring
 class ScoreResult(Result, scoring.Scores):
     """A `table` of predicted ratings with their intervals, the `drivers` of each, and the `failures`."""
 
+    command = "score"
     model: Model
     regions: str
     items: pd.Index
@@ -52,9 +53,9 @@ class ScoreResult(Result, scoring.Scores):
         facts = {"level": self.level, "unedited": self.unedited, "simulated": self.model.simulated, "notes": self.notes}
         return (next(iter(rows.values())) if self.is_one_pair else {"scores": rows, "failures": self.failures}) | facts
 
-    def save(self, folder: PathName) -> dict[str, Path]:
+    def _write(self, folder: Path) -> dict[str, Path]:
         """Write a row for each pair, as ratings.csv in a folder, or under a name that ends in .csv."""
-        path = _check_file(Path(folder))
+        path = _check_file(folder)
         table = self.table.join(self.drivers.add_prefix("due to ")).assign(simulated=self.model.simulated)
         write_csv(table.reindex(self.items).assign(failure=self.failures).rename_axis("item"), path)
         return {"ratings": path}

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from retouchlab.progress import progress_bar
+from retouchlab.reports.figures import check_figures
 from retouchlab.reports.training.files import check_training_folder, save_training
 from retouchlab.reports.training.plain_data import training_json
 from retouchlab.workflows.result import PathName, Result
@@ -22,14 +23,21 @@ from retouchlab_metric.regression.training import Training
 class TrainingResult(Result, Training):
     """A `model`, with its held-out `accuracy`, its `baselines` and its learning `curve`."""
 
+    command = "train"
+
+    @property
+    def simulated(self) -> bool:
+        """Whether the ratings were simulated."""
+        return self.pairs.simulated
+
     def to_dict(self) -> dict[str, Any]:
         """What ``train --json`` prints."""
         return training_json(self)
 
-    def save(self, folder: PathName) -> dict[str, Path]:
+    def _write(self, folder: Path) -> dict[str, Path]:
         """Write model.json, the report and the held-out predictions."""
-        check_training_folder(Path(folder), subsets=self.subsets is not None)
-        return save_training(self, Path(folder))
+        check_training_folder(folder, subsets=self.subsets is not None)
+        return save_training(self, folder)
 
     def _repr_html_(self) -> str:
         from retouchlab.reports.notebook.training import training_view
@@ -41,6 +49,7 @@ def train(
     sources: Sources,
     *,
     out: PathName | None = None,
+    figures: str | None = None,
     target: str | None = None,
     features: str | None = None,
     columns: str | Sequence[str] | None = None,
@@ -60,6 +69,7 @@ def train(
     Args:
         sources: A study, or a table or data frame of pairs or of ready statistics with their ratings. Or a list.
         out: A folder for model.json and the report.
+        figures: "svg" or "pdf", to save each figure in `out` too, with its numbers as CSV.
         target: A table's column of ratings. For a study, "mean" (the default) or "score".
         features: "paper" (the default) for the eight statistics, or "extended" for more.
         columns: Your own choice of statistics, in place of `features`.
@@ -74,6 +84,7 @@ def train(
         sheet: The sheet to read, if the table is a workbook.
         progress: Whether to show progress bars.
     """
+    check_figures(figures, out)
     chosen: str | Sequence[str] = features or "paper"
     if columns is not None:
         refuse_options("--columns chooses the statistics", features=features)
@@ -88,4 +99,4 @@ def train(
     pairs = load_rated(sources, options, Wanted(tuple(dict.fromkeys(names)), regions, person, progress), to_train=True)
     with progress_bar("Training and validating", progress) as advance:
         training = regression.train(pairs, chosen, subsets=subsets, compare=older, on_progress=advance)
-    return TrainingResult.of(training).saved_to(out)
+    return TrainingResult.of(training).saved_to(out, figures)

@@ -51,6 +51,7 @@ ANALYSIS_MARKS = {
     "variances.csv": "term,meaning,variance,",
     "observers.csv": "observer,n,mean,",
 }
+FIGURES_RECORD, FIGURES_MARK = "figures/analyze.json", "figures_by_retouchlab"  # It lists an analysis's figures.
 OUTDATED_REPORT = """<!doctype html><meta charset="utf-8"><title>Ratings in this study</title>
 <p>This analysis was deleted, because it held someone who has since withdrawn or been erased.
 Run <code>retouchlab analyze</code> again.</p>
@@ -174,6 +175,11 @@ class AnalysisCopy(Copy):
     def clear(self) -> None:
         if not self.holds_any():
             return
+        if _has_mark(record := self.path.parent / FIGURES_RECORD, FIGURES_MARK):
+            listed = record.read_text("utf-8", "replace")
+            for path in [path for path in record.parent.iterdir() if f'"{path.name}":' in listed]:
+                path.unlink()
+            record.unlink()
         for name, mark in ANALYSIS_MARKS.items():  # The table of observers is last, so a kill leaves it to be found.
             path = self.path.with_name(name)
             if _has_mark(path, mark):
@@ -231,6 +237,8 @@ def is_leftover(path: Path) -> bool:
     if path.is_dir():
         return any(each.name in DATA_FILES or each.suffix == ".zip" or is_leftover(each) for each in path.rglob("*"))
     made_for = draft["of"] or ""
+    if path.parent.name == "figures" and made_for.startswith("analyze-"):
+        return True
     return made_for in DATA_FILES or made_for.lower().endswith((".zip", ".sqlite")) or path.parent.name == PAYOUTS
 
 

@@ -1,7 +1,7 @@
 """An analysis as files in a folder."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -45,26 +45,35 @@ def write_analysis(analysis: Analysis, folder: Path, source: Path, ratings: Rati
 
 def write_questions(
     questions: Mapping[str, Analysis], notes: Sequence[str], folder: Path, source: Path, ratings: Ratings | None
-) -> tuple[dict[str, Path], dict[str, Path]]:
-    """Write the questions side by side. Say where each file is, and which folder is for each question's own."""
+) -> dict[str, Path]:
+    """Write the questions side by side, and say where each file is."""
     from retouchlab.reports.page import render, write_report
 
     tables = {"questions": side_by_side(questions)} | ({"ratings_as_read": ratings.table} if ratings else {})
     made = {"report": folder / "report.html"} | {name: folder / f"{name}.csv" for name in tables}
     for name, mark in ({name: _mark(table) for name, table in tables.items()} | {"report": f"<title>{_TITLE}"}).items():
         check_replaceable(made[name], mark)
-    folders = {
-        name: folder / "-".join([str(place), *re.findall(r"\w+", name[:40])]) for place, name in enumerate(questions, 1)
-    }
     simulated = any(each.simulated for each in questions.values())
     for name, table in tables.items():
         write_csv(table.assign(simulated=True) if simulated else table, made[name])
     sections = [
         render("reading.html", notes=notes),
-        render("questions.html", rows=question_rows(questions), folders=folders, questions=questions),
+        render(
+            "questions.html",
+            rows=question_rows(questions),
+            folders=question_folders(questions, folder),
+            questions=questions,
+        ),
     ]
     write_report(made["report"], f"{_TITLE} {source.resolve().name}", sections, simulated=simulated)
-    return made, folders
+    return made
+
+
+def question_folders(questions: Iterable[str], folder: Path) -> dict[str, Path]:
+    """Where each question's own analysis goes."""
+    return {
+        name: folder / "-".join([str(place), *re.findall(r"\w+", name[:40])]) for place, name in enumerate(questions, 1)
+    }
 
 
 def _mark(table: pd.DataFrame) -> str:

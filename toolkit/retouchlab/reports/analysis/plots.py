@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from retouchlab.reports.figures import described
 from retouchlab.reports.style import BLUE, GREY, INK, ORANGE, RED, SKY, new_figure, styled
 from retouchlab_analysis.results.analysis import Analysis
 from retouchlab_analysis.results.session_effects import session_progress
@@ -40,7 +41,7 @@ def _items(analysis: Analysis) -> Figure:
     axes.set(xlabel="Items, in order of score", ylabel="Rating")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend(loc="upper left", markerscale=1 if few else 3)
-    return figure
+    return described(figure, "items", scores[["score", "low", "high", "mean"]].assign(rank=np.arange(len(scores)) + 1))
 
 
 def _answers(analysis: Analysis) -> Figure:
@@ -53,7 +54,7 @@ def _answers(analysis: Analysis) -> Figure:
         axes.hist(shares.index, bins=20, weights=shares, edgecolor="white")
     axes.set(xlabel="Answer", ylabel="Share of ratings")
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    return figure
+    return described(figure, "answers", shares.to_frame("share"))
 
 
 def _growth(analysis: Analysis) -> Figure:
@@ -71,10 +72,11 @@ def _growth(analysis: Analysis) -> Figure:
     axes.set(xlabel="Ratings an item", ylabel="ICC(1,k)", ylim=(0, 1.03), xscale="log" if now > 200 else "linear")
     axes.xaxis.set_major_formatter("{x:,g}")
     axes.legend(loc="lower right")
-    return figure
+    numbers = {"ratings_per_item": k, "reliability": stepped_up(single["value"], k), "low": low, "high": high}
+    return described(figure, "growth", pd.DataFrame(numbers))
 
 
-def _by_verdict(observers: pd.DataFrame, across: str, up: str) -> Figure:
+def _by_verdict(name: str, observers: pd.DataFrame, across: str, up: str) -> Figure:
     figure, axes = new_figure()
     size = 28 if len(observers) < 150 else 12 if len(observers) < 1000 else 5
     for verdict, (colour, marker) in _VERDICTS.items():
@@ -82,11 +84,11 @@ def _by_verdict(observers: pd.DataFrame, across: str, up: str) -> Figure:
             label = f"{verdict.capitalize()} ({len(group):,})"
             axes.scatter(group[across], group[up], size, colour, marker=marker, alpha=0.75, linewidths=0, label=label)
     figure.legend(loc="outside upper right", ncols=3, handletextpad=0.1, markerscale=(28 / size) ** 0.5)
-    return figure
+    return described(figure, name, observers[[across, up, "verdict"]])
 
 
 def _agreement(analysis: Analysis) -> Figure:
-    figure = _by_verdict(analysis.observers, "bias", "agreement")
+    figure = _by_verdict("agreement", analysis.observers, "bias", "agreement")
     axes = figure.axes[0]
     axes.axhline(0, color=GREY, linewidth=0.8)
     axes.set(xlabel="Bias, in scale points", ylabel="Correlation with the others")
@@ -94,7 +96,7 @@ def _agreement(analysis: Analysis) -> Figure:
 
 
 def _paper_rule(analysis: Analysis) -> Figure:
-    figure = _by_verdict(analysis.observers, "single_toggle_share", "repeat_deviation")
+    figure = _by_verdict("paper rule", analysis.observers, "single_toggle_share", "repeat_deviation")
     axes, limits = figure.axes[0], analysis.screening.thresholds
     axes.axvline(limits.single_toggle_share, color=GREY, linewidth=0.8, linestyle="--")
     axes.axhline(limits.repeat_deviation * np.ptp(analysis.scale), color=GREY, linewidth=0.8, linestyle="--")
@@ -113,4 +115,4 @@ def _drift(analysis: Analysis) -> Figure:
     axes.errorbar((tenths.index + 0.5) / 10, tenths["mean"], 1.96 * tenths["sem"], fmt="o", color=BLUE, ecolor=SKY)
     axes.set(xlabel="Progress through the session", ylabel="Rating less the expected", xlim=(0, 1))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    return figure
+    return described(figure, "drift", tenths.set_axis((tenths.index + 0.5) / 10).rename_axis("progress"))

@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from retouchlab.reports.figures import described
 from retouchlab.reports.style import BLUE, COLOURS, GREY, INK, new_figure, styled
 from retouchlab_analysis.comparisons import Comparison
 
@@ -45,7 +46,10 @@ def _conditions(comparison: Comparison) -> tuple[str, Figure]:
     _intervals(axes, means, rows, 7 if few else 3.5)
     _name_rows(axes, rows, [" · ".join(key) for key in keys.to_numpy()], few)
     axes.set(xlabel="Rating", ylabel=" · ".join(by))
-    return caption + " Intervals may overlap although their difference is clear.", figure
+    items = dots.assign(level=means["level"].to_numpy()[dots["_cell"]]).drop(columns="_cell").sort_index()
+    numbers = pd.concat([means[["level", "estimate", "low", "high"]], items], ignore_index=True)
+    caption += " Intervals may overlap although their difference is clear."
+    return caption, described(figure, "conditions", numbers)
 
 
 def _link(comparison: Comparison, dots: pd.DataFrame) -> str | None:
@@ -77,7 +81,7 @@ def _trend(comparison: Comparison, name: str) -> tuple[str, Figure]:
     return (
         f"The fitted trend in {name} with its 95% band. Each dot is the mean of one {unit}'s ratings. "
         "If the dots follow a curve, a straight line understates the effect."
-    ), figure
+    ), described(figure, f"trend {name}", pd.concat([curves, dots.sort_index()], ignore_index=True))
 
 
 def _differences(comparison: Comparison) -> tuple[str, Figure]:
@@ -93,7 +97,7 @@ def _differences(comparison: Comparison) -> tuple[str, Figure]:
     _intervals(axes, contrasts, rows, 6)
     _name_rows(axes, rows, [f"{_short(pair.a)} − {_short(pair.b)}" for pair in contrasts.itertuples()], large=True)
     axes.set(xlabel="Difference in rating")
-    return caption, figure
+    return caption, described(figure, "differences", contrasts)
 
 
 def _item_means(comparison: Comparison, ratings: pd.DataFrame, keys: list[str]) -> pd.DataFrame:

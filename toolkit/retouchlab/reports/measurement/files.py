@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from retouchlab.reports.figures import keep
 from retouchlab_inputs.files import write_atomically
 from retouchlab_metric import Measurement
 from retouchlab_metric.regions import save_regions
@@ -23,6 +24,7 @@ def save_picture(measurement: Measurement, path: Path, title: str) -> Path:
 
     file = io.BytesIO()
     figure = measurement_figure(measurement, title)
+    keep(figure)
     figure.savefig(file, format="png", metadata={"Software": PICTURE_MARK}, pil_kwargs={"compress_level": 2})
     write_atomically(path, file.getvalue())
     return path

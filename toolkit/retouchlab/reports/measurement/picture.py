@@ -4,6 +4,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
@@ -11,6 +12,7 @@ from matplotlib.patches import Patch
 from matplotlib.transforms import BboxTransformTo, ScaledTranslation
 
 from retouchlab.reports import style
+from retouchlab.reports.figures import described
 from retouchlab.reports.measurement.texture import draw_texture_change
 from retouchlab_metric import Measurement
 from retouchlab_metric.alignment.grids import luminance, window_around
@@ -49,11 +51,13 @@ def measurement_figure(measurement: Measurement, title: str | None = None) -> Fi
     _draw_filter(bottom[1], measurement, close, f"{subject}: filter")
     _draw_similarity(bottom[2], measurement, close, f"{subject}: similarity")
     _draw_warp(bottom[3], measurement, close, f"{subject}: warp")
-    draw_texture_change(_axes_at(figure, 1.0, 0.55, 1.5 * _PANEL, _CHART - 0.9), texture_change(measurement))
+    texture = texture_change(measurement)
+    draw_texture_change(_axes_at(figure, 1.0, 0.55, 1.5 * _PANEL, _CHART - 0.9), texture)
     _list_statistics(_axes_at(figure, 2.6 * _PANEL, 0.55, 1.3 * _PANEL, _CHART - 0.9), measurement.statistics)
     if title:
         figure.suptitle(title, y=1 - 0.08 / figure.get_figheight(), fontweight="bold")
-    return figure
+    statistics = [{"statistic": name, "value": value} for name, value in measurement.statistics.items()]
+    return described(figure, "picture", pd.DataFrame([*statistics, *texture.bands]))
 
 
 def _lay_out(windows: list[Window]) -> tuple[Figure, list[list[Axes]]]:

@@ -10,7 +10,9 @@ from retouchlab_metric.regression.training import Training
 
 def training_view(training: Training) -> str:
     """The held-out predictions, their accuracy and the baselines."""
-    scatter = scatter_figure(training.pairs.ratings, training.result.predictions, training.pairs.scale)
+    scatter = scatter_figure(
+        "held out", training.pairs.table["rating"], training.result.predictions, training.pairs.scale
+    )
     own = view(
         training.headline,
         [training.curve.verdict],
@@ -26,9 +28,11 @@ def training_view(training: Training) -> str:
 
 def evaluation_view(evaluation: Evaluation) -> str:
     """The models side by side."""
-    ratings, scale = evaluation.pairs.ratings[evaluation.unseen], evaluation.pairs.scale
+    ratings, scale = evaluation.pairs.table.loc[evaluation.unseen, "rating"], evaluation.pairs.scale
     scatters = {
-        f"{name}: predictions against ratings": figure_uri(scatter_figure(ratings, result.predictions, scale))
+        f"{name}: predictions against ratings": figure_uri(
+            scatter_figure(f"model {name}", ratings, result.predictions, scale)
+        )
         for name, result in evaluation.results.items()
     }
     shown = {"Accuracy": frame_of(tables.evaluation_table(evaluation))}

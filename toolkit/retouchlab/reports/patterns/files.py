@@ -11,6 +11,7 @@ import numpy as np
 import tifffile
 from PIL import Image
 
+from retouchlab.reports.figures import keep
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import check_replaceable, write_atomically
 from retouchlab_metric.patterns import Band, Partition
@@ -38,7 +39,8 @@ def write_partition(
 
     record = partition_record(source, image, result, suffix)
     picture = io.BytesIO()
-    partition_figure(image, result).savefig(picture, format="png")
+    keep(figure := partition_figure(image, result))
+    figure.savefig(picture, format="png")
     for path in earlier_results(folder, source):
         path.unlink()
     write_atomically(folder / RECORD, json.dumps(record, indent=2))

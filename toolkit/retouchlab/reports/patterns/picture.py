@@ -1,14 +1,17 @@
 """The picture of a partition: the patterns, their bands and the tree."""
 
 import math
+from dataclasses import asdict
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, Normalize, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from scipy.cluster import hierarchy
 
+from retouchlab.reports.figures import described
 from retouchlab.reports.style import COLOURS, GREY, INK, SEQUENTIAL, StyledFigure, styled
 from retouchlab_metric.patterns import Band, FilterBank, Partition
 
@@ -48,7 +51,21 @@ def partition_figure(image: np.ndarray, result: Partition) -> Figure:
         _draw_tree(figure.add_axes((0.75 / width, 0.95 / height, 1 - 2.3 / width, (below - 1.3) / height)), result)
     else:
         figure.text(0.4 / width, 0.2 / height, " ".join(result.notes) or "One band is active, so there is no tree.")
-    return figure
+    return described(figure, "picture", _numbers(result))
+
+
+def _numbers(result: Partition) -> pd.DataFrame:
+    """A row for each active band with its pattern, then one for each joint of the tree."""
+    owners = {
+        band: {"pattern": number, "pattern_share": share}
+        for number, (pattern, share) in enumerate(zip(result.patterns, result.shares, strict=True), 1)
+        for band in pattern.bands
+    }
+    bands = [
+        {"wavelength": band.wavelength, **asdict(band.orientation), **owners.get(band, {})} for band in result.bands
+    ]
+    joints = [{"left": left, "right": right, "dissimilarity": height} for left, right, height, _ in result.tree]
+    return pd.DataFrame([*bands, *joints]).convert_dtypes().rename_axis("node")
 
 
 def _band_name(band: Band, ndim: int) -> str:

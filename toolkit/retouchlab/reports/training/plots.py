@@ -5,13 +5,14 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
+from retouchlab.reports.figures import described
 from retouchlab.reports.style import BLUE, GREY, ORANGE, new_figure, styled
 from retouchlab.reports.training.tables import PAPER_SUBSETS
 from retouchlab_metric.regression.learning_curve import LearningCurve
 
 
 @styled
-def scatter_figure(ratings: np.ndarray, predictions: np.ndarray, scale: tuple[float, float] | None) -> Figure:
+def scatter_figure(name: str, ratings: pd.Series, predictions: np.ndarray, scale: tuple[float, float] | None) -> Figure:
     """Predictions against ratings, as in the paper's third figure."""
     figure, axes = new_figure(5, 4.2)
     ends = np.r_[ratings, predictions, scale or ()]
@@ -20,7 +21,8 @@ def scatter_figure(ratings: np.ndarray, predictions: np.ndarray, scale: tuple[fl
     size = float(np.clip(6000 / len(ratings), 4, 30))
     axes.scatter(ratings, predictions, s=size, color=BLUE, alpha=0.6, linewidths=0)
     axes.set(xlim=limits, ylim=limits, aspect="equal", xlabel="Mean rating", ylabel="Predicted rating")
-    return figure
+    numbers = pd.DataFrame({"rating": ratings, "prediction": predictions}).rename_axis("item")
+    return described(figure, name, numbers)
 
 
 @styled
@@ -36,7 +38,8 @@ def curve_figure(curve: LearningCurve, ceiling: float | None) -> Figure:
     axes.set_xticks(curve.sizes, [f"{size:,}" for size in curve.sizes])
     axes.xaxis.set_minor_locator(NullLocator())
     axes.legend()
-    return figure
+    numbers = {"pairs": curve.sizes, "pearson": values, "low": low, "high": high, "ceiling": ceiling}
+    return described(figure, "learning curve", pd.DataFrame(numbers))
 
 
 @styled
@@ -49,4 +52,4 @@ def subsets_figure(subsets: pd.DataFrame) -> Figure:
     axes.plot(list(PAPER_SUBSETS), list(PAPER_SUBSETS.values()), "D", color=ORANGE, label="The paper's, on its pairs")
     axes.set(xlabel="Number of statistics", ylabel="Pearson's R", xticks=subsets["size"].unique())
     axes.legend()
-    return figure
+    return described(figure, "subsets", subsets)

@@ -35,7 +35,7 @@ def training_section(training: Training) -> Markup:
         training=training,
         tables=tables,
         subset_grid=SUBSET_GRID,
-        scatter=figure_uri(scatter_figure(pairs.ratings, predictions, pairs.scale)),
+        scatter=figure_uri(scatter_figure("held out", pairs.table["rating"], predictions, pairs.scale)),
         curve=figure_uri(curve_figure(training.curve, pairs.ceiling)),
         subsets=None if training.subsets is None else figure_uri(subsets_figure(training.subsets)),
         examples={
@@ -48,9 +48,9 @@ def training_section(training: Training) -> Markup:
 
 def evaluation_section(evaluation: Evaluation) -> Markup:
     """Models on pairs that none of them has seen."""
-    ratings, scale = evaluation.pairs.ratings[evaluation.unseen], evaluation.pairs.scale
+    ratings, scale = evaluation.pairs.table.loc[evaluation.unseen, "rating"], evaluation.pairs.scale
     scatters = {
-        name: figure_uri(scatter_figure(ratings, result.predictions, scale))
+        name: figure_uri(scatter_figure(f"model {name}", ratings, result.predictions, scale))
         for name, result in evaluation.results.items()
     }
     return render("training_evaluation.html", evaluation=evaluation, tables=tables, scatters=scatters)

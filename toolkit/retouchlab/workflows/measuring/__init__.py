@@ -2,6 +2,7 @@
 
 from typing import overload
 
+from retouchlab.reports.figures import check_figures
 from retouchlab.workflows.measuring.many_pairs import PairsResult, measure_many
 from retouchlab.workflows.measuring.one_pair import PairResult, measure_one
 from retouchlab.workflows.result import PathName
@@ -18,6 +19,7 @@ def measure(
     after: Photo,
     *,
     out: PathName | None = None,
+    figures: str | None = None,
     regions: PathName = "auto",
     person: int | None = None,
     features: str = "paper",
@@ -48,6 +50,7 @@ def measure(
     after: Photo | None = None,
     *,
     out: PathName | None = None,
+    figures: str | None = None,
     regions: PathName = "auto",
     person: int | None = None,
     features: str = "paper",
@@ -66,6 +69,7 @@ def measure(
             frame with `before` and `after` columns.
         after: The retouched photo.
         out: A folder for the statistics and, for one pair, its picture and editable regions.
+        figures: One pair: "svg" or "pdf", to save its picture in that form too, with its numbers as CSV.
         regions: "auto" to find the person, "whole" for other stimuli, or the path of a mask.
         person: Whom to measure, counting from 1 at the left. By default, whoever was retouched.
         features: "paper" for the eight statistics, or "extended" for more.
@@ -83,8 +87,12 @@ def measure(
     if after is not None:
         for_many = {"pictures": pictures, "workers": workers, "cluster": cluster, "sheet": sheet}
         refuse_options("there is only one pair", **for_many, cache=cache, no_cache=cache is False)
-        return measure_one(source, after, regions, person, features, out=out, flow=flow, progress=progress)
+        check_figures(figures, out)
+        return measure_one(
+            source, after, regions, person, features, out=out, figures=figures, flow=flow, progress=progress
+        )
     refuse_options("a flow is saved only for one pair", flow=flow)
+    refuse_options("a table of pairs has no figure: measure the one pair that you want to show", figures=figures)
     if out is None:
         refuse_options("there is no --out, the folder to put pictures in", pictures=pictures)
     if cluster:

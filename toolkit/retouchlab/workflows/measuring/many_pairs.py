@@ -28,6 +28,7 @@ _MOST_SHOWN = 25
 class PairsResult(Result, MeasuredPairs):
     """The `statistics` of many pairs, a row for each, and the `failures`."""
 
+    command = "measure"
     pairs: PairList
     remarks: tuple[str, ...]
     """What was passed over in the source, and what was left in `out` from an earlier run."""
@@ -65,12 +66,12 @@ class PairsResult(Result, MeasuredPairs):
         found = {each.name: getattr(self, each.name) for each in fields(MeasuredPairs)}
         return found | {"statistics": self.statistics.to_dict("index")}
 
-    def save(self, folder: PathName) -> dict[str, Path]:
+    def _write(self, folder: Path) -> dict[str, Path]:
         """Write the table and the failures, and remove the pictures of pairs that are not in the table."""
-        made = _check_folder(Path(folder), self.pairs)
+        made = _check_folder(folder, self.pairs)
         write_csv(self.table, made["statistics"])
         write_csv(pd.DataFrame(self.failures.items(), columns=["item", "reason"]), made["failures"])
-        remove_other_items(Path(folder), self.statistics.index)
+        remove_other_items(folder, self.statistics.index)
         return made if self.failures else {"statistics": made["statistics"]}
 
     def _repr_html_(self) -> str:

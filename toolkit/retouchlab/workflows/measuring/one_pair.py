@@ -24,6 +24,7 @@ from retouchlab_metric.regions import Part
 class PairResult(Result, Measurement):
     """A pair's `statistics`, its change of `texture`, any `extended` statistics, and the maps behind them."""
 
+    command = "measure"
     title: str
     texture: TextureChange
     extended: dict[str, float] | None
@@ -57,9 +58,9 @@ class PairResult(Result, Measurement):
             "method_version": METHOD_VERSION,
         }
 
-    def save(self, folder: PathName) -> dict[str, Path]:
+    def _write(self, folder: Path) -> dict[str, Path]:
         """Write the statistics, the picture and, unless an edited mask is in its place, the regions."""
-        made = _check_folder(Path(folder))
+        made = _check_folder(folder)
         write_atomically(made["statistics"], json.dumps(self.to_dict(), indent=2))
         save_picture(self, made["picture"], self.title)
         mask = save_mask(self, Path(folder, "regions.png"))
@@ -79,6 +80,7 @@ def measure_one(
     features: str,
     *,
     out: PathName | None,
+    figures: str | None,
     flow: PathName | None,
     progress: bool,
 ) -> PairResult:
@@ -95,7 +97,7 @@ def measure_one(
         title=" → ".join(file.name if file.exists() else file.stem for file in files),
         texture=texture_change(measurement),
         extended=extended_statistics(measurement) if features == "extended" else None,
-    ).saved_to(out)
+    ).saved_to(out, figures)
     if out is not None and regions == "auto" and "regions" not in result.files:
         kept = f"{Path(out, 'regions.png')} has been edited, so it was kept, but it was not used."
         result = replace(result, notes=(*result.notes, f"{kept} Give it as the mask to use it."))
