@@ -18,7 +18,7 @@ from retouchlab_analysis.mixed_models.layout import MAX_LEVELS
 from retouchlab_inputs import decoding, sheets
 from retouchlab_metric.patterns.checks import MAX_SAMPLES
 from retouchlab_metric.regression.training import MOST_PAIRS
-from retouchlab_server.allocation.dividing import MAX_PLACES
+from retouchlab_server.allocation.dealing import MAX_PLACES
 
 REFUSAL_CAPS = 10, 2000  # Seconds and MB.
 WORK_CAPS = 300, 6000

@@ -11,6 +11,7 @@ import httpx
 from harness import RETOUCHLAB, resident_mb, run_measured
 from sqlalchemy import insert, select
 
+from retouchlab_server.allocation.items import read_catalogue
 from retouchlab_server.allocation.schedule import schedule
 from retouchlab_server.storage.models import Participation, Place, Response, ShownText, Step
 from server_parts import load
@@ -67,6 +68,8 @@ async def take_sessions(port):
 def fill(study):
     """Complete all but the last few places, straight in the database: through HTTP it would take minutes."""
     rng, now = random.Random(0), time.time()
+    with study.database.read() as db:
+        catalogue = read_catalogue(db, study.settings)
     with study.database.transaction() as connection:
         text = "hash"
         connection.execute(insert(ShownText), {"sha256": text, "markdown": "A text."})
@@ -74,14 +77,14 @@ def fill(study):
         shared |= {"n_calibration": 20, "n_steps": 90, "window_width": 1366, "window_height": 650}
         shared |= {"started_at": now - 1500, "last_seen_at": now, "completed_at": now}
         for number, trials in connection.execute(select(Place.id, Place.trials)).all()[:-NEWCOMERS]:
-            pairs = [pair for (pair,) in trials]
             own = {"id": number, "observer": f"obs-{number:012x}", "place_id": number, "held_place_id": number}
             connection.execute(insert(Participation), shared | own)
             steps, responses = [], []
-            for position, step in enumerate(schedule(study.settings.protocol, range(1, 21), pairs, rng), start=1):
-                answers = {"rating": min(5, 1 + step.pair_id % 5 + rng.getrandbits(1))} if position > 20 else {}
+            session = schedule(study.settings.protocol, catalogue, None, list(map(tuple, trials)), rng)
+            for position, step in enumerate(session, start=1):
+                answers = {"rating": min(5, 1 + step.trial[0] % 5 + rng.getrandbits(1))} if position > 20 else {}
                 response = load.response_to({"position": position, "rated": False})
-                steps.append({"session_id": number, "position": position, **vars(step)})
+                steps.append(step.row(number, position))
                 response |= {"answers": answers, "trace": {"toggle_ms": response["toggle_ms"]}}
                 responses.append(response | {"session_id": number, "received_at": now})
             connection.execute(insert(Step), steps)

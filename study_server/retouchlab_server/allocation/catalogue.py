@@ -9,14 +9,17 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import combinations
 from random import Random
 
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_server.settings.design import Arm, Design
+from retouchlab_server.storage.models import Kind
 
 Trial = tuple[int, ...]
 Cell = tuple[tuple[str, ...], ...]
+NAMED_KINDS = (Kind.CALIBRATION, Kind.PRACTICE, Kind.GOLD)
 MAX_COMPARISONS = 100_000
 
 
@@ -30,6 +33,7 @@ class Item:
     change: float | None = None
     rated: bool = True
     calibrates: bool = False
+    is_pair: bool = True
 
 
 class Catalogue:
@@ -39,26 +43,25 @@ class Catalogue:
     use up their keys, and other items with those keys are `set_aside`.
     """
 
-    def __init__(self, items: Sequence[Item], design: Design, named: Mapping[str, Sequence[Item]]) -> None:
+    def __init__(self, items: Sequence[Item], design: Design, named: Mapping[Kind, Sequence[Item]]) -> None:
         self.design, self.items = design, {item.id: item for item in items}
-        self._cells = {item.id: {plain(name): fold(text) for name, text in item.columns.items()} for item in items}
-        self._balance = [plain(column) for column in design.balance]
-        self.named = {kind: self._trials(own) for kind, own in named.items()}
-        used_up = {self.key((item.id,)) for own in named.values() for item in own} if design.once_per else set()
+        self._values = {item.id: {plain(name): fold(text) for name, text in item.columns.items()} for item in items}
+        self._levels = {item.id: tuple(self.value(item.id, column) for column in design.balance) for item in items}
+        self.named = {kind: self._trials(named.get(kind, [])) for kind in NAMED_KINDS}
+        self.named_items = [item for own in named.values() for item in own]
+        used_up = {self.key((item.id,)) for item in self.named_items if design.once_per}
         rated = [item for item in items if item.rated and self.key((item.id,)) not in used_up]
-        arms = {arm.name: [item for item in rated if self._admits(arm, item)] for arm in design.arms}
-        self.pools: dict[str | None, list[Trial]] = {
-            arm: sorted(self._trials(own), key=self.change) for arm, own in (arms or {None: rated}).items()
-        }
+        arms: dict[str | None, list[Item]] = {arm.name: self._subset(arm, rated) for arm in design.arms}
+        self.pools = {arm: sorted(self._trials(own), key=self.change) for arm, own in (arms or {None: rated}).items()}
         self.cells = {arm: {trial: self.cell(trial) for trial in pool} for arm, pool in self.pools.items()}
-        self._levels = {arm: set(cells.values()) for arm, cells in self.cells.items()}
+        self._distinct_cells = {arm: set(cells.values()) for arm, cells in self.cells.items()}
         self.calibration = sorted(((item.id,) for item in items if item.calibrates), key=self.change)
         shown = {item for trials in (*self.pools.values(), *self.named.values()) for trial in trials for item in trial}
         self.set_aside = [item for item in items if item.rated and item.id not in shown]
 
     def value(self, item: int, column: str) -> str:
         """An item's value in a column, without regard to letter case or spacing. It is empty if there is none."""
-        return self._cells[item].get(plain(column), "")
+        return self._values[item].get(plain(column), "")
 
     def spelled(self, column: str, value: str) -> str:
         """A value as the table has it."""
@@ -69,7 +72,7 @@ class Catalogue:
         return self.value(trial[0], self.design.once_per) if self.design.once_per else self.in_order(trial)
 
     def cell(self, trial: Trial) -> Cell:
-        return tuple(sorted(map(self._levels_of, trial)))
+        return tuple(sorted(self._levels[item] for item in trial))
 
     def change(self, trial: Trial) -> float:
         """How much an item was changed, or how much more than the one that it is compared with."""
@@ -80,11 +83,11 @@ class Catalogue:
         """A trial as the pools have it, whichever side its items were put on."""
         if len(trial) == 1 or not all(item in self.items for item in trial):
             return tuple(trial)
-        return tuple(sorted(trial, key=lambda item: (self._levels_of(item), item)))
+        return tuple(sorted(trial, key=lambda item: (self._levels[item], item)))
 
     def mended(self, arm: str | None, place: Sequence[Sequence[int]], rng: Random) -> list[Trial]:
         """A place's trials, with stand-ins for retired ones. It comes back short if the design allows no others."""
-        cells, levels = self.cells[arm], self._levels[arm]
+        cells, levels = self.cells[arm], self._distinct_cells[arm]
         room, keys = Counter(dict.fromkeys(levels, len(place) // max(len(levels), 1))), set()
         trials: list[Trial] = []
 
@@ -107,11 +110,11 @@ class Catalogue:
         """+1 for a trial in its own order, and -1 for one that is swapped."""
         return 1 if tuple(trial) == self.in_order(trial) else -1
 
-    def _levels_of(self, item: int) -> tuple[str, ...]:
-        return tuple(self._cells[item].get(column, "") for column in self._balance)
-
-    def _admits(self, arm: Arm, item: Item) -> bool:
-        return all(self.value(item.id, column) in map(fold, values) for column, values in arm.where.items())
+    def _subset(self, arm: Arm, items: list[Item]) -> list[Item]:
+        for column, values in arm.where.items():
+            allowed = set(map(fold, values))
+            items = [item for item in items if self.value(item.id, column) in allowed]
+        return items
 
     def _trials(self, items: Sequence[Item]) -> list[Trial]:
         if not self.design.compare_within:
@@ -127,6 +130,7 @@ class Catalogue:
         return [self.in_order(two) for ids in versions.values() for two in combinations(ids, 2)]
 
 
+@cache
 def plain(column: str) -> str:
     """A column's name, however it was typed."""
     return "_".join(column.replace("-", " ").casefold().split())

@@ -1,78 +1,75 @@
-"""Dividing pairs among places, so that each pair gets its quota and all can be compared on one scale."""
+"""From a catalogue to places. Only this module and those that it imports need NumPy."""
 
-import math
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
+from math import lcm
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
-from retouchlab_inputs.errors import InputError
-
-Counts = NDArray[np.int64]
-LINKING_SHARE = 0.1
-TRIES_PER_SIZE = 3
-MAX_PLACES = 100_000
+from retouchlab_server.allocation.catalogue import Catalogue, Trial
+from retouchlab_server.allocation.counts import Counts, Layout, can_show_all
+from retouchlab_server.allocation.dealing import deal_places
+from retouchlab_server.allocation.sides import choose_sides
 
 
-def design_places(
-    n_pairs: int, size: int, quota: int, taken: Sequence[Sequence[int]], rng: np.random.Generator
-) -> list[list[int]]:
-    """Places of `size` distinct pairs that bring every pair to its quota, given the places already `taken`.
+def size_step(catalogue: Catalogue) -> int:
+    """The number that a place's size must be a multiple of, in every arm."""
+    return lcm(*(len(set(cells.values())) for cells in catalogue.cells.values() if cells))
 
-    Pairs are numbered from 0. No pair exceeds its quota unless the last place needs filling up, or the design would
-    otherwise fall into parts that share no observer. Any first part of the list is nearly balanced too.
+
+def largest_size(catalogue: Catalogue, most: int, spare_keys: int = 0) -> int:
+    """The largest place, of up to `most` trials, that the design allows in every arm. It is 0 if there is none.
+
+    A session may need `spare_keys` beside those of its place, for calibration and attention checks.
     """
-    have = np.bincount([pair for place in taken for pair in place], minlength=n_pairs)
-    need = np.maximum(quota - have, 0)
-    if not need.any():
+    layouts = [_layout(catalogue, pool, 0) for pool in catalogue.pools.values() if pool]
+    step = size_step(catalogue)
+    most = min([most, *(int(layout.keys.max()) + 1 - spare_keys for layout in layouts)]) if layouts else 0
+    sizes = range(most - most % step, 0, -step)
+
+    def fits(size: int) -> bool:
+        return all(can_show_all(replace(layout, size=size)) for layout in layouts)
+
+    first = 0 if sizes and fits(sizes[0]) else bisect_left(sizes, True, key=fits)
+    return sizes[first] if first < len(sizes) else 0
+
+
+def plan_arm(
+    catalogue: Catalogue,
+    arm: str | None,
+    size: int,
+    quota: int,
+    taken: Sequence[Sequence[Sequence[int]]],
+    rng: np.random.Generator,
+    *,
+    has_grown: bool = False,
+) -> list[list[Trial]]:
+    """The places that bring each of an arm's trials to its quota, beside those already `taken`."""
+    pool = sorted(catalogue.pools[arm])
+    if not pool:
         return []
-    # Once a study is under way, a share of every new place goes to pairs already rated, to tie the new ones to them.
-    slots = max(need.sum(), need[have == 0].sum() / (1 - LINKING_SHARE) if have.any() else 0)
-    n_places = max(math.ceil(slots / size), int(need.max()))
-    if n_places > MAX_PLACES:
-        raise InputError(
-            f"{quota:,} ratings of each of {n_pairs:,} pairs, {size:,} to a session, would take {n_places:,} "
-            f"observers; the limit is {MAX_PLACES:,}. Lower ratings_per_pair, or raise trials."
-        )
-    while True:
-        for _ in range(TRIES_PER_SIZE):
-            places = _deal(_padded(need, have, n_places, size, rng), n_places, size, rng)
-            if size == 1 or is_connected(n_pairs, [*taken, *places]):
-                return places
-        n_places += max(1, n_places // 20)
+    layout, are_compared = _layout(catalogue, pool, size), len(pool[0]) > 1
+    numbers = {shown: number for number, trial in enumerate(pool) for shown in (trial, trial[::-1])}
+    held = [[trial for trial in map(tuple, place) if trial in numbers] for place in taken]
+    earlier = [[numbers[trial] for trial in place] for place in held]
+    # Versions are tied together by being compared, whoever compares them.
+    places = deal_places(layout, quota, earlier, rng, linked=not are_compared, has_grown=has_grown)
+    if not (places and are_compared):
+        return [[pool[number] for number in place] for place in places]
+    lead = np.zeros(len(pool), np.int64)
+    for trial in (trial for place in held for trial in place):
+        lead[numbers[trial]] += catalogue.side(trial)
+    signs = choose_sides(layout, places, lead, rng).tolist()
+    return [
+        [pool[number][::sign] for number, sign in zip(*place, strict=True)] for place in zip(places, signs, strict=True)
+    ]
 
 
-def is_connected(n_pairs: int, places: Sequence[Sequence[int]]) -> bool:
-    """Whether a chain of shared places leads from every pair to every other."""
-    links = np.array([(place[0], pair) for place in places for pair in place], int).reshape(-1, 2)
-    graph = sparse.coo_array((np.ones(len(links)), links.T), shape=(n_pairs, n_pairs))
-    return bool(connected_components(graph, directed=False)[0] == 1)
+def _layout(catalogue: Catalogue, pool: Sequence[Trial], size: int) -> Layout:
+    return Layout(_numbered(map(catalogue.key, pool)), _numbered(map(catalogue.cell, pool)), size)
 
 
-def _padded(need: Counts, have: Counts, n_places: int, size: int, rng: np.random.Generator) -> Counts:
-    """Counts that fill the places exactly. Spare slots go first to pairs that link new places to earlier ones."""
-    counts = need.copy()
-    while spare := n_places * size - int(counts.sum()):
-        has_room = counts < n_places
-        linking = has_room & (have > 0)
-        candidates = np.flatnonzero(linking if linking.any() else has_room)
-        least_rated_first = np.argsort((have + counts)[candidates] + rng.random(len(candidates)))
-        counts[candidates[least_rated_first[:spare]]] += 1
-    return counts
-
-
-def _deal(counts: Counts, n_places: int, size: int, rng: np.random.Generator) -> list[list[int]]:
-    """Deal each pair's showings out evenly, at random within each of its turns."""
-    dealt = np.zeros_like(counts)
-    places = []
-    for places_left in range(n_places, 0, -1):
-        due = (dealt + rng.random(len(counts))) / np.maximum(counts, 1)
-        due[dealt == counts] = np.inf
-        # A pair with as many showings left as there are places must be in all of them.
-        due[counts - dealt == places_left] = -np.inf
-        chosen = np.argpartition(due, size - 1)[:size]
-        dealt[chosen] += 1
-        places.append(sorted(chosen.tolist()))
-    return places
+def _numbered(values: Iterable[Hashable]) -> Counts:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(value, len(numbers)) for value in values])

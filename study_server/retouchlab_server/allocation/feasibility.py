@@ -5,44 +5,46 @@ from itertools import product
 
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_server.allocation.catalogue import Catalogue, Cell, fold, plain, suggestion
-from retouchlab_server.allocation.planning import largest_size, size_step
-from retouchlab_server.settings.tables import Protocol
+from retouchlab_server.allocation.dividing import largest_size, size_step
+from retouchlab_server.allocation.schedule import right_answers
+from retouchlab_server.settings.protocol import Protocol
+from retouchlab_server.storage.models import Kind
 
 
 def spare_keys(catalogue: Catalogue, protocol: Protocol) -> int:
     """The `once_per` values that a session's own calibration and checks use up."""
-    calibration = 0 if catalogue.named.get("calibration") else len(catalogue.calibration)
+    calibration = 0 if catalogue.named[Kind.CALIBRATION] else len(catalogue.calibration)
     return calibration + protocol.attention_checks if catalogue.design.once_per else 0
 
 
-def check_columns(catalogue: Catalogue) -> None:
-    """Refuse a design that the items' table does not bear out."""
-    design, items = catalogue.design, catalogue.items.values()
-    known = dict.fromkeys(name for item in items for name in item.columns)
-    needed = [("once_per", design.once_per), ("compare_within", design.compare_within)]
-    needed = [(key, column) for key, column in (*needed, *(("balance", name) for name in design.balance)) if column]
-    for key, column in (*needed, *(("arms", column) for arm in design.arms for column in arm.where)):
-        if plain(column) not in map(plain, known):
-            raise InputError(
-                f"design.{key} names the column {column}, which the items' table does not have. "
-                + suggestion(column, known, "further columns")
-            )
-    for key, column in needed:
-        if blank := [item.name for item in items if item.rated and not catalogue.value(item.id, column)]:
-            raise InputError(
-                f"design.{key} needs each item's {column}, which is empty for {listed(blank)}. Fill it in."
-            )
+def check_items(catalogue: Catalogue, protocol: Protocol) -> None:
+    """Refuse a design that the items and their table do not bear out."""
+    _check_columns(catalogue)
     _check_arms(catalogue)
     _check_keys(catalogue)
     for arm in catalogue.pools:
         _check_crossing(catalogue, arm)
+    singles = [item.name for item in catalogue.items.values() if not item.is_pair]
+    if singles and protocol.shown_by.images > 1 and not catalogue.design.compare_within:
+        raise InputError(
+            f'display = "{protocol.display}" shows a before and an after photo, but these are single images: '
+            f'{listed(singles)}. Set display = "single", or compare them with design.compare_within.'
+        )
+    shown = {item for trials in catalogue.named.values() for trial in trials for item in trial}
+    if alone := [item.name for item in catalogue.named_items if item.id not in shown]:
+        raise InputError(
+            f"Calibration, practice and gold items are compared too, but their list has no other item of the same "
+            f"{catalogue.design.compare_within} as {listed(alone)}. Name them in twos."
+        )
+    for trial in (*catalogue.named[Kind.PRACTICE], *catalogue.named[Kind.GOLD]):
+        right_answers(protocol, catalogue, trial)
 
 
-def check_size(catalogue: Catalogue, protocol: Protocol) -> None:
-    """Refuse sessions that cannot be filled as the design asks."""
+def check_size(catalogue: Catalogue, protocol: Protocol, least: int | None = None) -> None:
+    """Refuse sessions that cannot be filled as the design asks, or to the `least` size that will do."""
     size, spare, step = protocol.distinct_pairs, spare_keys(catalogue, protocol), size_step(catalogue)
     below = largest_size(catalogue, size, spare)
-    if below == size:
+    if below >= (least or size):
         return
     above = largest_size(catalogue, size + step - size % step, spare)
     cures = [_settings_for(protocol, other) for other in (below, above) if other and (other == below or other > size)]
@@ -91,6 +93,24 @@ def _cause(catalogue: Catalogue, size: int, spare: int) -> str:
             name = cell_name(catalogue, scarcest)
             return f"each observer needs {size // len(keys)} of {name}, but can be given only {count}{there}"
     return f"some items could never be shown, as other levels need their {design.once_per} in every session"
+
+
+def _check_columns(catalogue: Catalogue) -> None:
+    design, items = catalogue.design, catalogue.items.values()
+    known = dict.fromkeys(name for item in items for name in item.columns)
+    needed = [("once_per", design.once_per), ("compare_within", design.compare_within)]
+    needed = [(key, column) for key, column in (*needed, *(("balance", name) for name in design.balance)) if column]
+    for key, column in (*needed, *(("arms", column) for arm in design.arms for column in arm.where)):
+        if plain(column) not in map(plain, known):
+            raise InputError(
+                f"design.{key} names the column {column}, which the items' table does not have. "
+                + suggestion(column, known, "further columns")
+            )
+    for key, column in needed:
+        if blank := [item.name for item in items if item.rated and not catalogue.value(item.id, column)]:
+            raise InputError(
+                f"design.{key} needs each item's {column}, which is empty for {listed(blank)}. Fill it in."
+            )
 
 
 def _check_arms(catalogue: Catalogue) -> None:

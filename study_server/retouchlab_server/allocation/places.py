@@ -5,13 +5,12 @@ place, so a slow participant keeps theirs for as long as possible.
 """
 
 import time
-from random import Random
 
-from sqlalchemy import ColumnElement, Select, and_, delete, exists, func, insert, or_, select, update
+from sqlalchemy import ColumnElement, Select, and_, exists, func, or_, select, update
 from sqlalchemy.orm import Session
 
-from retouchlab_server.settings.tables import Enrolment, Settings
-from retouchlab_server.storage.models import Pair, Participation, Place, Status, StudyRecord
+from retouchlab_server.settings.tables import Enrolment
+from retouchlab_server.storage.models import Pair, Participation, Place, Status
 
 UNSTARTED_MINUTES = 10
 IS_RATED = and_(Pair.rated, Pair.retired_at.is_(None))
@@ -19,7 +18,6 @@ IS_CALIBRATION = and_(Pair.calibrates, Pair.retired_at.is_(None))
 IS_FREE = ~exists().where(Participation.held_place_id == Place.id)
 # Built once: every newcomer runs these, and building a query takes longer than running it.
 NEXT_FREE = select(Place).where(IS_FREE).order_by(Place.id).limit(1)
-UNRATED_PAIRS = select(Pair.id).where(~IS_RATED)
 
 
 def is_expired(limits: Enrolment) -> ColumnElement[bool]:
@@ -62,6 +60,25 @@ def vacate_place(db: Session, limits: Enrolment) -> Place | None:
     return db.get(Place, dropout.place_id)
 
 
+def move_to_arm(db: Session, session: Participation, own: Place, arm: str | None, limits: Enrolment) -> Place:
+    """Exchange a session's place for one in an arm that has a vacancy: a free one, if possible."""
+    if own.arm == arm:
+        return own
+    session.held_place_id = None
+    place = db.scalar(NEXT_FREE.where(Place.arm == arm))
+    if place is None:
+        in_arm = Participation.held_place_id.in_(select(Place.id).filter_by(arm=arm))
+        waiting = db.scalar(select(Participation).where(in_arm, Participation.arm.is_(None)).limit(1))
+        holder = waiting or db.scalars(_longest_expired(limits).where(in_arm)).one()
+        place = db.get_one(Place, holder.held_place_id)
+        holder.held_place_id = None
+        if waiting:
+            waiting.place_id = waiting.held_place_id = own.id
+        db.flush()
+    session.held_place_id = place.id
+    return place
+
+
 def fill_place(db: Session, finisher: Participation) -> None:
     """Give a finisher their place for good, taking it back if it had been offered to someone still at work."""
     if finisher.place_id in (None, finisher.held_place_id):
@@ -90,32 +107,6 @@ def release_place(db: Session, session: Participation) -> bool:
     if heir := db.scalar(others.limit(1)):
         db.execute(update(Participation).filter_by(id=heir).values(held_place_id=place_id))
     return heir is None
-
-
-def pairs_to_rate(db: Session, place: Place | None, size: int, rng: Random) -> list[int]:
-    """A place's pairs, with others standing in for any that were retired. A preview has no place."""
-    pairs = list({pair for (pair,) in place.trials}.difference(db.scalars(UNRATED_PAIRS))) if place else []
-    if len(pairs) < size:
-        others = list(db.scalars(select(Pair.id).where(Pair.id.not_in(pairs), IS_RATED)))
-        pairs += rng.sample(others, min(size - len(pairs), len(others)))
-    return pairs
-
-
-def plan_places(db: Session, settings: Settings) -> None:
-    """Replace the free places with ones that bring every pair to its quota, beside those that are held."""
-    # Imported here, so that a server process never loads NumPy.
-    import numpy as np
-
-    from retouchlab_server.allocation.dividing import design_places
-
-    db.execute(delete(Place).where(IS_FREE), execution_options={"synchronize_session": False})
-    pair_ids = list(db.scalars(select(Pair.id).where(IS_RATED).order_by(Pair.id)))
-    index = {pair_id: number for number, pair_id in enumerate(pair_ids)}
-    taken = [[index[pair] for (pair,) in held if pair in index] for held in db.scalars(select(Place.trials))]
-    size, quota = min(settings.protocol.distinct_pairs, len(pair_ids)), settings.enrolment.ratings_per_pair
-    if places := design_places(len(pair_ids), size, quota, taken, np.random.default_rng()):
-        db.execute(insert(Place), [{"trials": [[pair_ids[number]] for number in place]} for place in places])
-    db.get_one(StudyRecord, 1).planned_quota = quota
 
 
 def count_in_progress(db: Session, limits: Enrolment, *conditions: ColumnElement[bool]) -> int:

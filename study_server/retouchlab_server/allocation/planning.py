@@ -1,75 +1,58 @@
-"""From a catalogue to places. Only this module and those that it imports need NumPy."""
-
-from bisect import bisect_left
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import replace
-from math import lcm
+"""Keeping a study's stored places in step with its items and settings."""
 
 import numpy as np
+from sqlalchemy import delete, exists, insert, select
+from sqlalchemy.orm import Session
 
-from retouchlab_server.allocation.catalogue import Catalogue, Trial
-from retouchlab_server.allocation.counts import Counts, Layout, can_show_all
-from retouchlab_server.allocation.dealing import deal_places
-from retouchlab_server.allocation.sides import choose_sides
+from retouchlab_inputs.errors import InputError
+from retouchlab_server.allocation.dividing import largest_size, plan_arm
+from retouchlab_server.allocation.feasibility import check_items, check_size, spare_keys
+from retouchlab_server.allocation.items import choose_calibration, read_catalogue
+from retouchlab_server.allocation.places import IS_FREE
+from retouchlab_server.settings.protocol import Protocol
+from retouchlab_server.settings.tables import Settings
+from retouchlab_server.storage.models import Action, Event, Kind, Place, StudyRecord
 
 
-def size_step(catalogue: Catalogue) -> int:
-    """The number that a place's size must be a multiple of, in every arm."""
-    return lcm(*(len(set(cells.values())) for cells in catalogue.cells.values() if cells))
+def fit_design(db: Session, settings: Settings) -> Settings:
+    """Choose the calibration and refuse what cannot be met. Return the settings, shortened if the items are few.
 
-
-def largest_size(catalogue: Catalogue, most: int, spare_keys: int = 0) -> int:
-    """The largest place, of up to `most` trials, that the design allows in every arm. It is 0 if there is none.
-
-    A session may need `spare_keys` beside those of its place, for calibration and attention checks.
+    A number of trials that was chosen for a design is never changed: it is met, or refused.
     """
-    layouts = [_layout(catalogue, pool, 0) for pool in catalogue.pools.values() if pool]
-    step = size_step(catalogue)
-    most = min([most, *(int(layout.keys.max()) + 1 - spare_keys for layout in layouts)]) if layouts else 0
-    sizes = range(most - most % step, 0, -step)
-
-    def fits(size: int) -> bool:
-        return all(can_show_all(replace(layout, size=size)) for layout in layouts)
-
-    first = 0 if sizes and fits(sizes[0]) else bisect_left(sizes, True, key=fits)
-    return sizes[first] if first < len(sizes) else 0
-
-
-def plan_arm(
-    catalogue: Catalogue,
-    arm: str | None,
-    size: int,
-    quota: int,
-    taken: Sequence[Sequence[Sequence[int]]],
-    rng: np.random.Generator,
-    *,
-    has_grown: bool = False,
-) -> list[list[Trial]]:
-    """The places that bring each of an arm's trials to its quota, beside those already `taken`."""
-    pool = sorted(catalogue.pools[arm])
-    if not pool:
-        return []
-    layout, are_compared = _layout(catalogue, pool, size), len(pool[0]) > 1
-    numbers = {shown: number for number, trial in enumerate(pool) for shown in (trial, trial[::-1])}
-    held = [[trial for trial in map(tuple, place) if trial in numbers] for place in taken]
-    earlier = [[numbers[trial] for trial in place] for place in held]
-    # Versions are tied together by being compared, whoever compares them.
-    places = deal_places(layout, quota, earlier, rng, linked=not are_compared, has_grown=has_grown)
-    if not (places and are_compared):
-        return [[pool[number] for number in place] for place in places]
-    lead = np.zeros(len(pool), np.int64)
-    for trial in (trial for place in held for trial in place):
-        lead[numbers[trial]] += catalogue.side(trial)
-    signs = choose_sides(layout, places, lead, rng).tolist()
-    return [
-        [pool[number][::sign] for number, sign in zip(*place, strict=True)] for place in zip(places, signs, strict=True)
-    ]
+    choose_calibration(db, settings.protocol)
+    catalogue, protocol = read_catalogue(db, settings), settings.protocol
+    check_items(catalogue, protocol)
+    n_trials = min(map(len, catalogue.pools.values()))
+    if settings.design.is_plain or protocol.trials == Protocol().trials:
+        shortened = protocol.fitted_to(n_trials)
+        if largest_size(catalogue, protocol.distinct_pairs, spare_keys(catalogue, protocol)) == n_trials:
+            protocol = shortened
+    check_size(catalogue, protocol)
+    shown = len(catalogue.named[Kind.CALIBRATION]) or min(len(catalogue.calibration), n_trials)
+    return settings.model_copy(update={"protocol": protocol.model_copy(update={"calibration_pairs": shown})})
 
 
-def _layout(catalogue: Catalogue, pool: Sequence[Trial], size: int) -> Layout:
-    return Layout(_numbered(map(catalogue.key, pool)), _numbered(map(catalogue.cell, pool)), size)
+def check_added_items(db: Session, settings: Settings) -> None:
+    """Refuse new items that break the design. Sessions that retired items have shortened may stay short."""
+    catalogue = read_catalogue(db, settings)
+    check_items(catalogue, settings.protocol)
+    latest = db.scalars(select(Place.trials).order_by(Place.id.desc()).limit(1)).one()
+    check_size(catalogue, settings.protocol, least=len(latest))
 
 
-def _numbered(values: Iterable[Hashable]) -> Counts:
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(value, len(numbers)) for value in values])
+def plan_places(db: Session, settings: Settings, quota: int | None = None) -> None:
+    """Replace the free places with ones that bring every trial to its quota, beside those that are held."""
+    db.execute(delete(Place).where(IS_FREE), execution_options={"synchronize_session": False})
+    catalogue, protocol, rng = read_catalogue(db, settings), settings.protocol, np.random.default_rng()
+    size = largest_size(catalogue, protocol.distinct_pairs, spare_keys(catalogue, protocol))
+    if not size:
+        raise InputError(
+            "That would leave too few items for even one session of this design. Retire a whole level of "
+            "design.balance at once, or add items first. To end the study, use `retouchlab close`."
+        )
+    quota = db.get_one(StudyRecord, 1).planned_quota = quota or settings.enrolment.ratings_per_pair
+    has_grown = bool(db.scalar(select(exists().where(Event.action == Action.ADD_PAIRS))))
+    for arm in catalogue.pools:
+        taken = db.scalars(select(Place.trials).filter_by(arm=arm)).all()
+        if places := plan_arm(catalogue, arm, size, quota, taken, rng, has_grown=has_grown):
+            db.execute(insert(Place), [{"arm": arm, "trials": place} for place in places])

@@ -7,30 +7,28 @@ import math
 import secrets
 import time
 from collections import Counter, deque
-from random import Random
 
-from sqlalchemy import bindparam, exists, insert, select
+from sqlalchemy import bindparam, exists, select
 from sqlalchemy.orm import Session
 
 from retouchlab_inputs.errors import counted
 from retouchlab_server.allocation import places
-from retouchlab_server.allocation.schedule import schedule
+from retouchlab_server.allocation.assigning import Assigner
 from retouchlab_server.participants.messages import ConsentRequest, Refusal
 from retouchlab_server.recruiting.admission.base import Admission, Entrant
 from retouchlab_server.storage.models import (
     Barred,
-    Pair,
     Participation,
     Place,
     ShownText,
     State,
     Status,
-    Step,
     StudyRecord,
 )
 from retouchlab_server.study import Study
 from retouchlab_server.study.administration import release_lease
 from retouchlab_server.study.keys import same_secret
+from retouchlab_server.study.launch import FIXED_TABLES
 from retouchlab_server.study.texts import Texts
 
 log = logging.getLogger(__name__)
@@ -38,7 +36,6 @@ SESSION_OF_PERSON = select(Participation).where(Participation.person_key == bind
 ENTRY_CONDITIONS = select(
     StudyRecord.state, StudyRecord.launch_settings, exists().where(Barred.person_key == bindparam("key"))
 )
-CALIBRATION_PAIRS = select(Pair.id).where(places.IS_CALIBRATION)
 MOST_HOLDERS_TO_ASK_ABOUT = 10
 
 
@@ -74,9 +71,9 @@ class Enroller:
         self._is_limited = not study.simulated
         self._is_ready = not preview_only and (study.simulated or not texts.placeholders())
         self._recent = RecentStarts()
-        self._rng = Random()
         with study.database.write() as db:
-            self._protocol = db.get_one(StudyRecord, 1).launch_settings["protocol"]
+            self._launched = db.get_one(StudyRecord, 1).launch_settings
+            self._assigner = Assigner(db, study.settings, study.keys.derive("blocks"))
             for text in (texts.consent, texts.instructions):
                 db.merge(ShownText(sha256=text.sha256, markdown=text.markdown))
 
@@ -116,6 +113,12 @@ class Enroller:
             session = Participation(**dataclasses.asdict(entrant), person_key=person_key, preview=False)
             return self._begin(db, session, place, sent)
 
+    def assign(self, db: Session, session: Participation) -> None:
+        """Give a session its arm and steps, unless it has them. Nothing before this can reveal the arm."""
+        if not session.n_steps:
+            session.last_seen_at = time.time()
+            self._assigner.assign(db, session)
+
     def _free_abandoned_place(self, entrant: Entrant) -> None:
         """A platform sends a replacement the moment that someone gives up there, before a sync can free the place."""
         if not (entrant.verified and entrant.attempt):
@@ -145,7 +148,7 @@ class Enroller:
     def _check_open_to(self, db: Session, entrant: Entrant) -> None:
         person_key = self._study.keys.person_key(entrant.person)
         state, settings, is_barred = db.execute(ENTRY_CONDITIONS, {"key": person_key}).one()
-        is_outdated = settings["protocol"] != self._protocol
+        is_outdated = any(settings.get(table) != self._launched.get(table) for table in FIXED_TABLES)
         if is_outdated:
             log.warning("Another server has started with a changed protocol. This one admits nobody until restarted.")
         if state != State.OPEN or is_outdated or not self._is_ready:
@@ -179,21 +182,17 @@ class Enroller:
             raise Refusal("busy")
 
     def _begin(self, db: Session, session: Participation, place: Place | None, sent: ConsentRequest) -> str:
-        protocol = self._study.settings.protocol
-        calibration = db.scalars(CALIBRATION_PAIRS).all()
-        pairs = places.pairs_to_rate(db, place, protocol.distinct_pairs, self._rng)
-        steps = schedule(protocol, calibration, pairs, self._rng)
         session.observer = f"obs-{secrets.token_hex(6)}"
         session.browser_key = _digest(sent.key)
         session.place_id = session.held_place_id = place.id if place else None
-        session.n_calibration, session.n_steps = len(calibration), len(steps)
+        session.n_calibration = session.n_steps = 0
         session.consent, session.instructions = self._texts.consent.sha256, self._texts.instructions.sha256
         session.window_width, session.window_height = sent.window.width, sent.window.height
         session.started_at = session.last_seen_at = time.time()
-        db.add(session)
-        db.flush()
-        rows = [{"session_id": session.id, "position": number, **vars(step)} for number, step in enumerate(steps, 1)]
-        db.connection().execute(insert(Step), rows)
+        if self._study.settings.questionnaire.before:
+            db.add(session)
+        else:
+            self._assigner.assign(db, session)
         return session.observer
 
 

@@ -41,6 +41,11 @@ class Design(SettingsTable):
         description="Groups of observers, drawn at random. Each has a name, and may have instructions, caption, where.",
     )
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether anybody may get any items, as in the paper."""
+        return self == Design()
+
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
         if len({arm.name.casefold() for arm in self.arms}) < len(self.arms):

@@ -7,7 +7,7 @@ from sqlalchemy import func, or_, select
 from sqlalchemy.orm import Session
 
 from retouchlab_inputs.errors import InputError, listed
-from retouchlab_server.allocation.places import IS_RATED, plan_places, release_place
+from retouchlab_server.allocation.places import IS_RATED, release_place
 from retouchlab_server.storage.models import Action, Event, Pair, Participation, State, Status, StudyRecord
 from retouchlab_server.study.opening import Study
 from retouchlab_server.study.summaries import IS_COMPLETED
@@ -53,6 +53,9 @@ def reopen_places(study: Study, observers: Iterable[str]) -> list[str]:
 
 def retire_pairs(study: Study, items: Iterable[str], reason: str) -> None:
     """Stop giving out these pairs, and leave their ratings out of the analysis. Nothing is deleted."""
+    # Imported here, so that a server process never loads NumPy.
+    from retouchlab_server.allocation.planning import plan_places
+
     if not reason.strip():
         raise InputError("Give the reason for retiring a pair: it is kept in the study's log.")
     settings = study.served_settings()

@@ -5,22 +5,25 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import func, insert, select
+from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.files import copy_folder, new_folder
 from retouchlab_inputs.options import refuse_options
-from retouchlab_server.allocation.places import IS_CALIBRATION, plan_places
+from retouchlab_server.allocation.description import describe_design
+from retouchlab_server.allocation.items import choose_calibration
+from retouchlab_server.allocation.places import IS_CALIBRATION
+from retouchlab_server.allocation.planning import check_added_items, fit_design, plan_places
 from retouchlab_server.settings.file import format_settings, override_settings, with_full_keys
 from retouchlab_server.settings.tables import Protocol, Settings
-from retouchlab_server.storage.models import Action, Barred, Event, Pair, Place, StudyRecord
+from retouchlab_server.storage.models import Action, Barred, Event, Pair, StudyRecord
 from retouchlab_server.storage.opening import SQLITE_FILE, open_database
 from retouchlab_server.storage.schema import new_sqlite
 from retouchlab_server.study.gitignore import PRIVATE_IN_STUDY, ignore
 from retouchlab_server.study.inheritance import DEFAULT_ANCHORS, Inheritance
 from retouchlab_server.study.keys import Keys
-from retouchlab_server.study.launch import choose_calibration, recordable
+from retouchlab_server.study.launch import recordable
 from retouchlab_server.study.opening import SETTINGS_FILE, Study
 from retouchlab_server.study.photos import ImageStore, NewPair
 from retouchlab_server.study.summaries import has_ratings
@@ -70,20 +73,21 @@ def create_study(
             wanted, notes = earlier.hand_down_pairs(store, wanted, DEFAULT_ANCHORS if anchors is None else anchors)
         if keep_out:
             notes.append(f"It keeps out {counted(len(barred), 'earlier participant')}.")
-        fitted = _fit(wanted, store)
+        if not any(pair.rated for pair in store.pairs):
+            raise InputError("A study needs at least one pair of photos.")
         keys = Keys(identity=earlier.study.keys.identity) if earlier and keep_out else Keys()
-        _write_files(draft, fitted, keys, earlier.study.folder / TEXTS if earlier else DEFAULT_TEXTS)
         with closing(new_sqlite(draft / SQLITE_FILE)) as database, database.write() as db:
+            store.record(db)
+            fitted = fit_design(db, wanted)
             record = StudyRecord(fingerprint=keys.fingerprint, simulated=simulated, planned_quota=0)
             record.launch_settings, record.requested_protocol = recordable(fitted), recordable(wanted)["protocol"]
             record.max_side, record.regions = max_side, regions
             db.add(record)
             if barred:
                 db.execute(insert(Barred), [{"person_key": key} for key in barred])
-            store.record(db)
-            choose_calibration(db, fitted.protocol)
             plan_places(db, fitted)
-            notes += [*_describe_shrinking(wanted.protocol, fitted.protocol), _describe_places(db, fitted)]
+            notes += [*_describe_shrinking(wanted.protocol, fitted.protocol), *describe_design(db, fitted)]
+        _write_files(draft, fitted, keys, earlier.study.folder / TEXTS if earlier else DEFAULT_TEXTS)
         # Still in the draft, because a bad URL must leave no study behind.
         open_database(draft, fitted.database_url, keys.fingerprint, move=True).close()
     # Not the environment's URL, which may well be the earlier study's.
@@ -112,8 +116,9 @@ def add_pairs(study: Study, pairs: Iterable[NewPair]) -> list[str]:
             if store.pairs:
                 db.add(Event(action=Action.ADD_PAIRS, detail=listed((pair.item for pair in store.pairs), most=50)))
                 notes += [] if has_ratings(db) else _renew_calibration(db, settings.protocol)
+                check_added_items(db, settings)
                 plan_places(db, settings)
-            return [*notes, _describe_places(db, settings)]
+            return [*notes, *describe_design(db, settings)]
 
 
 def _renew_calibration(db: Session, protocol: Protocol) -> list[str]:
@@ -125,17 +130,6 @@ def _renew_calibration(db: Session, protocol: Protocol) -> list[str]:
         return []
     gained, lost = (listed(sorted(items)) or "none" for items in (new - old, old - new))
     return [f"Nobody has rated yet, so the calibration set was chosen afresh. Now in it: {gained}. No longer: {lost}."]
-
-
-def _fit(settings: Settings, store: ImageStore) -> Settings:
-    n_rated = sum(pair.rated for pair in store.pairs)
-    if not n_rated:
-        raise InputError("A study needs at least one pair of photos.")
-    protocol = settings.protocol.fitted_to(n_rated)
-    calibration_pairs = len(set(protocol.calibration_items)) or min(protocol.calibration_pairs, len(store.pairs))
-    return settings.model_copy(
-        update={"protocol": protocol.model_copy(update={"calibration_pairs": calibration_pairs})}
-    )
 
 
 def _write_files(folder: Path, settings: Settings, keys: Keys, texts: Path) -> None:
@@ -159,9 +153,3 @@ def _describe_shrinking(wanted: Protocol, fitted: Protocol) -> list[str]:
         shown = counted(fitted.calibration_pairs, "pair")
         notes.append(f"Calibration shows all {shown}, in place of {wanted.calibration_pairs}.")
     return notes
-
-
-def _describe_places(db: Session, settings: Settings) -> str:
-    places = db.scalar(select(func.count()).select_from(Place)) or 0
-    quota = counted(settings.enrolment.ratings_per_pair, "rating")
-    return f"The study needs {counted(places, 'observer')} in all, for {quota} of each pair."

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import select, union
 
 from retouchlab_inputs.errors import InputError, counted, listed
-from retouchlab_server.allocation.schedule import across_range
+from retouchlab_server.allocation.items import across_range
 from retouchlab_server.settings.file import override_settings
 from retouchlab_server.settings.tables import Settings
 from retouchlab_server.storage.models import Barred, Pair, Participation

@@ -19,7 +19,7 @@ def table(sources, tools=3, strengths=1):
 
 def catalogue_of(rows, calibration=(), named=None, **design):
     items = [
-        Item(number, f"item{number}", row, change=number, calibrates=number in calibration)
+        Item(number, f"item{number}", row | {"answer": "3"}, change=number, calibrates=number in calibration)
         for number, row in enumerate(rows)
     ]
     named = {kind: [items[number] for number in numbers] for kind, numbers in (named or {}).items()}

@@ -1,100 +1,163 @@
-from collections import Counter, defaultdict
-from itertools import pairwise
-from random import Random
+"""Places for any design, checked against the table itself."""
+
+from collections import Counter
+from itertools import combinations, product
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import connected_components
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_server.allocation.dividing import design_places
-from retouchlab_server.allocation.schedule import schedule
-from retouchlab_server.settings.tables import Protocol
-from retouchlab_server.storage.models import Kind
-
-seeds = st.integers(0, 2**32 - 1)
+from retouchlab_server.allocation.dividing import largest_size, plan_arm
+from tests.server.allocation.designs import cases, catalogue_of, seeds, table
 
 
-def incidence(n_pairs, places):
-    matrix = np.zeros((len(places), n_pairs), int)
+def plan(catalogue, size, quota, taken=(), arm=None, seed=0, **options):
+    return plan_arm(catalogue, arm, size, quota, taken, np.random.default_rng(seed), **options)
+
+
+def incidence(n_items, places):
+    matrix = np.zeros((len(places), n_items), int)
     for row, place in zip(matrix, places, strict=True):
-        np.add.at(row, place, 1)
+        np.add.at(row, np.ravel(place), 1)
     return matrix
 
 
 def n_parts(matrix):
-    return connected_components(matrix.T @ matrix)[0]
+    used = matrix[:, matrix.any(axis=0)]
+    return connected_components(used.T @ used)[0]
 
 
-def test_the_papers_counts_come_out_exactly():
-    matrix = incidence(468, design_places(468, 60, 50, [], np.random.default_rng(0)))
-    assert matrix.shape == (390, 468)
-    assert matrix.max() == 1
-    assert set(matrix.sum(axis=0)) == {50}
-    assert set(matrix.sum(axis=1)) == {60}
-    assert n_parts(matrix) == 1
+def wanted_trials(case, arm):
+    where = next((each.get("where", {}) for each in case.design["arms"] if each["name"] == arm), {})
+    items = [number for number, row in enumerate(case.rows) if where.items() <= row.items()]
+    if not case.design["compare_within"]:
+        return {(item,) for item in items}
+    return {(a, b) for a, b in combinations(items, 2) if case.rows[a]["source"] == case.rows[b]["source"]}
 
 
-def test_more_observers_than_any_study_has_are_refused():
-    with pytest.raises(InputError, match="would take 2,340,000 observers"):
-        design_places(468, 1, 5000, [], np.random.default_rng(0))
+def cell(case, trial):
+    return tuple(sorted(tuple(case.rows[item][column] for column in case.design["balance"]) for item in trial))
 
 
-def test_a_study_that_stops_early_is_still_balanced():
-    so_far = incidence(468, design_places(468, 60, 50, [], np.random.default_rng(1))).cumsum(axis=0)
-    assert (so_far.max(axis=1) - so_far.min(axis=1)).max() <= 1
+def check_places(case, arm, size, places):
+    wanted = wanted_trials(case, arm)
+    counts = Counter(tuple(sorted(trial)) for place in places for trial in place)
+    assert set(counts) == wanted
+    assert min(counts.values()) >= case.quota
+    cells = {cell(case, trial) for trial in wanted}
+    for place in places:
+        assert len({frozenset(trial) for trial in place}) == len(place) == size
+        assert Counter(cell(case, trial) for trial in place) == dict.fromkeys(cells, size // len(cells))
+        if case.design["once_per"]:
+            assert len({case.rows[trial[0]]["source"] for trial in place}) == size
+    if not case.design["compare_within"]:
+        assert n_parts(incidence(len(case.rows), places)) == 1
+    return counts
+
+
+@given(cases(), st.floats(0, 1), st.integers(0, 3), seeds)
+def test_every_constraint_holds_through_dropouts_and_a_raised_quota(case, share_done, more, seed):
+    catalogue, rng = catalogue_of(case.rows, **case.design), np.random.default_rng(seed)
+    size = largest_size(catalogue, case.most)
+    assume(size > 2 and all(catalogue.pools.values()))
+    first_quota, case.quota = case.quota, case.quota + more
+    for arm in catalogue.pools:
+        taken = [place for place in plan(catalogue, size, first_quota, arm=arm, seed=seed) if rng.random() < share_done]
+        check_places(case, arm, size, taken + plan(catalogue, size, case.quota, taken, arm, seed))
+
+
+@given(cases(gaps=False), st.floats(0, 1), seeds)
+def test_a_full_table_gets_its_quota_from_the_fewest_observers(case, share_done, seed):
+    case.quota += 3
+    catalogue, rng = catalogue_of(case.rows, **case.design), np.random.default_rng(seed)
+    size = largest_size(catalogue, case.most)
+    assume(size > 2 and all(catalogue.pools.values()))
+    for arm in catalogue.pools:
+        places = plan(catalogue, size, case.quota, arm=arm, seed=seed)
+        counts = check_places(case, arm, size, places)
+        per_cell = Counter(cell(case, trial) for trial in counts)
+        assert len(places) == -(-max(per_cell.values()) * len(per_cell) * case.quota // size)
+        if len(set(per_cell.values())) == 1:
+            assert max(counts.values()) <= case.quota + bool(len(counts) * case.quota % size)
+        taken = [place for place in places if rng.random() < share_done]
+        assert len(taken + plan(catalogue, size, case.quota, taken, arm, seed + 1)) <= len(places)
+
+
+@given(cases(), st.floats(0, 1), seeds)
+def test_sides_are_even_for_each_observer_and_each_two_versions(case, share_done, seed):
+    case.design |= {"compare_within": "source", "arms": []}
+    catalogue = catalogue_of(case.rows, **case.design)
+    size = largest_size(catalogue, case.most)
+    assume(size)
+    first = plan(catalogue, size, case.quota, seed=seed)
+    taken = first[: round(share_done * len(first))]
+    for places in (first, taken + plan(catalogue, size, case.quota + 2, taken, seed=seed)):
+        shown = Counter(trial for place in places for trial in place)
+        assert all(abs(shown[left, right] - shown[right, left]) <= 1 for left, right in list(shown))
+        for place in places:
+            assert abs(sum(map(catalogue.side, place))) <= 1
+            levels = Counter((cell(case, [left]), cell(case, [right])) for left, right in place)
+            assert all(abs(levels[left, right] - levels[right, left]) <= 1 for left, right in list(levels))
+
+
+@given(st.lists(st.sets(st.sampled_from("ABC"), min_size=1), min_size=1, max_size=5))
+def test_the_largest_session_is_the_one_that_trying_every_place_finds(versions):
+    rows = [{"source": str(source), "tool": tool} for source, tools in enumerate(versions) for tool in sorted(tools)]
+    tools, usable = set().union(*versions), {}
+    for choice in product(*([None, *tools] for tools in versions)):
+        counts = [choice.count(tool) for tool in tools]
+        if len(set(counts)) == 1:
+            usable.setdefault(sum(counts), set()).update((source, tool) for source, tool in enumerate(choice) if tool)
+    best = max((size for size, items in usable.items() if len(items) == len(rows)), default=0)
+    assert largest_size(catalogue_of(rows, once_per="source", balance=["tool"]), 100) == best
+
+
+def test_the_papers_counts_come_out_exactly_and_stay_level_all_the_way():
+    matrix = incidence(468, plan(catalogue_of([{}] * 468), 60, 50))
+    assert (matrix.shape, matrix.max(), n_parts(matrix)) == ((390, 468), 1, 1)
+    assert (set(matrix.sum(axis=0)), set(matrix.sum(axis=1))) == ({50}, {60})
+    assert np.ptp(matrix.cumsum(axis=0), axis=1).max() <= 1
+
+
+def test_a_study_of_conditions_that_stops_early_is_nearly_level():
+    places = plan(catalogue_of(table(90), once_per="source", balance=["tool"]), 60, 40)
+    assert np.ptp(incidence(270, places).cumsum(axis=0), axis=1).max() <= 3
 
 
 @given(st.integers(4, 90), st.integers(4, 90), st.integers(3, 12), seeds)
-def test_every_pair_gets_its_quota_from_the_fewest_places(n_pairs, size, quota, seed):
+def test_plain_pairs_get_their_quota_from_the_fewest_places(n_pairs, size, quota, seed):
     size = min(size, n_pairs)
-    matrix = incidence(n_pairs, design_places(n_pairs, size, quota, [], np.random.default_rng(seed)))
-    assert len(matrix) == -(-n_pairs * quota // size)
-    assert matrix.max() == 1
-    assert set(matrix.sum(axis=1)) == {size}
+    matrix = incidence(n_pairs, plan(catalogue_of([{}] * n_pairs), size, quota, seed=seed))
+    assert (len(matrix), matrix.max(), n_parts(matrix)) == (-(-n_pairs * quota // size), 1, 1)
     assert set(matrix.sum(axis=0)) <= {quota, quota + 1}
-    assert n_parts(matrix) == 1
 
 
 @given(st.integers(2, 40), st.integers(2, 10), st.integers(1, 5), st.floats(0, 1), st.integers(1, 40), seeds)
 def test_added_pairs_reach_the_quota_and_join_the_design(n_old, size, quota, share_done, n_new, seed):
-    size, rng = min(size, n_old), np.random.default_rng(seed)
-    first = design_places(n_old, size, quota, [], rng)
+    size = min(size, n_old)
+    first = plan(catalogue_of([{}] * n_old), size, quota, seed=seed)
     taken = first[: round(share_done * len(first))]
-    matrix = incidence(n_old + n_new, taken + design_places(n_old + n_new, size, quota, taken, rng))
-    assert matrix.max() == 1
-    assert set(matrix.sum(axis=1)) == {size}
+    later = plan(catalogue_of([{}] * (n_old + n_new)), size, quota, taken, seed=seed, has_grown=True)
+    matrix = incidence(n_old + n_new, taken + later)
+    assert (matrix.max(), set(matrix.sum(axis=1)), n_parts(matrix)) == (1, {size}, 1)
     assert matrix.sum(axis=0).min() >= quota
-    assert n_parts(matrix) == 1
+    assert not taken or incidence(n_old + n_new, later)[:, :n_old].sum() >= 0.0999 * size * len(later)
 
 
-@given(seeds)
-def test_the_papers_session(seed):
-    steps = schedule(Protocol(), range(100, 120), range(60), Random(seed))
-    assert sorted(step.pair_id for step in steps[:20]) == list(range(100, 120))
-    assert {step.kind for step in steps[:20]} == {Kind.CALIBRATION}
-    positions = defaultdict(list)
-    for position, step in enumerate(steps[20:]):
-        assert step.kind == (Kind.REPEAT if step.pair_id in positions else Kind.RATING)
-        positions[step.pair_id].append(position)
-    assert Counter(map(len, positions.values())) == {1: 55, 3: 5}
-    assert {later - earlier for showings in positions.values() for earlier, later in pairwise(showings)} <= {23, 24}
-    assert all(step.before_first for step in steps)
+def test_a_quota_raised_early_in_a_large_study_costs_no_extra_observer():
+    catalogue = catalogue_of([{}] * 600)
+    taken = plan(catalogue, 20, 4)[:1]
+    assert set(incidence(600, taken + plan(catalogue, 20, 5, taken)).sum(axis=0)) == {5}
 
 
-@given(st.integers(1, 70), st.integers(0, 8), st.integers(2, 5), st.integers(0, 4), seeds)
-def test_repeats_are_never_adjacent_in_any_session(n_pairs, repeated, showings, checks, seed):
-    protocol = Protocol(repeated_pairs=repeated, showings=showings, attention_checks=checks).fitted_to(n_pairs)
-    Protocol.model_validate(protocol.model_dump())
-    steps = schedule(protocol, [], range(protocol.distinct_pairs), Random(seed))
-    trials = [step for step in steps if step.kind != Kind.CHECK]
-    assert (len(trials), len(steps)) == (protocol.trials, protocol.trials + checks)
-    assert all(first.pair_id != second.pair_id for first, second in pairwise(trials))
-    assert sorted(step.pair_id for step in steps if step.kind == Kind.RATING) == list(range(protocol.distinct_pairs))
+def test_more_observers_than_any_study_has_are_refused():
+    with pytest.raises(InputError, match="would take 2,340,000 observers"):
+        plan(catalogue_of([{}] * 468), 1, 5000)
 
 
-def test_each_session_has_an_order_of_its_own():
-    openings = {schedule(Protocol(), [], range(60), Random(seed))[0].pair_id for seed in range(300)}
-    assert len(openings) > 55
+def test_a_design_that_can_never_be_linked_is_refused():
+    with pytest.raises(InputError, match="sets that share no observer"):
+        plan(catalogue_of(table(2, tools=2), once_per="source", balance=["tool"]), 2, 3)

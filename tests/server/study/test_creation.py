@@ -25,7 +25,10 @@ def create(tmp_path, closing):
 def test_calibration_spans_the_range_of_change(create):
     study, notes = create("study", 77)
     assert study.calibration_items() == [f"pair{number}" for number in range(0, 77, 4)]
-    assert notes == "The study needs 65 observers in all, for 50 ratings of each pair."
+    assert notes == (
+        "A session has 20 calibration pairs, 60 rated pairs, 10 repeats. Allow about 20 minutes, until a pilot tells. "
+        "The study needs 65 observers in all, for 50 ratings of each pair."
+    )
 
 
 def test_a_pair_of_unknown_change_calibrates_last(tmp_path):

@@ -9,10 +9,10 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import stats
 
+from retouchlab_server.allocation.dividing import largest_size, plan_arm
 from retouchlab_server.allocation.feasibility import spare_keys
-from retouchlab_server.allocation.order import schedule
-from retouchlab_server.allocation.planning import largest_size, plan_arm
-from retouchlab_server.settings.tables import Protocol
+from retouchlab_server.allocation.schedule import schedule
+from retouchlab_server.settings.protocol import Protocol
 from tests.server.allocation.designs import cases, catalogue_of, seeds, table
 
 PLAIN = catalogue_of([{}] * 120)
