@@ -11,9 +11,9 @@ from collections import Counter, deque
 from sqlalchemy import bindparam, exists, select
 from sqlalchemy.orm import Session
 
-from retouchlab_inputs.errors import counted
 from retouchlab_server.allocation import places
 from retouchlab_server.allocation.assigning import Assigner
+from retouchlab_server.locales import ngettext
 from retouchlab_server.participants.messages import ConsentRequest, Refusal
 from retouchlab_server.recruiting.admission.base import Admission, Entrant
 from retouchlab_server.storage.models import (
@@ -170,13 +170,17 @@ class Enroller:
                 "Someone was turned away by enrolment.per_address_per_hour. Raise it for a classroom; behind a "
                 "proxy, make sure that it sends X-Forwarded-For."
             )
-            limit = counted(self._limits.per_address_per_hour, "participant")
-            wait = counted(self._recent.minutes_to_wait(address), "minute")
-            raise Refusal(
-                "busy",
-                f"This study admits {limit} an hour from one network, and yours has "
-                f"reached that limit. Please try again in {wait}, or from another network.",
+            limit = ngettext(
+                "This study admits {count} participant an hour from one network, and yours has reached that limit.",
+                "This study admits {count} participants an hour from one network, and yours has reached that limit.",
+                self._limits.per_address_per_hour,
             )
+            wait = ngettext(
+                "Please try again in {count} minute, or from another network.",
+                "Please try again in {count} minutes, or from another network.",
+                self._recent.minutes_to_wait(address),
+            )
+            raise Refusal("busy", f"{limit} {wait}")
         if places.count_in_progress(db, self._limits, ~Participation.verified) >= self._limits.max_in_progress:
             log.warning("Someone was turned away by enrolment.max_in_progress.")
             raise Refusal("busy")

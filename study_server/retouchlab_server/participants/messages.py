@@ -2,8 +2,9 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
+from retouchlab_server.locales import N_
 from retouchlab_server.recruiting.admission.base import Entrant
 
 MAX_TOGGLES = 5000
@@ -17,23 +18,25 @@ ShortText = Annotated[str, Field(max_length=4096, pattern=NO_NUL)]
 BrowserKey = Annotated[str, Field(min_length=16, max_length=128, pattern=r"^[A-Za-z0-9_-]+$")]
 
 REFUSALS = {
-    "full": (409, "Thank you for your interest. Every place in this study is taken at the moment."),
-    "paused": (409, "This study is paused for now. Thank you for your patience, and please try again later."),
-    "closed": (409, "This study has ended. Thank you for your interest."),
-    "took_part": (409, "You have already taken part in this study, or in one like it. Thank you!"),
+    "full": (409, N_("Thank you for your interest. Every place in this study is taken at the moment.")),
+    "paused": (409, N_("This study is paused for now. Thank you for your patience, and please try again later.")),
+    "closed": (409, N_("This study has ended. Thank you for your interest.")),
+    "took_part": (409, N_("You have already taken part in this study, or in one like it. Thank you!")),
     "elsewhere": (
         409,
-        "This participant id is already in use in another browser. Please open your link in that browser, or ask the "
-        "researcher for a link that continues your session.",
+        N_(
+            "This participant id is already in use in another browser. Please open your link in that browser, or "
+            "ask the researcher for a link that continues your session."
+        ),
     ),
-    "busy": (429, "Many people are starting this study right now. Please try again in a few minutes."),
-    "wrong_device": (409, "This study needs a desktop or laptop computer, with a large enough window."),
-    "consent_changed": (409, "The consent form has just been updated. Please reload the page, and read it again."),
-    "bad_link": (403, "This link is not valid, or has expired. Please open the study from your invitation."),
-    "no_session": (401, "This session was not found. Please open the study from your invitation."),
-    "ended": (409, "You have left this study, so no more answers are stored."),
-    "incomplete": (409, "Some of your answers have not reached us yet."),
-    "invalid": (400, "This request is not valid."),
+    "busy": (429, N_("Many people are starting this study right now. Please try again in a few minutes.")),
+    "wrong_device": (409, N_("This study needs a desktop or laptop computer, with a large enough window.")),
+    "consent_changed": (409, N_("The consent form has just been updated. Please reload the page, and read it again.")),
+    "bad_link": (403, N_("This link is not valid, or has expired. Please open the study from your invitation.")),
+    "no_session": (401, N_("This session was not found. Please open the study from your invitation.")),
+    "ended": (409, N_("You have left this study, so no more answers are stored.")),
+    "incomplete": (409, N_("Some of your answers have not reached us yet.")),
+    "invalid": (400, N_("This request is not valid.")),
 }
 
 
@@ -110,9 +113,10 @@ class SaveRequest(_Message):
 
 
 class QuestionnaireRequest(_Message):
-    """The questionnaire."""
+    """The questionnaire before or after the trials."""
 
-    answers: dict[ShortText, ShortText] = Field(default_factory=dict, max_length=30)
+    when: Literal["before", "after"] = "after"
+    answers: dict[ShortText, JsonValue] = Field(default_factory=dict, max_length=100)
     comment: str = Field("", max_length=MAX_COMMENT, pattern=NO_NUL)
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from retouchlab_server.allocation.places import fill_place, release_place
-from retouchlab_server.participants.messages import QuestionnaireRequest, Refusal
+from retouchlab_server.participants.messages import Refusal
 from retouchlab_server.storage.models import Kind, Pair, Participation, Response, Status, Step
 from retouchlab_server.study import Study
 from retouchlab_server.study.withdrawal import withdraw_sessions
@@ -60,28 +60,6 @@ def finish(study: Study, observer: str) -> Participation:
                 raise Refusal("incomplete")
             _complete(db, session)
         return session
-
-
-def answer_questionnaire(study: Study, observer: str, sent: QuestionnaireRequest) -> Participation:
-    """Store the questionnaire of a completed session. The first one sent stands."""
-    questionnaire = study.settings.questionnaire
-    options = {question.name: question.values for question in questionnaire.questions}
-    if any(answer not in options.get(name, ()) for name, answer in sent.answers.items()):
-        raise Refusal("invalid", "An answer is not one of its question's options.")
-    with study.database.write() as db:
-        session = load_session(db, observer)
-        if session.status != Status.COMPLETED:
-            raise Refusal("incomplete" if session.status == Status.ACTIVE else "ended")
-        if session.answered_at is None:
-            session.answered_at, session.answers = time.time(), sent.answers
-            session.comment = sent.comment.strip() if questionnaire.comments else ""
-        return session
-
-
-def not_stored(session: Participation, sent: QuestionnaireRequest) -> list[str]:
-    """The questions, and the comment, for which the session holds something other than what was sent."""
-    names = [name for name, answer in sent.answers.items() if session.answers.get(name) != answer]
-    return names if sent.comment.strip() in ("", session.comment) else [*names, "comment"]
 
 
 def quit_session(study: Study, observer: str, *, withdraw: bool) -> Participation:

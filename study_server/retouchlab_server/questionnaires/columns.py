@@ -1,6 +1,6 @@
 """A session's answers as the columns of a table, whatever has become of their questions since."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -27,9 +27,9 @@ def is_free_text(answer: Any) -> bool:
     return isinstance(answer, dict) and FREE_TEXT in answer
 
 
-def without_free_text(answers: Mapping[str, Any]) -> dict[str, Any]:
-    """The answers that cannot name anyone."""
-    return {name: answer for name, answer in answers.items() if not is_free_text(answer)}
+def with_free_text_changed(answers: Mapping[str, Any], change: Callable[[str], str]) -> dict[str, Any]:
+    """The same answers, with each free text passed through a function."""
+    return {name: {FREE_TEXT: change(one[FREE_TEXT])} if is_free_text(one) else one for name, one in answers.items()}
 
 
 def _plain_columns(name: str, answer: Any) -> Iterator[Column]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     BeforeValidator,
@@ -19,7 +19,6 @@ from pydantic import (
 
 from retouchlab_inputs.settings_table import SettingsTable, plain_word
 
-MAX_TEXT = 5000
 FREE_TEXT = "free text"  # No row of a grid can have this name.
 Label = Annotated[str, Field(max_length=200)]
 Value = str | int | float | None
@@ -116,9 +115,10 @@ class _WithOptions(Question):
 
 
 class Choice(_WithOptions):
-    """One of the options."""
+    """One of the options, from a drop-down list or from buttons."""
 
     response: Literal["choice"] = "choice"
+    buttons: bool = False
 
     def accepts(self, answer: Any) -> bool:
         return answer in self.values
@@ -266,12 +266,13 @@ class Grid(Question):
 class FreeText(Question):
     """The participant's own words, which may identify them."""
 
+    MAX_LENGTH: ClassVar = 5000
     response: Literal["text"] = "text"
     lines: int = Field(default=3, ge=1, le=20)
 
     def accepts(self, answer: Any) -> bool:
         text = answer.get(FREE_TEXT) if isinstance(answer, dict) and len(answer) == 1 else None
-        return isinstance(text, str) and 0 < len(text) <= MAX_TEXT and "\0" not in text
+        return isinstance(text, str) and 0 < len(text) <= self.MAX_LENGTH and "\0" not in text
 
     def simulate(self, rng: Random) -> dict[str, str]:
         return {FREE_TEXT: "A simulated answer."}

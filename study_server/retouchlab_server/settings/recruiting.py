@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from retouchlab_inputs.settings_table import SettingsTable, plain_word
+from retouchlab_server.locales import N_
 
 MAXIMUM_AMOUNT = 10_000_000
 TYPED_AMOUNT = r"[0-9]{1,7}(?:[.,][0-9]{1,2})?|[.,][0-9]{1,2}"
@@ -134,10 +135,10 @@ class RecruitingSettings(SettingsTable):
         default="", description="The https:// address at which participants reach this study."
     )
     title: str = Field(
-        default="Rate how much photos were retouched", max_length=128, description="Title on the platform."
+        default=N_("Rate how much photos were retouched"), max_length=128, description="Title on the platform."
     )
     description: str = Field(
-        default="Compare photos of people before and after retouching, and rate how much each was changed.",
+        default=N_("Compare photos of people before and after retouching, and rate how much each was changed."),
         max_length=1500,
         description="Description on the platform.",
     )
@@ -148,7 +149,7 @@ class RecruitingSettings(SettingsTable):
     first_wave: int = Field(default=9, ge=1, description="Places offered at launch, so that a mistake stays cheap.")
     desktop_only: bool = Field(default=True, description="List the study for desktop and laptop computers only.")
     content_warning: str = Field(
-        default="Shows retouched photos of faces and bodies, which may affect people concerned about body image.",
+        default=N_("Shows retouched photos of faces and bodies, which may affect people concerned about body image."),
         max_length=400,
         description="Shown on the platform before anyone starts. Empty for none.",
     )

@@ -6,7 +6,8 @@ from typing import Any
 from flask import Blueprint, Flask, request
 from itsdangerous import BadData, URLSafeTimedSerializer
 
-from retouchlab_server.participants import messages, sessions
+from retouchlab_server.locales import _
+from retouchlab_server.participants import answers, messages, sessions
 from retouchlab_server.participants.enrolment import Enroller
 from retouchlab_server.participants.messages import Refusal
 from retouchlab_server.participants.saving import ResponseWriter
@@ -84,9 +85,14 @@ class ParticipantApi:
 
     def questionnaire(self) -> Reply:
         observer, sent = self._observer(), read_message(messages.QuestionnaireRequest)
-        session = sessions.answer_questionnaire(self._study, observer, sent)
-        ignored = sessions.not_stored(session, sent)
-        return self._status_reply(session) | ({"ignored": ignored} if ignored else {})
+        if sent.when == "before":
+            session = answers.store_before(self._study, self._enroller, observer, sent)
+            reply = self._session_reply(observer)
+        else:
+            session = answers.store_after(self._study, observer, sent)
+            reply = self._status_reply(session)
+        ignored = answers.not_stored(session, sent)
+        return reply | ({"ignored": ignored} if ignored else {})
 
     def quit(self) -> Reply:
         observer, withdraw = self._observer(), read_message(messages.QuitRequest).withdraw
@@ -130,7 +136,7 @@ class ParticipantApi:
 
     def _refuse(self, refusal: Refusal) -> tuple[Reply, int]:
         offered_exit = self._exit("unavailable", refusal.entrant)
-        return {"error": refusal.reason, "message": refusal.message, "exit": offered_exit}, refusal.status
+        return {"error": refusal.reason, "message": _(refusal.message), "exit": offered_exit}, refusal.status
 
 
 def _refuse_link(refusal: EntryRefused) -> tuple[Reply, int]:

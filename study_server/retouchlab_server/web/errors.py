@@ -8,6 +8,7 @@ from sqlalchemy import exc
 from werkzeug.exceptions import HTTPException
 
 from retouchlab_inputs.disks import disk_trouble
+from retouchlab_server.locales import _
 
 log = logging.getLogger(__name__)
 OUTAGES = (exc.DBAPIError, exc.TimeoutError, OSError)
@@ -22,14 +23,21 @@ def register_error_handlers(app: Flask) -> None:
 
 
 def _explain_http_error(error: HTTPException) -> Response:
-    message = OUT_OF_DATE if isinstance(error, CSRFError) else error.description
+    if isinstance(error, CSRFError):
+        message = OUT_OF_DATE
+    elif request.path.startswith("/dashboard/"):
+        message = str(error.description)
+    elif error.code == 404:
+        message = _("Please check the address, or open the study from your invitation.")
+    else:
+        message = _("Something went wrong. Please reload the page.")
     return _reply(error.code or 500, error=error.name.lower().replace(" ", "_"), message=message)
 
 
 def _explain_outage(error: Exception) -> Response:
     # The first line only: PostgreSQL goes on to quote the row, which may hold a participant's id.
     log.error("The database is not available: %s", str(getattr(error, "orig", error)).partition("\n")[0])
-    message = "The study cannot store anything just now. Please try again shortly."
+    message = _("The study cannot store anything just now. Please try again shortly.")
     response = _reply(503, error="unavailable", message=message, cause=disk_trouble(error))
     response.headers["Retry-After"] = "2"
     return response

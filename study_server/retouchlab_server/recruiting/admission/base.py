@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from retouchlab_server.locales import _
 from retouchlab_server.settings.recruiting import RecruitingSettings
 
 Outcome = Literal["completed", "no_consent", "wrong_device", "unavailable"]
@@ -92,6 +93,9 @@ def read_id(query: Mapping[str, str], name: str, pattern: re.Pattern[str] = ID_P
     """One id from a link, or a refusal that tells the participant what to do."""
     value = query.get(name, "").strip()
     if not pattern.fullmatch(value):
-        problem = "is not valid" if value else "is missing"
-        raise EntryRefused(f"The “{name}” part of this link {problem}. Please open the study from your invitation.")
+        if value:
+            problem = _("The “{name}” part of this link is not valid.", name=name)
+        else:
+            problem = _("The “{name}” part of this link is missing.", name=name)
+        raise EntryRefused(problem + " " + _("Please open the study from your invitation."))
     return value

@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Mapping
 from urllib.parse import quote, urlencode
 
+from retouchlab_server.locales import _
 from retouchlab_server.recruiting.admission.base import Admission, Entrant, EntryRefused, Exit, Outcome, read_id
 
 SONA_CODE = re.compile(r"[1-9][0-9]{1,6}")
@@ -20,7 +21,7 @@ class LinkAdmission(Admission):
             return Entrant(f"guest-{secrets.token_hex(10)}")
         person = read_id(query, link.parameter)
         if link.access == "personal" and not hmac.compare_digest(query.get("key", "").encode(), self._key(person)):
-            raise EntryRefused("This link is incomplete. Please use the whole link from your invitation.")
+            raise EntryRefused(_("This link is incomplete. Please use the whole link from your invitation."))
         return Entrant(person, verified=link.access == "personal")
 
     def exit(self, outcome: Outcome, entrant: Entrant) -> Exit:
@@ -33,7 +34,7 @@ class LinkAdmission(Admission):
         }.get(outcome, "")
         address = address.replace("{participant}", quote(entrant.person, safe=""))
         address = address.replace("{code}", quote(code or "", safe=""))
-        return Exit("Please keep this code as proof that you took part." if code else "", code, address or None)
+        return Exit(_("Please keep this code as proof that you took part.") if code else "", code, address or None)
 
     def entry_url(self) -> str:
         link = self.settings.link
@@ -68,7 +69,7 @@ class SonaAdmission(Admission):
     def exit(self, outcome: Outcome, entrant: Entrant) -> Exit:
         if outcome != "completed":
             return Exit()
-        message = "Your credit will appear in Sona. Please keep this code until it does."
+        message = _("Your credit will appear in Sona. Please keep this code until it does.")
         return Exit(message, self.code(f"completed:{entrant.person}"))
 
     def entry_url(self) -> str:

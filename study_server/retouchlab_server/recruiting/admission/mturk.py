@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from retouchlab_server.locales import _
 from retouchlab_server.recruiting.admission.base import Admission, Entrant, EntryRefused, Exit, Outcome, read_id
 from retouchlab_server.settings.recruiting import RecruitingSettings
 
@@ -30,17 +31,17 @@ class MTurkAdmission(Admission):
             return None
         # The worker controls turkSubmitTo, so it is only compared, never used.
         if query.get("turkSubmitTo", self._submit_site).rstrip("/") not in self.frame_ancestors:
-            raise EntryRefused("This study is not offered on the site that you came from. Please return the HIT.")
+            raise EntryRefused(_("This study is not offered on the site that you came from. Please return the HIT."))
         person, attempt, batch = (read_id(query, name, MTURK_ID) for name in ("workerId", "assignmentId", "hitId"))
         return Entrant(person, attempt, batch)
 
     def exit(self, outcome: Outcome, entrant: Entrant) -> Exit:
         if outcome != "completed":
-            return Exit("Please return this HIT. Returning it does not count against you.")
+            return Exit(_("Please return this HIT. Returning it does not count against you."))
         # A submission with no field besides the assignment is refused.
         fields = {"assignmentId": entrant.attempt or "", "code": self.code(f"completed:{entrant.person}")}
         action = f"{self._submit_site}/mturk/externalSubmit"
-        return Exit("Please submit the HIT to be paid.", form_action=action, form_fields=fields)
+        return Exit(_("Please submit the HIT to be paid."), form_action=action, form_fields=fields)
 
     def entry_url(self) -> str:
         return f"{self.settings.public_url}/"

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from retouchlab_server.locales import _
 from retouchlab_server.recruiting.admission.base import PREVIEWER, Admission, Entrant, Exit, Outcome, read_id
 from retouchlab_server.recruiting.admission.prolific_links import PARAMETERS, PROLIFIC_ID, SUBMISSION_ID
 from retouchlab_server.settings.recruiting import PROLIFIC_TOKEN_VARIABLE
@@ -28,9 +29,9 @@ class ProlificAdmission(Admission):
 
     def exit(self, outcome: Outcome, entrant: Entrant) -> Exit:
         if outcome == "unavailable":
-            return Exit("Please return your submission on Prolific. Returning it does not count against you.")
+            return Exit(_("Please return your submission on Prolific. Returning it does not count against you."))
         code = self.code(outcome)
-        message = "Please go back to Prolific. If the link does not work, enter this code there."
+        message = _("Please go back to Prolific. If the link does not work, enter this code there.")
         return Exit(message, code, f"{self.settings.prolific.app_url}/submissions/complete?cc={code}")
 
     def entry_url(self) -> str:

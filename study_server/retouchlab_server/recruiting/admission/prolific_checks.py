@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import jwt
 
 from retouchlab_inputs.errors import InputError
+from retouchlab_server.locales import N_, _
 from retouchlab_server.recruiting.admission.base import PREVIEWER, Entrant, EntryRefused
 from retouchlab_server.recruiting.admission.prolific_links import PARAMETERS, SUBMISSION_ID
 from retouchlab_server.recruiting.clients.calls import Refused
@@ -19,8 +20,8 @@ from retouchlab_server.settings.recruiting import PROLIFIC_TOKEN_VARIABLE, Recru
 ISSUER = "https://www.prolific.com"
 TIMEOUT_SECONDS = 5
 CLOCK_LEEWAY_SECONDS = 30
-NOT_FROM_PROLIFIC = "Prolific does not confirm this link. Please open the study again from your Prolific account."
-TRY_AGAIN = "We could not reach Prolific to confirm your link. We keep trying."
+NOT_FROM_PROLIFIC = N_("Prolific does not confirm this link. Please open the study again from your Prolific account.")
+TRY_AGAIN = N_("We could not reach Prolific to confirm your link. We keep trying.")
 
 log = logging.getLogger(__name__)
 
@@ -36,21 +37,21 @@ class EntryCheck:
 
     def identify(self, entrant: Entrant, token: str) -> Entrant | None:
         """The entrant, if Prolific sent them to this study, or else its preview. Raises `EntryRefused` for others."""
-        refusal = EntryRefused(NOT_FROM_PROLIFIC)
+        refusal = EntryRefused(_(NOT_FROM_PROLIFIC))
         try:
             if self._settings.prolific.signed_links and self._is_signed(entrant, token):
                 return entrant if SUBMISSION_ID.fullmatch(entrant.attempt or "") else PREVIEWER
         except jwt.PyJWKClientConnectionError:
-            refusal = EntryRefused(TRY_AGAIN, retry=True)
+            refusal = EntryRefused(_(TRY_AGAIN), retry=True)
         if not os.environ.get(PROLIFIC_TOKEN_VARIABLE):
             raise refusal
         try:
             return self._ask_api(entrant)
         except InputError as error:
             if isinstance(error, Refused) and error.status != 401:
-                raise EntryRefused(NOT_FROM_PROLIFIC) from None
+                raise EntryRefused(_(NOT_FROM_PROLIFIC)) from None
             log.warning("An entry link could not be checked. %s", error)
-            raise EntryRefused(TRY_AGAIN, retry=True) from None
+            raise EntryRefused(_(TRY_AGAIN), retry=True) from None
 
     def first_with(self, statuses: Sequence[str], attempts: Sequence[str]) -> str | None:
         """The first submission that has one of these statuses. A fault leaves that to the next sync."""
@@ -96,14 +97,14 @@ class EntryCheck:
                 return PREVIEWER
             if not SUBMISSION_ID.fullmatch(entrant.attempt or ""):
                 return None
-            raise EntryRefused(NOT_FROM_PROLIFIC)
+            raise EntryRefused(_(NOT_FROM_PROLIFIC))
         # A quota study puts people in child studies, and a link may name either the child or its parent.
         study, parent = submission["study_id"], submission.get("parent_study_id")
         is_theirs = submission.get("participant") == entrant.person and entrant.batch in (study, parent)
         if not (is_theirs and self._is_our_study(parent or study)):
-            raise EntryRefused(NOT_FROM_PROLIFIC)
+            raise EntryRefused(_(NOT_FROM_PROLIFIC))
         if submission["status"] in ("RETURNED", "REJECTED"):
-            raise EntryRefused("This submission is closed on Prolific, so we could not pay you for going on.")
+            raise EntryRefused(_("This submission is closed on Prolific, so we could not pay you for going on."))
         return entrant
 
     def _is_our_study(self, study: str | None) -> bool:

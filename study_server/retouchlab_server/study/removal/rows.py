@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session, load_only
 
 from retouchlab_inputs.errors import InputError
 from retouchlab_server.allocation.places import release_place
+from retouchlab_server.questionnaires.columns import with_free_text_changed
 from retouchlab_server.storage.database import LOCK_SECONDS, Database
 from retouchlab_server.storage.models import (
     Action,
@@ -130,12 +131,22 @@ def strike_ids(db: Session, ids: Collection[str], removals: Removals) -> None:
             for old in db.scalars(select(text).where(condition, text != "").distinct()).all():
                 if (new := strike(old, ids)) != old:
                     db.execute(update(text.table).where(condition, text == old).values({text.name: new}))
+    if ids:
+        _strike_from_answers(db, ids)
     for code in db.scalars(select(Event.detail).filter_by(action=Action.ERASE)).all():
         if OBSERVER_CODE.fullmatch(code):
             db.execute(update(Event).filter_by(action=Action.ERASE, detail=code).values(detail=digest(code)))
     for payee in kept_for_payment(db):
         if removals.ids_destroyed_at or payee not in removals.unpaid:
             db.execute(update(COMPLETIONS).filter_by(payee=payee).values(person=None))
+
+
+def _strike_from_answers(db: Session, ids: Collection[str]) -> None:
+    present = {each["name"] for each in inspect(db.connection()).get_columns("sessions")}  # Backups may be old.
+    for name in present & {"answers", "answers_before"}:
+        for number, old in db.execute(select(Participation.id, getattr(Participation, name))).all():
+            if old and (new := with_free_text_changed(old, lambda text: strike(text, ids))) != old:
+                db.execute(update(Participation).filter_by(id=number).values({name: new}))
 
 
 def would_hold_up_saves(database: Database) -> bool:

@@ -1,5 +1,6 @@
 // Requests to the server. Each can safely be repeated, so each is tried until it gets an answer.
 
+import { _ } from "./language.js";
 import { next, sleep } from "./page.js";
 
 const TIMEOUT_MS = 20_000;
@@ -51,8 +52,8 @@ async function send(name, body, token) {
 }
 
 function causeOfDelay(name, outcome) {
-  if (name === "responses") return "Reconnecting. Your answers will be sent when we are back.";
-  return (outcome?.status === 503 && outcome.reply?.message) || "Reconnecting. We cannot reach the study just now.";
+  if (name === "responses") return _("Reconnecting. Your answers will be sent when we are back.");
+  return (outcome?.status === 503 && outcome.reply?.message) || _("Reconnecting. We cannot reach the study just now.");
 }
 
 function explainDelay(text) {

@@ -2,6 +2,7 @@
 
 import { call } from "./api.js";
 import { showClosed, showEnd, showOutcome } from "./ending.js";
+import { _ } from "./language.js";
 import { element, next, show, withStorage } from "./page.js";
 import { earlierVisit, isTheirs, keepForReturn } from "./returning.js";
 import { measureWindow } from "./screen.js";
@@ -51,7 +52,7 @@ async function obtainConsent({ ticket, preview }, key) {
   show("waiting");
   if (reason) {
     const { exit } = await call("decline", { ticket, reason });
-    return showEnd({ title: "Thank you for your time", message: "Nothing about you was stored.", exit });
+    return showEnd({ title: _("Thank you for your time"), message: _("Nothing about you was stored."), exit });
   }
   return call("consent", { ticket, key, consent: document.body.dataset.consent, adult: true, window: measureWindow() });
 }

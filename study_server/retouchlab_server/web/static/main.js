@@ -7,7 +7,7 @@ import { finishLeaving, offerToLeave } from "./leaving.js";
 import { Outbox } from "./outbox.js";
 import { element, next, show, startOver } from "./page.js";
 import { Photos } from "./photos.js";
-import { askQuestions, sendAnswers } from "./questionnaire.js";
+import { askBefore, askQuestions, sendAnswers } from "./questionnaire.js";
 import { pause, present } from "./trial.js";
 
 async function main() {
@@ -18,6 +18,7 @@ async function main() {
   element("preview-mark").hidden = !session.preview;
   for (const button of document.querySelectorAll("[data-declines]")) button.hidden = true;
   offerToLeave(session, outbox);
+  await askBefore(session);
   if (session.status === "active") await runSteps(session.steps, outbox);
   const isOver = session.status !== "active" && (session.status !== "completed" || session.answered);
   showOutcome(isOver ? session : await conclude(session, outbox));
@@ -45,10 +46,8 @@ async function conclude(session, outbox) {
   const finished = outbox.sent().then(() => call("finish", {}, session.token));
   // Another window may have left the study meanwhile, and then there is nothing to ask.
   finished.then(({ status }) => status === "completed" || startOver(), startOver);
-  const entered = await askQuestions();
-  element("waiting-text").textContent = "Your answers are being saved. Please keep this page open.";
-  show("waiting");
-  return { ...session, ...(await finished), ...(await sendAnswers(entered, session.token)) };
+  const entered = await askQuestions(session);
+  return { ...session, ...(await finished), ...(await sendAnswers(entered, session)) };
 }
 
 function fillInCounts(nExamples, nTrials) {

@@ -44,7 +44,7 @@ def test_every_page_works_by_keyboard_fits_a_laptop_and_passes_axe(tmp_path, pag
     check("img.shown", then=["Space", "Enter"])
     check("#ready", then=["Tab", "Enter"])
     check("img.shown", then=["Shift+Tab", "Enter"])
-    check("dialog", then=["Enter"])
+    check("dialog[open]", then=["Enter"])
     check("img.shown", then=["Space", "Tab", "Tab", "Enter"])
     check("#questionnaire", then=["Tab", "ArrowDown", "Tab", "Tab", "Tab", "a", "Tab", "Enter"])
     check("#code")

@@ -129,7 +129,9 @@ def restart_at_the_questions(tmp_path, page, closing):
 
 def test_a_reworded_option_is_asked_again_and_the_other_answers_are_kept(page, restart_at_the_questions):
     age = {"name": "age", "text": "Your age", "options": ["25-34", "Another"]}
-    study = restart_at_the_questions(questions=[age, {"name": "editing", "text": "Edit?", "options": ["No", "A lot"]}])
+    study = restart_at_the_questions(
+        questionnaire={"questions": [age, {"name": "editing", "text": "Edit?", "options": ["No", "A lot"]}]}
+    )
     expect(page.get_by_text("have just been changed")).to_be_visible()
     page.select_option("select[data-name=editing]", "A lot")
     assert Visitor(page).finish()
