@@ -12,7 +12,8 @@ import pyarrow as pa
 
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.formats import TABLE_SUFFIXES
-from retouchlab_inputs.headers import NamedColumns, NoRows, Request, name_key, read_named
+from retouchlab_inputs.headers import NamedColumns, NoRows, Request, read_named
+from retouchlab_inputs.names import name_key
 from retouchlab_inputs.sheets import TEXT, check_size, check_unpacked
 
 FILE_COLUMN = "source file"

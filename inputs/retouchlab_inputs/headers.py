@@ -1,7 +1,6 @@
 """Find the table in a file: its sheet, its header, and the rows that are no part of it."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ import pyarrow.compute as pc
 
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.formats import read_sheets
+from retouchlab_inputs.names import name_key
 from retouchlab_inputs.numbers import MISSING
 from retouchlab_inputs.options import refuse_options
 from retouchlab_inputs.sheets import Sheet
@@ -55,11 +55,6 @@ class NamedColumns:
 
 
 @lru_cache(maxsize=2**15)
-def name_key(name: str) -> str:
-    """A column name without what people vary: ``Worker ID``, ``worker_id`` and ``WorkerId`` give one key."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
-
-
 def read_named(path: Path, request: Request) -> NamedColumns:
     """The rows of data in one file, under their columns' names."""
     sheets = read_sheets(path, request.encoding, lambda name: name_key(name) in request.known)

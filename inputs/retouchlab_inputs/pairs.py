@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from retouchlab_inputs.errors import counted, listed
+from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.numbers import is_missing, parse_numbers
 from retouchlab_inputs.options import refuse_options
 from retouchlab_inputs.pair_folders import pair_photos
@@ -17,6 +17,8 @@ from retouchlab_inputs.tables import Table, read_table
 ITEM_NAMES = ("item", "id", "pair", "pair id", "item id", "name")
 BEFORE_NAMES = ("before", "before image", "before file", "before path", "original")
 AFTER_NAMES = ("after", "after image", "after file", "after path", "retouched", "edited")
+IMAGE_NAMES = ("image", "image file", "image path", "photo", "stimulus", "file", "file name", "path")
+SINGLES_CANNOT = "Measuring and training compare a before with an after photo"
 PAIR_COLUMNS = ITEM_NAMES + BEFORE_NAMES + AFTER_NAMES
 
 
@@ -51,18 +53,40 @@ def read_pairs(source: Path | str | Table, *, must_exist: bool = True, sheet: st
 
 
 def _pairs_in_table(table: Table, must_exist: bool) -> pd.DataFrame:
+    if image := image_column(table):
+        raise InputError(
+            f"{table.path} lists single images, in '{image}', and no pairs. {SINGLES_CANNOT}, so it needs the columns "
+            "'before' and 'after'."
+        )
     frame = pd.DataFrame(index=table.cells.index)
     for role, names in {"before": BEFORE_NAMES, "after": AFTER_NAMES}.items():
-        column = table.require(*names)
-        if len(blank := table.cells.index[table.cells[column] == ""]):
-            raise table.error(blank[0], f"the '{column}' cell is empty. Name a photo, or delete the row.")
-        frame[role] = _paths(table, column, must_exist)
-    group, mask = table.find("group"), table.find("mask")
-    frame["group"] = pd.Series([cell or None for cell in table.cells[group]], frame.index, object) if group else None
-    frame["mask"] = _paths(table, mask, must_exist) if mask else None
+        frame[role] = photo_paths(table, table.require(*names), must_exist)
+    frame["group"] = groups_in(table)
+    frame["mask"] = _paths(table, mask, must_exist) if (mask := table.find("mask")) else None
     frame["person"] = _person_numbers(table, person) if (person := table.find("person")) else None
-    frame.insert(0, "item", _item_names(table, frame))
+    frame.insert(0, "item", item_names(table, frame))
     return frame
+
+
+def image_column(table: Table) -> str | None:
+    """The column of single images, if that is what the table lists. In our own tables, `before` is then empty."""
+    before, after = table.find(*BEFORE_NAMES), table.find(*AFTER_NAMES)
+    if before and after:
+        return after if (table.cells[before] == "").all() else None
+    return table.find(*IMAGE_NAMES)
+
+
+def photo_paths(table: Table, column: str, must_exist: bool = True) -> list[Path | None]:
+    """The photos that a column names, in every row."""
+    if len(blank := table.cells.index[table.cells[column] == ""]):
+        raise table.error(blank[0], f"the '{column}' cell is empty. Name a photo, or delete the row.")
+    return _paths(table, column, must_exist)
+
+
+def groups_in(table: Table) -> pd.Series | None:
+    """The `group` column, if there is one."""
+    group = table.find("group")
+    return pd.Series([cell or None for cell in table.cells[group]], table.cells.index, object) if group else None
 
 
 def _person_numbers(table: Table, column: str) -> pd.Series:
@@ -110,19 +134,20 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def _item_names(table: Table, frame: pd.DataFrame) -> list[str]:
+def item_names(table: Table, frame: pd.DataFrame) -> list[str]:
+    """The names that the table gives, or else names made from those of the photos in `frame`."""
     if (column := table.find(*ITEM_NAMES)) is None:
         return _names_from_files(frame)
     names = table.cells[column]
     for line in names.index[(names == "") | names.duplicated()][:1]:
         problem = f"'{names[line]}' is used twice in" if names[line] else "there is no name in"
-        raise table.error(line, f"{problem} column '{column}'. Give each pair a name of its own.")
+        raise table.error(line, f"{problem} column '{column}'. Give each row a name of its own.")
     return list(names)
 
 
 def _names_from_files(frame: pd.DataFrame) -> list[str]:
     """The shortest way to name pairs after their files that tells them all apart."""
-    before, after = frame["before"], frame["after"]
+    before, after = frame["before"].fillna(frame["after"]), frame["after"]
     for names in (
         [path.stem for path in after],
         [path.stem for path in before],

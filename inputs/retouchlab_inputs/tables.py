@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.folders import LINES_PER_FILE, is_folder, read_folder
-from retouchlab_inputs.headers import Request, name_key, read_named
+from retouchlab_inputs.headers import Request, read_named
+from retouchlab_inputs.names import name_key
 from retouchlab_inputs.numbers import DECIMAL_COMMA, is_missing, parse_numbers
 from retouchlab_inputs.sheets import any_cell_matches
 

@@ -105,7 +105,7 @@ class Pair(Base):
     after: Mapped[str] = mapped_column(ForeignKey("files.path"))
     mask: Mapped[str | None] = mapped_column(ForeignKey("files.path"))
     person: Mapped[int | None]  # Whom to measure, counted from 1 at the left. None means whoever was retouched.
-    subject_notes: Mapped[str | None]  # What `init` said of the people, a note a line.
+    subject_notes: Mapped[str | None]  # What `init` said of the people and the framing, a note a line.
     before_stimulus: Mapped[str | None] = mapped_column(ForeignKey("files.path"))
     after_stimulus: Mapped[str] = mapped_column(ForeignKey("files.path"))
     width: Mapped[int]

@@ -22,6 +22,7 @@ from retouchlab_server.storage.opening import SQLITE_FILE, open_database
 from retouchlab_server.storage.schema import new_sqlite
 from retouchlab_server.study.gitignore import PRIVATE_IN_STUDY, ignore
 from retouchlab_server.study.inheritance import DEFAULT_ANCHORS, Inheritance
+from retouchlab_server.study.items import check_versions, describe_renaming
 from retouchlab_server.study.keys import Keys
 from retouchlab_server.study.launch import recordable
 from retouchlab_server.study.opening import SETTINGS_FILE, Study
@@ -85,6 +86,8 @@ def create_study(
             db.add(record)
             if barred:
                 db.execute(insert(Barred), [{"person_key": key} for key in barred])
+            check_versions(db, fitted.design)
+            notes += describe_renaming(store.pairs, fitted.protocol)
             plan_places(db, fitted)
             notes += [*_describe_shrinking(wanted.protocol, fitted.protocol), *describe_design(db, fitted)]
         _write_files(draft, fitted, keys, earlier.study.folder / TEXTS if earlier else DEFAULT_TEXTS)
@@ -106,13 +109,17 @@ def add_pairs(study: Study, pairs: Iterable[NewPair]) -> list[str]:
         with study.database.write() as db:
             restored = store.record(db)
             repeats = listed(pair.item for pair in offered if pair.id is None)
-            if not (store.pairs or restored):
+            if not (store.pairs or store.extended or restored):
                 raise InputError(f"The study has these pairs already: {repeats}. Nothing was added.")
             notes = [f"Added {counted(len(store.pairs), 'pair')}."]
             if repeats:
                 notes.append(f"In the study already: {repeats}.")
             if restored:
                 notes.append(f"Restored {counted(len(restored), 'original')} that had been lost or damaged.")
+            if store.extended:
+                notes.append(f"Added further columns to {len(store.extended):,} of them.")
+            check_versions(db, settings.design)
+            notes += describe_renaming([*store.pairs, *store.extended], settings.protocol)
             if store.pairs:
                 db.add(Event(action=Action.ADD_PAIRS, detail=listed((pair.item for pair in store.pairs), most=50)))
                 notes += [] if has_ratings(db) else _renew_calibration(db, settings.protocol)

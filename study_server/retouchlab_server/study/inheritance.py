@@ -69,6 +69,7 @@ class Inheritance:
             heir = heirs[pair.id]
             heir.rated = heir.anchor = True
             heir.person = heir.person or pair.person
+            heir.columns = pair.columns | heir.columns
         if calibration:
             names = [heirs[pair.id].item for pair in calibration]
             settings = override_settings(settings, {"calibration_items": names})
@@ -93,11 +94,11 @@ class Inheritance:
         heir = store.add(
             NewPair(
                 item=f"{folder.name}-{pair.item}" if pair.item.casefold() in taken_names else pair.item,
-                before=folder / pair.before,
+                before=folder / pair.before if pair.before else None,
                 after=folder / pair.after,
-                before_stimulus=(folder / pair.before_stimulus).read_bytes(),
+                before_stimulus=(folder / pair.before_stimulus).read_bytes() if pair.before_stimulus else None,
                 after_stimulus=(folder / pair.after_stimulus).read_bytes(),
-                media_type=str(mimetypes.guess_type(pair.before_stimulus)[0]),
+                media_type=str(mimetypes.guess_type(pair.after_stimulus)[0]),
                 width=pair.width,
                 height=pair.height,
                 change=pair.change,
@@ -105,6 +106,7 @@ class Inheritance:
                 mask=folder / pair.mask if pair.mask else None,
                 person=pair.person,
                 subject_notes=pair.subject_notes,
+                columns=pair.columns,
             )
         )
         heir.rated = False

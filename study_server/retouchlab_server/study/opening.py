@@ -153,7 +153,7 @@ class Study:
         """The item behind each image address, as the participant interface gives it (`stimuli/NAME.jpg`)."""
         with self.database.read() as db:
             rows = db.execute(select(Pair.item, Pair.before_stimulus, Pair.after_stimulus))
-            return {address: item for item, *addresses in rows for address in addresses}
+            return {address: item for item, *addresses in rows for address in addresses if address}
 
     def calibration_items(self) -> list[str]:
         """The pairs that every participant views first."""

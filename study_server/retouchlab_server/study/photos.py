@@ -5,6 +5,7 @@ import mimetypes
 import secrets
 import shutil
 import time
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +16,7 @@ from sqlalchemy.orm import Session
 
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.files import file_digest, flush_to_disk, write_atomically
+from retouchlab_inputs.names import name_key
 from retouchlab_server.storage.models import File, Pair
 
 PHOTOS = "photos"
@@ -26,12 +28,15 @@ mimetypes.add_type("image/webp", ".webp")
 
 @dataclass(frozen=True)
 class NewPair:
-    """A pair to add: its originals, the two images to show, and a rough size of the change, if it is known."""
+    """An item to add: its originals, the images to show, and a rough size of the change, if it is known.
+
+    A single image has no `before` or `before_stimulus`.
+    """
 
     item: str
-    before: Path
+    before: Path | None
     after: Path
-    before_stimulus: bytes = field(repr=False)
+    before_stimulus: bytes | None = field(repr=False)
     after_stimulus: bytes = field(repr=False)
     media_type: str
     width: int
@@ -41,6 +46,7 @@ class NewPair:
     mask: Path | None = None
     person: int | None = None
     subject_notes: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
 
 
 class ImageStore:
@@ -53,6 +59,7 @@ class ImageStore:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.pairs: list[Pair] = []
+        self.extended: list[Pair] = []  # The study's own, which gained columns from being listed again.
         self._digests: dict[str, str] = {}
         self._scratch = folder / f"{SCRATCH}{secrets.token_hex(4)}"
 
@@ -72,16 +79,21 @@ class ImageStore:
     def add(self, new: NewPair) -> Pair:
         """Write one pair's files. A stimulus gets a random name, which says nothing of what it shows."""
         suffix = mimetypes.guess_extension(new.media_type)
+        before_stimulus, after_stimulus = (
+            content and self._write(content, f"{STIMULI}/{secrets.token_hex(12)}{suffix}")
+            for content in (new.before_stimulus, new.after_stimulus)
+        )
         pair = Pair(
             item=new.item,
             group=new.group if isinstance(new.group, str) else None,
-            before=self._copy(new.before),
+            columns=dict(new.columns),
+            before=self._copy(new.before) if new.before else None,
             after=self._copy(new.after),
             mask=self._copy(new.mask) if new.mask else None,
             person=new.person,
             subject_notes=new.subject_notes,
-            before_stimulus=self._write(new.before_stimulus, f"{STIMULI}/{secrets.token_hex(12)}{suffix}"),
-            after_stimulus=self._write(new.after_stimulus, f"{STIMULI}/{secrets.token_hex(12)}{suffix}"),
+            before_stimulus=before_stimulus,
+            after_stimulus=after_stimulus,
             width=int(new.width),
             height=int(new.height),
             change=None if new.change is None else float(new.change),
@@ -115,6 +127,7 @@ class ImageStore:
 
     def _drop_repeats(self, db: Session) -> None:
         earlier = {pair.item.casefold(): pair for pair in db.scalars(select(Pair))}
+        _spell_columns_alike([*earlier.values(), *self.pairs])
         names, new = set(), []
         for pair in self.pairs:
             name = pair.item.casefold()
@@ -122,10 +135,23 @@ class ImageStore:
                 raise InputError(f"The study would have two pairs called {pair.item}. Give the new one another name.")
             names.add(name)
             if name in earlier:
-                del self._digests[pair.before_stimulus], self._digests[pair.after_stimulus]
+                for path in filter(None, (pair.before_stimulus, pair.after_stimulus)):
+                    del self._digests[path]
+                self._extend(earlier[name], pair.columns)
             else:
                 new.append(pair)
         self.pairs = new
+
+    def _extend(self, pair: Pair, columns: dict[str, str]) -> None:
+        for name, text in columns.items():
+            if text and pair.columns.get(name) not in (None, "", text):
+                raise InputError(
+                    f"The {name} of {pair.item} is {pair.columns[name]!r} in the study, and {text!r} in the table. "
+                    "It cannot be changed: correct the table, or retire the item and add it under another name."
+                )
+        if gained := {name: text for name, text in columns.items() if text and not pair.columns.get(name)}:
+            pair.columns = pair.columns | gained
+            self.extended.append(pair)
 
     def _copy(self, source: Path) -> str:
         """A photo is named by its content, so one that several pairs share is stored once."""
@@ -144,13 +170,22 @@ class ImageStore:
         return path
 
 
+def _spell_columns_alike(pairs: Iterable[Pair]) -> None:
+    """A later table's `Tool` is the first one's `tool`."""
+    spellings: dict[str, str] = {}
+    for pair in pairs:
+        names = [spellings.setdefault(name_key(name), name) for name in pair.columns]
+        if len(set(names)) == len(names):
+            pair.columns = dict(zip(names, pair.columns.values(), strict=True))
+
+
 def _content(pair: Pair) -> tuple[object, ...]:
     return pair.before, pair.after, pair.mask, pair.group, pair.person, pair.rated, pair.retired_at
 
 
 def check_images(db: Session, folder: Path, *, originals_only: bool = False) -> None:
     """Refuse if an image of a pair in use is missing or altered. Only files that look touched are read."""
-    columns = [Pair.before, Pair.after, Pair.mask]
+    columns: list = [Pair.before, Pair.after, Pair.mask]
     if not originals_only:
         columns += [Pair.before_stimulus, Pair.after_stimulus]
     in_use = union(*(select(column).where(Pair.retired_at.is_(None)) for column in columns))

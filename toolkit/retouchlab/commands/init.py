@@ -21,7 +21,7 @@ MOST_FLAGS_SHOWN = 20
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to make.")],
     pairs: Annotated[
-        Path | None, typer.Option(metavar="SOURCE", help="A folder of photos, or a table with before and after paths.")
+        Path | None, typer.Option(metavar="SOURCE", help="A folder of photos, or a table: before and after, or image.")
     ] = None,
     simulated: Annotated[bool, typer.Option("--simulated", help="A rehearsal, for simulated observers.")] = False,
     settings: Annotated[
@@ -57,7 +57,7 @@ def init(
     sheet: Sheet = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Make a study from before/after photos."""
+    """Make a study from before/after photos, or from single images."""
     from retouchlab_server.settings.file import parse_assignments
 
     preparing: dict[str, Any] = {"regions": regions, "person": person, "max_side": max_side, "sheet": sheet}

@@ -13,6 +13,7 @@ class CheckedPair:
 
     item: str
     change: float | None
+    columns: dict[str, str]
     thumbnails: list[str] = field(repr=False)
     flags: list[str]
 

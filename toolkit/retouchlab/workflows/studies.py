@@ -16,7 +16,8 @@ from retouchlab_inputs.errors import InputError, counted
 from retouchlab_inputs.files import check_unused
 from retouchlab_inputs.options import refuse_options
 from retouchlab_server.monitoring.progress import describe_status, study_progress
-from retouchlab_server.settings.file import read_settings
+from retouchlab_server.settings.file import override_settings, read_settings
+from retouchlab_server.settings.tables import Settings
 from retouchlab_server.study import SETTINGS_FILE
 
 if TYPE_CHECKING:
@@ -52,11 +53,11 @@ class Study(retouchlab_server.study.Study):
         sheet: str | None = None,
         progress: bool = False,
     ) -> Self:
-        """Make a study from before/after photos, as `retouchlab init` does.
+        """Make a study from before/after photos or single images, as `retouchlab init` does.
 
         Args:
             folder: The folder to make.
-            pairs: A folder of photos, or a table or data frame with before and after paths.
+            pairs: A folder of photos, or a table or data frame with before and after paths, or image paths.
             simulated: A rehearsal, for simulated observers.
             settings: Settings of study.toml, such as ``{"ratings_per_pair": 20}``.
             calibration: Your own calibration pairs, by name.
@@ -72,21 +73,30 @@ class Study(retouchlab_server.study.Study):
         """
         from retouchlab.workflows.preparation.recipe import Recipe, recipe_of
         from retouchlab.workflows.preparation.report import report_on
-        from retouchlab.workflows.preparation.source import NewPhotos, preparing
+        from retouchlab.workflows.preparation.source import NewPhotos, preparing, shapes_in
         from retouchlab_server.study.creation import create_study
+        from retouchlab_server.study.inheritance import Inheritance
 
         if pairs is None and inherit_from is None:
-            raise InputError("Name the photos with --pairs: a folder, or a table with before and after columns.")
+            raise InputError(
+                "Name the photos with --pairs: a folder, or a table with before and after columns, or an image column."
+            )
         if pairs is None:
             reason = "without --pairs, all of the earlier study's pairs are taken as they are"
             refuse_options(reason, anchors=anchors, regions=regions, person=person, max_side=max_side, sheet=sheet)
         check_unused(Path(folder))
-        recipe = Recipe()
-        if inherit_from is not None:
+        if inherit_from is None:
+            recipe, wanted, shapes = Recipe(), override_settings(Settings(), settings or {}), {}
+        else:
             with cls.open(Path(inherit_from)) as earlier:
-                recipe = recipe_of(earlier)
+                recipe, wanted = recipe_of(earlier), override_settings(Inheritance(earlier).settings(), settings or {})
+                shapes = shapes_in(earlier, wanted)
         recipe = recipe.changed(max_side, regions)
-        source = nullcontext(NewPhotos()) if pairs is None else preparing(pairs, sheet, recipe, person, progress)
+        source = (
+            nullcontext(NewPhotos())
+            if pairs is None
+            else preparing(pairs, sheet, recipe, person, wanted, shapes, progress)
+        )
         with source as photos:
             made, notes = create_study(
                 Path(folder),
@@ -114,11 +124,12 @@ class Study(retouchlab_server.study.Study):
         """Add pairs, running or not. They are prepared as the first were, unless an option of `create` is given."""
         from retouchlab.workflows.preparation.recipe import recipe_of
         from retouchlab.workflows.preparation.report import report_on
-        from retouchlab.workflows.preparation.source import preparing
+        from retouchlab.workflows.preparation.source import preparing, shapes_in
         from retouchlab_server.study.creation import add_pairs
 
         study, earlier_items = self._current(), set(self.stimulus_items().values())
-        with preparing(pairs, sheet, recipe_of(study).changed(max_side, regions), person, progress) as photos:
+        recipe, settings = recipe_of(study).changed(max_side, regions), study.served_settings()
+        with preparing(pairs, sheet, recipe, person, settings, shapes_in(study, settings), progress) as photos:
             notes = add_pairs(study, photos.pairs)
         return report_on(study, study.folder, photos, notes, earlier_items)
 

@@ -15,6 +15,7 @@ from retouchlab_server.storage.models import Pair
 from retouchlab_server.study import Study
 
 THUMBNAIL_SIDE = 220
+DAMAGED = "Damaged: its stimuli are missing or cannot be read."
 
 
 def check_pairs(study: Study) -> list[CheckedPair]:
@@ -26,22 +27,27 @@ def check_pairs(study: Study) -> list[CheckedPair]:
     for first, second, swapped in find_duplicates([sketched for _, sketched in checked if sketched]):
         how = ", with before and after swapped" if swapped else ""
         seen[second].flags.append(f"Duplicate: it looks the same as {seen[first].item}{how}.")
+    first_with: dict[str, str] = {}
+    for pair, (entry, _) in zip(pairs, checked, strict=True):
+        if not pair.before and first_with.setdefault(pair.after, pair.item) != pair.item:
+            entry.flags.append(f"Duplicate: it is the same file as {first_with[pair.after]}.")
     return [pair for pair, _ in checked]
 
 
 def _check(pair: Pair, folder: Path) -> tuple[CheckedPair, Sketch | None]:
     try:
-        before, after = ((folder / path).read_bytes() for path in (pair.before_stimulus, pair.after_stimulus))
-        shown = [_shrunk(before), _shrunk(after)]
+        stimuli = [(folder / path).read_bytes() for path in (pair.before_stimulus, pair.after_stimulus) if path]
+        shown = [_shrunk(stimulus) for stimulus in stimuli]
     except OSError:
-        return CheckedPair(pair.item, pair.change, [], ["Damaged: its stimuli are missing or cannot be read."]), None
+        return CheckedPair(pair.item, pair.change, pair.columns, [], [DAMAGED]), None
     flags = []
-    if pair.change is None:
+    if pair.before and pair.change is None:
         flags.append("Mismatch: these do not seem to be two versions of one photo, so they cannot be measured.")
-    elif before == after:
+    elif pair.before and stimuli[0] == stimuli[1]:
         flags.append("Identical: before and after do not differ at all.")
     flags += (pair.subject_notes or "").splitlines()
-    return CheckedPair(pair.item, pair.change, [image_uri(image) for image in shown], flags), sketch(*shown)
+    entry = CheckedPair(pair.item, pair.change, pair.columns, [image_uri(image) for image in shown], flags)
+    return entry, sketch(*shown) if pair.before else None
 
 
 def _shrunk(stimulus: bytes) -> np.ndarray:

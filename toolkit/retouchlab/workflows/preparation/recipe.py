@@ -37,7 +37,7 @@ def recipe_of(study: Study) -> Recipe:
 
 def _apparent_max_side(study: Study, created_at: float) -> int:
     """The longest of the first stimuli gives the limit, if it was shrunk. Otherwise the limit was never met."""
-    query = select(Pair).join(File, File.path == Pair.before_stimulus).where(File.modified_ns <= int(created_at * 1e9))
+    query = select(Pair).join(File, File.path == Pair.after_stimulus).where(File.modified_ns <= int(created_at * 1e9))
     with study.database.read() as db:
         first = db.scalars(query).all()
     longest = max((max(pair.width, pair.height) for pair in first), default=DEFAULT_MAX_SIDE)
@@ -45,7 +45,7 @@ def _apparent_max_side(study: Study, created_at: float) -> int:
         return longest
     for pair in (pair for pair in first if longest in (pair.width, pair.height)):
         with suppress(InputError):
-            sides = [max(read_image(study.folder / photo).shape[:2]) for photo in (pair.before, pair.after)]
+            sides = [max(read_image(study.folder / photo).shape[:2]) for photo in (pair.before, pair.after) if photo]
             if longest < TRIMMED_SHARE * min(sides):
                 return longest
     return DEFAULT_MAX_SIDE

@@ -10,10 +10,14 @@ from retouchlab.workflows.preparation.recipe import Recipe
 from retouchlab.workflows.sources.pairs import Source, open_source
 from retouchlab.workflows.sources.region_models import fetch_region_models
 from retouchlab_inputs.errors import InputError
+from retouchlab_inputs.items import ITEM_COLUMNS, read_items
 from retouchlab_inputs.options import refuse_options
-from retouchlab_inputs.pairs import read_pairs
 from retouchlab_metric.regions import ModelsUnavailable
+from retouchlab_metric.stimuli import Shape
+from retouchlab_server.settings.tables import Settings
+from retouchlab_server.study import Study
 from retouchlab_server.study.creation import NewPair
+from retouchlab_server.study.items import version_of, versions
 
 
 @dataclass(frozen=True)
@@ -25,22 +29,38 @@ class NewPhotos:
     warnings: tuple[str, ...] = ()
 
 
+def shapes_in(study: Study, settings: Settings) -> dict[str, Shape]:
+    """The size of the versions that a study has, which new ones must share to be compared with them."""
+    with study.database.read() as db:
+        return {shared: (first.height, first.width) for shared, (first, *_) in versions(db, settings.design).items()}
+
+
 @contextmanager
 def preparing(
-    source: Source, sheet: str | None, recipe: Recipe, person: int | None, progress: bool
+    source: Source,
+    sheet: str | None,
+    recipe: Recipe,
+    person: int | None,
+    settings: Settings,
+    shapes: dict[str, Shape],
+    progress: bool,
 ) -> Iterator[NewPhotos]:
-    """`person` is whom to measure in the rows that have neither a person nor a mask."""
+    """`person` is whom to measure in the rows that have neither a person nor a mask. See `shapes_in` for `shapes`."""
     if person is not None and person < 1:
         raise InputError(f"People are counted from 1 at the left, so --person cannot be {person}.")
-    listed = read_pairs(open_source(source, sheet))
+    shows_one = settings.protocol.shown_by.images == 1 or bool(settings.design.compare_within)
+    listed = read_items(open_source(source, sheet, ITEM_COLUMNS), loose_photos=shows_one)
     frame, warnings = listed.frame.astype({"person": object}), listed.remarks
     undecided = frame["person"].isna() & frame["mask"].isna()
+    frame["version_of"] = [version_of(columns, settings.design) for columns in frame["columns"]]
+    if are_single := frame["before"].isna().all():
+        refuse_options("single images are not measured", person=person)
     if recipe.regions == "whole":
         refuse_options("the study's photos are taken whole (--regions whole)", person=person)
     if not undecided.any():
         refuse_options("every pair has a person or a mask of its own", person=person)
     frame.loc[undecided, "person"] = person
-    look_for_people = recipe.regions == "auto"
+    look_for_people = recipe.regions == "auto" and not are_single
     if look_for_people:
         try:
             fetch_region_models(progress=progress)
@@ -48,6 +68,6 @@ def preparing(
             look_for_people, warnings = False, (*warnings, str(error))
     with (
         progress_bar("Preparing stimuli", progress) as bar,
-        closing(prepare_pairs(frame, recipe.max_side, look_for_people, bar)) as pairs,
+        closing(prepare_pairs(frame, recipe.max_side, look_for_people, shapes, bar)) as pairs,
     ):
         yield NewPhotos(pairs, listed.unpaired, warnings)

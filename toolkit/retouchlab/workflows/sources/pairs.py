@@ -8,10 +8,10 @@ import pandas as pd
 
 from retouchlab.workflows.result import PathName
 from retouchlab_inputs.data_frames import table_of
-from retouchlab_inputs.errors import InputError
+from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.images import IMAGE_SUFFIXES
 from retouchlab_inputs.options import refuse_options
-from retouchlab_inputs.pairs import PAIR_COLUMNS, PairList, read_pairs
+from retouchlab_inputs.pairs import PAIR_COLUMNS, SINGLES_CANNOT, PairList, read_pairs
 from retouchlab_inputs.tables import Table, read_table
 
 Source = PathName | pd.DataFrame
@@ -33,6 +33,16 @@ def open_source(source: object, sheet: str | None, expect: Sequence[str] = PAIR_
     return read_table(path, sheet=sheet, expect=expect)
 
 
+def measurable(items: pd.DataFrame, study: Path) -> pd.DataFrame:
+    """What measuring takes from a study's items, which must all be pairs."""
+    if len(single := items["item"][items["before"].isna()]):
+        raise InputError(
+            f"{study} holds single images ({listed(single, 3)}). {SINGLES_CANNOT}, so they need a study of pairs. "
+            "`retouchlab analyze` gives the ratings of single images."
+        )
+    return items.filter(["item", "before", "after", "group", "mask", "person"])
+
+
 def pairs_of(source: Path | Table) -> PairList:
     """The pairs of an opened source. A table's missing photos are left to fail one by one."""
     if isinstance(source, Path):
@@ -40,5 +50,5 @@ def pairs_of(source: Path | Table) -> PairList:
 
         if holds_results(source):
             with open_results(source) as study:
-                return PairList(study.pairs())
+                return PairList(measurable(study.pairs(), source))
     return read_pairs(source, must_exist=False)

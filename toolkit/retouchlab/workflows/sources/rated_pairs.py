@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from retouchlab.workflows.sources.pairs import Source, open_source
+from retouchlab.workflows.sources.pairs import Source, measurable, open_source
 from retouchlab.workflows.sources.statistics import Statistics, Wanted
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.options import refuse_options
@@ -71,7 +71,7 @@ def _study(folder: Path, options: RatingOptions, wanted: Wanted, check: bool) ->
     from retouchlab_server.exporting.reading import open_results
 
     with open_results(folder) as study:
-        items, simulated, protocol = study.pairs(), study.simulated, study.launch_settings.protocol
+        items, simulated, protocol = measurable(study.pairs(), folder), study.simulated, study.launch_settings.protocol
     if options.target not in (None, "mean", "score"):
         raise InputError(f"{folder} is a study, so --target must be 'mean' or 'score', not '{options.target}'.")
     analysis = one_question(analyze(folder, screen=options.screen or "default"))
