@@ -23,7 +23,7 @@ def pairs_frame(database: Database, folder: Path) -> pd.DataFrame:
         check_images(db, folder, originals_only=True)
         pairs = db.scalars(select(Pair).where(IS_RATED).order_by(Pair.id)).all()
     columns: dict[str, list] = {"item": [pair.item for pair in pairs]}
-    columns["before"] = [folder / pair.before for pair in pairs]
+    columns["before"] = [folder / pair.before if pair.before else None for pair in pairs]
     columns["after"] = [folder / pair.after for pair in pairs]
     columns["group"] = [pair.group for pair in pairs]
     if any(pair.mask for pair in pairs):

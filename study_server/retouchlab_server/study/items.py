@@ -12,6 +12,7 @@ from retouchlab_inputs.names import name_key
 from retouchlab_server.allocation.catalogue import fold, plain
 from retouchlab_server.settings.design import Design
 from retouchlab_server.settings.protocol import Protocol
+from retouchlab_server.settings.tables import Settings
 from retouchlab_server.storage.models import Pair
 
 # The columns of ratings.csv and pairs.csv in any design, so that an item's column has one name in both.
@@ -48,6 +49,11 @@ def describe_renaming(pairs: Iterable[Pair], protocol: Protocol) -> list[str]:
     names = exported_names((pair.columns for pair in pairs), protocol)
     renamed = [f"{name} as {exported}" for name, exported in names.items() if name != exported]
     return [f"Our tables use some of your columns' names, so they export {listed(renamed, 20)}."] if renamed else []
+
+
+def item_noun(settings: Settings) -> str:
+    """ "pair" where an item's two photos are shown, and "image" where only one is."""
+    return "image" if settings.protocol.shown_by.images == 1 or settings.design.compare_within else "pair"
 
 
 def version_of(columns: Mapping[str, str], design: Design) -> str:

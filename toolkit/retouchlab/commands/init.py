@@ -93,7 +93,7 @@ def init(
     for note in made.notes:
         say(note)
     if made.flags:
-        say(f"Flagged, but kept: {counted(len(made.flags), 'pair')}. Look at the contact sheet before you launch.")
+        say(f"Flagged, but kept: {counted(len(made.flags), made.noun)}. Look at the contact sheet before you launch.")
     files = {"Settings": folder / "study.toml", "Contact sheet": made.contact_sheet}
     finish(files, _next_steps(folder, made.simulated, add))
 

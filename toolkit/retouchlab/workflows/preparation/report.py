@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from sqlalchemy import func, select
+
 from retouchlab.reports.contact_sheet import write_contact_sheet
 from retouchlab.workflows.preparation.checking import check_pairs
 from retouchlab.workflows.preparation.source import NewPhotos
 from retouchlab_inputs.errors import counted
-from retouchlab_server.monitoring.progress import study_progress
+from retouchlab_server.allocation.places import IS_RATED
 from retouchlab_server.study import Study
+from retouchlab_server.study.items import item_noun
 
 CONTACT_SHEET = "contact-sheet.html"
 
@@ -27,10 +30,11 @@ class InitReport:
     unpaired: tuple[str, ...]
     flags: dict[str, list[str]]
     contact_sheet: Path
+    noun: str
 
     @property
     def headline(self) -> str:
-        return f"The {'simulated ' * self.simulated}study has {counted(self.n_pairs, 'pair')}."
+        return f"The {'simulated ' * self.simulated}study has {counted(self.n_pairs, self.noun)}."
 
     @property
     def doubts(self) -> list[str]:
@@ -55,8 +59,12 @@ def report_on(
     study: Study, folder: Path, photos: NewPhotos, notes: list[str], earlier_items: Collection[str] = ()
 ) -> InitReport:
     """Write the contact sheet of all pairs, and report the flags of the new ones."""
+    settings = study.served_settings()
     pairs, sheet = check_pairs(study), folder / CONTACT_SHEET
-    write_contact_sheet(sheet, study.settings.title, pairs, study.calibration_items(), photos.unpaired)
+    write_contact_sheet(sheet, settings, pairs, study.calibration_items(), photos.unpaired)
     flags = {pair.item: pair.flags for pair in pairs if pair.flags and pair.item not in earlier_items}
-    n_pairs = len(study_progress(study).coverage)
-    return InitReport(folder, study.simulated, n_pairs, notes, photos.warnings, photos.unpaired, flags, sheet)
+    with study.database.read() as db:
+        n_pairs = db.scalar(select(func.count()).where(IS_RATED)) or 0
+    return InitReport(
+        folder, study.simulated, n_pairs, notes, photos.warnings, photos.unpaired, flags, sheet, item_noun(settings)
+    )

@@ -17,7 +17,7 @@ from retouchlab_metric.stimuli import Shape
 from retouchlab_server.settings.tables import Settings
 from retouchlab_server.study import Study
 from retouchlab_server.study.creation import NewPair
-from retouchlab_server.study.items import version_of, versions
+from retouchlab_server.study.items import item_noun, version_of, versions
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,7 @@ def preparing(
     """`person` is whom to measure in the rows that have neither a person nor a mask. See `shapes_in` for `shapes`."""
     if person is not None and person < 1:
         raise InputError(f"People are counted from 1 at the left, so --person cannot be {person}.")
-    shows_one = settings.protocol.shown_by.images == 1 or bool(settings.design.compare_within)
-    listed = read_items(open_source(source, sheet, ITEM_COLUMNS), loose_photos=shows_one)
+    listed = read_items(open_source(source, sheet, ITEM_COLUMNS), loose_photos=item_noun(settings) == "image")
     frame, warnings = listed.frame.astype({"person": object}), listed.remarks
     undecided = frame["person"].isna() & frame["mask"].isna()
     frame["version_of"] = [version_of(columns, settings.design) for columns in frame["columns"]]
