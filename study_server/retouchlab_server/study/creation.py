@@ -22,7 +22,7 @@ from retouchlab_server.storage.opening import SQLITE_FILE, open_database
 from retouchlab_server.storage.schema import new_sqlite
 from retouchlab_server.study.gitignore import PRIVATE_IN_STUDY, ignore
 from retouchlab_server.study.inheritance import DEFAULT_ANCHORS, Inheritance
-from retouchlab_server.study.items import check_versions, describe_renaming
+from retouchlab_server.study.items import check_versions, describe_renaming, item_noun
 from retouchlab_server.study.keys import Keys
 from retouchlab_server.study.launch import recordable
 from retouchlab_server.study.opening import SETTINGS_FILE, Study
@@ -111,7 +111,7 @@ def add_pairs(study: Study, pairs: Iterable[NewPair]) -> list[str]:
             repeats = listed(pair.item for pair in offered if pair.id is None)
             if not (store.pairs or store.extended or restored):
                 raise InputError(f"The study has these pairs already: {repeats}. Nothing was added.")
-            notes = [f"Added {counted(len(store.pairs), 'pair')}."]
+            notes = [f"Added {counted(len(store.pairs), item_noun(settings))}."]
             if repeats:
                 notes.append(f"In the study already: {repeats}.")
             if restored:

@@ -56,10 +56,11 @@ def item_noun(settings: Settings) -> str:
     return "image" if settings.protocol.shown_by.images == 1 or settings.design.compare_within else "pair"
 
 
-def version_of(columns: Mapping[str, str], design: Design) -> str:
+def version_of(group: str | None, columns: Mapping[str, str], design: Design) -> str:
     """What an item shares with those that it is compared with. It is empty if there are none."""
     wanted = plain(design.compare_within)
-    return next((fold(text) for name, text in columns.items() if wanted and plain(name) == wanted), "")
+    cells = {"group": group or "", **columns}
+    return next((fold(text) for name, text in cells.items() if wanted and plain(name) == wanted), "")
 
 
 def versions(db: Session, design: Design) -> dict[str, list[Pair]]:
@@ -67,7 +68,7 @@ def versions(db: Session, design: Design) -> dict[str, list[Pair]]:
     found = defaultdict(list)
     if design.compare_within:
         for pair in db.scalars(select(Pair).where(Pair.retired_at.is_(None)).order_by(Pair.id)):
-            found[version_of(pair.columns, design)].append(pair)
+            found[version_of(pair.group, pair.columns, design)].append(pair)
     return {shared: pairs for shared, pairs in found.items() if shared}
 
 

@@ -9,6 +9,7 @@ from retouchlab_inputs.errors import InputError
 from retouchlab_server.settings.file import read_settings
 from retouchlab_server.settings.tables import Settings
 from retouchlab_server.storage.models import Action, Event, Participation, Place, Status, StudyRecord
+from retouchlab_server.study.items import check_versions
 from retouchlab_server.study.opening import SETTINGS_FILE, Study
 from retouchlab_server.study.photos import check_images
 from retouchlab_server.study.summaries import has_ratings
@@ -74,6 +75,7 @@ def _take_up_settings(db: Session, study: Study) -> None:
         if launched != fixed_tables(study.settings):
             _end_sessions(db)
             fit_design(db, study.settings)
+            check_versions(db, study.settings.design)
             plan_places(db, study.settings)
         record.launch_settings = recordable(study.settings)
     if record.planned_quota != study.settings.enrolment.ratings_per_pair:

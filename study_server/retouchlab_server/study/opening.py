@@ -114,8 +114,9 @@ class Study:
         return Settings.model_validate(self.record().launch_settings)
 
     def served_settings(self) -> Settings:
-        """Today's settings with the protocol that is in force, which an edit changes only when the server starts."""
-        return self.settings.model_copy(update={"protocol": self.launch_settings.protocol})
+        """Today's settings with the protocol and design in force, which an edit changes only when the server starts."""
+        launched = self.launch_settings
+        return self.settings.model_copy(update={"protocol": launched.protocol, "design": launched.design})
 
     def record(self) -> StudyRecord:
         """The study's own row, as it is now."""

@@ -28,7 +28,7 @@ def write_contact_sheet(
     ranked = sorted(pairs, key=lambda pair: pair.change or 0)
     versions = defaultdict(list)
     for pair in pairs if settings.design.compare_within else ():
-        versions[version_of(pair.columns, settings.design)].append(pair)
+        versions[version_of(None, pair.columns, settings.design)].append(pair)
 
     def named(items: Collection[str]) -> list[CheckedPair]:
         wanted = {item.casefold() for item in items}

@@ -35,18 +35,19 @@ def check_pairs(study: Study) -> list[CheckedPair]:
 
 
 def _check(pair: Pair, folder: Path) -> tuple[CheckedPair, Sketch | None]:
+    columns = ({"group": pair.group} if pair.group else {}) | pair.columns
     try:
         stimuli = [(folder / path).read_bytes() for path in (pair.before_stimulus, pair.after_stimulus) if path]
         shown = [_shrunk(stimulus) for stimulus in stimuli]
     except OSError:
-        return CheckedPair(pair.item, pair.change, pair.columns, [], [DAMAGED]), None
+        return CheckedPair(pair.item, pair.change, columns, [], [DAMAGED]), None
     flags = []
     if pair.before and pair.change is None:
         flags.append("Mismatch: these do not seem to be two versions of one photo, so they cannot be measured.")
     elif pair.before and stimuli[0] == stimuli[1]:
         flags.append("Identical: before and after do not differ at all.")
     flags += (pair.subject_notes or "").splitlines()
-    entry = CheckedPair(pair.item, pair.change, pair.columns, [image_uri(image) for image in shown], flags)
+    entry = CheckedPair(pair.item, pair.change, columns, [image_uri(image) for image in shown], flags)
     return entry, sketch(*shown) if pair.before else None
 
 

@@ -51,7 +51,9 @@ def preparing(
     listed = read_items(open_source(source, sheet, ITEM_COLUMNS), loose_photos=item_noun(settings) == "image")
     frame, warnings = listed.frame.astype({"person": object}), listed.remarks
     undecided = frame["person"].isna() & frame["mask"].isna()
-    frame["version_of"] = [version_of(columns, settings.design) for columns in frame["columns"]]
+    frame["version_of"] = [
+        version_of(*cells, settings.design) for cells in zip(frame["group"], frame["columns"], strict=True)
+    ]
     if are_single := frame["before"].isna().all():
         refuse_options("single images are not measured", person=person)
     if recipe.regions == "whole":
