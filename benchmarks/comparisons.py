@@ -4,4 +4,11 @@ import harness
 from comparisons_parts import beside_r, error_rates
 
 if __name__ == "__main__":
-    harness.main({"speed": beside_r.speed, "agreement": beside_r.agreement, "error-rates": error_rates.error_rates})
+    harness.main(
+        {
+            "speed": beside_r.speed,
+            "agreement": beside_r.agreement,
+            "error-rates": error_rates.error_rates,
+            "few-originals": error_rates.few_originals,
+        }
+    )

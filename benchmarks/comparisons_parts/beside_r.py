@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
-from comparisons_parts.designs import NULL_DESIGNS, OTHER_DESIGNS
+from comparisons_parts.designs import DESIGNS
 from comparisons_parts.figures import differences
 from harness import RETOUCHLAB, SHARED, Targets, best_time, peer_environment, run_measured
 
@@ -55,8 +55,7 @@ def r_figures(comparisons: dict[str, Comparison]) -> dict[str, dict]:
 
 
 def agreement(targets: Targets) -> None:
-    designs = NULL_DESIGNS | OTHER_DESIGNS
-    found = {name: design.compared(seed=0) for name, design in designs.items()}
+    found = {name: design.compared(seed=0) for name, design in DESIGNS.items()}
     for name, theirs in r_figures(found).items():
         gaps = differences(found[name], theirs)
         worst = max(gaps, key=gaps.__getitem__)

@@ -53,16 +53,17 @@ NULL_DESIGNS = {
     "within-observer": Design(lambda: crossed(30, 12, 0.7, tool=ABC), BY_TOOL | {"source": 0.3}, "tool", "source"),
     "between-item": Design(lambda: dealt(crossed(40, 30, 0.6), "tool", "item", AB), BY_TOOL, "tool"),
     "between-arm": Design(lambda: dealt(crossed(40, 24, 0.8), "arm", "observer", AB), {"item:arm": 0.25}, "arm"),
-    "2 x 2 within-observer": Design(
+    "2 x 2 within-observer": Design(lambda: crossed(24, 10, tool=AB, size=["large", "small"]), ALL_WITHIN, "tool,size"),
+    "trend": Design(lambda: crossed(30, 12, 0.6, amount=AMOUNTS), SLOPES, "amount", "source"),
+}
+
+OTHER_DESIGNS = {
+    "2 x 2 of ten originals": Design(
         lambda: crossed(24, 10, tool=AB, size=["large", "small"]),
         ALL_WITHIN | {"source": 0.3, "source:tool": 0.2, "source:size": 0.2},
         "tool,size",
         "source",
     ),
-    "trend": Design(lambda: crossed(30, 12, 0.6, amount=AMOUNTS), SLOPES, "amount", "source"),
-}
-
-OTHER_DESIGNS = {
     "Latin square": Design(
         lambda: dealt(crossed(27, 21, 0.9), "tool", "item + observer", ABC),
         BY_TOOL | {"item:tool": 0.3},
@@ -103,3 +104,5 @@ OTHER_DESIGNS = {
         lambda: dealt(crossed(200, 20).query("observer % 20 == item"), "tool", "item", AB), {}, "tool"
     ),
 }
+
+DESIGNS = NULL_DESIGNS | OTHER_DESIGNS

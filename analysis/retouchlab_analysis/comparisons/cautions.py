@@ -68,7 +68,8 @@ def model_notes(
     if zero := list(variances.loc[variances["variance"] == 0, "term"]):
         yield (
             f"The variance came out as zero for {joined(zero)}, which lme4 calls a singular fit. These ratings show no "
-            "more such differences than noise would give. That is common, and the tests still stand."
+            "more such differences than noise would give. That is common, and the tests can be used, but in a small "
+            "study they then find effects a little too readily: be wary of a p just under .05."
         )
     if len(samples) == 2 and not all(samples[1].varying(factor.values) for factor in factors):
         yield "The items are taken to be unrelated. If several were made from one original, add --content COLUMN."

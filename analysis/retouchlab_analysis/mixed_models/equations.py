@@ -26,7 +26,7 @@ class Equations:
     def __init__(self, model: Model, layout: Layout, ratios: np.ndarray) -> None:
         self._model, self._layout = model, layout
         penalties = np.concatenate([np.repeat(1 / ratios, model.sizes), np.zeros(model.fixed.shape[1]), [1]])
-        schur = layout.corner.toarray()
+        schur = layout.corner.toarray(order="C")
         schur[np.diag_indices_from(schur)] += penalties[layout.border]
         self.log_determinant = 0.0
         self._eliminated = []
@@ -34,7 +34,7 @@ class Equations:
             inverse, log_determinant = _invert_blocks(batch, penalties[batch.columns])
             weights = _times_blocks(inverse, batch.coupling)
             for where, part in _products(batch.coupling, weights, batch.touched, len(schur)):
-                schur[where] -= part
+                schur.ravel()[where] -= part
             self._eliminated.append((batch, inverse, weights))
             self.log_determinant += log_determinant
         self._factor = scipy.linalg.cholesky(schur.T, lower=True, overwrite_a=True, check_finite=False)
@@ -67,9 +67,9 @@ class Equations:
             diagonal[batch.columns] = np.einsum("bii->bi", inverse)
             rows = np.arange(batch.columns.size).reshape(batch.columns.shape)
             for term, slots in batch.slots.items():
-                own = weights[rows[:, slots].ravel()]
+                own = weights[slots] if len(rows) == 1 else weights[rows[:, slots].ravel()]
                 for where, part in _products(own, own, batch.touched, len(triangle)):
-                    traces[term] += 2 * np.vdot(part, triangle[where])
+                    traces[term] += 2 * np.vdot(part, triangle.ravel()[where])
         fixed = triangle[-model.fixed.shape[1] :, -model.fixed.shape[1] :]
         return traces + model.by_term(diagonal), fixed + fixed.T
 
@@ -93,16 +93,19 @@ def _invert_blocks(batch: Batch, penalties: np.ndarray) -> tuple[np.ndarray, flo
 
 def _times_blocks(blocks: np.ndarray, matrix: Any) -> Any:
     count, width, _ = blocks.shape
+    if count == 1:
+        return np.ascontiguousarray(blocks[0] @ matrix)
     if sparse.issparse(matrix):
         return sparse.bsr_array((blocks, np.arange(count), np.arange(count + 1))).tocsr() @ matrix
     return (blocks @ matrix.reshape(count, width, -1)).reshape(matrix.shape)
 
 
 def _products(left: Any, right: Any, touched: np.ndarray, size: int) -> Iterator[tuple[Any, np.ndarray]]:
-    """left'right and where it lies in the border, some rows at a time so as to need no second dense matrix."""
+    """left'right and where it lies in the flat border, some rows at a time so as to need no second dense matrix."""
     transposed = left.T.tocsr() if sparse.issparse(left) else left.T
     for start in range(0, len(touched), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
-        part = transposed[rows] @ right
-        where = rows if len(touched) == size else np.ix_(touched[rows], touched)
-        yield where, part.toarray() if sparse.issparse(part) else part
+        part = (transposed[rows] if len(touched) > _ROWS_AT_ONCE else transposed) @ right
+        whole_rows = slice(rows.start * size, rows.stop * size)
+        where = whole_rows if len(touched) == size else np.add.outer(touched[rows] * size, touched).ravel()
+        yield where, (part.toarray() if sparse.issparse(part) else part).ravel()

@@ -105,5 +105,5 @@ def _batch(model: Model, columns: np.ndarray, labels: np.ndarray, terms: np.ndar
     is_touched = np.bincount(places, minlength=1) > 0
     touched, cells = np.flatnonzero(is_touched), ((block * width + slot)[rows], (np.cumsum(is_touched) - 1)[places])
     coupling = sparse.coo_array((entries.data[~inside], cells), shape=(table.size, len(touched)))
-    is_dense = len(table) == 1 or coupling.nnz > _DENSE * table.size * len(touched)
+    is_dense = coupling.nnz > _DENSE * table.size * len(touched)
     return Batch(table, slots, within, coupling.toarray() if is_dense else coupling.tocsr(), touched)

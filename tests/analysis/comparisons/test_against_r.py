@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from benchmarks.comparisons_parts.designs import NULL_DESIGNS, OTHER_DESIGNS
+from benchmarks.comparisons_parts.designs import DESIGNS
 from benchmarks.comparisons_parts.figures import differences
 from retouchlab_analysis import compare
 
@@ -21,9 +21,9 @@ REAL = [
 ]
 
 
-@pytest.mark.parametrize("name", [*NULL_DESIGNS, *OTHER_DESIGNS])
+@pytest.mark.parametrize("name", DESIGNS)
 def test_simulated_designs_give_rs_figures(name):
-    found = (NULL_DESIGNS | OTHER_DESIGNS)[name].compared(seed=0)
+    found = DESIGNS[name].compared(seed=0)
     assert max(differences(found, IN_R[name]).values()) < 1e-3
 
 
