@@ -38,7 +38,7 @@ def _main_effect(findings: Findings, test: Any) -> str:
         effect = higher_first(effect)
         points = f"{number(effect.estimate, effect.se)} points"
         found = f"{effect.a} was rated {points} higher than {effect.b}"
-        lead = f"{differed}: {found if shown else f'{effect.a} less {effect.b} came to {points}'}"
+        lead = f"{differed}: {found if shown else f'{effect.a} minus {effect.b} came to {points}'}"
     else:
         moved = ("rose" if effect.estimate > 0 else "fell") if shown else "showed no clear straight-line trend"
         lead = f"Ratings {moved} with {name}: the slope was {number(effect.estimate, effect.se)} points a unit"
@@ -51,7 +51,7 @@ def _simple(findings: Findings) -> str:
     if not 0 < len(effects) <= _MOST_LISTED:
         return ""
     trend = next(filter(findings.is_trend, findings.by), None)
-    what = f"the slope of {trend}" if trend else " less ".join(findings.ratings[findings.by[0]].cat.categories)
+    what = f"the slope of {trend}" if trend else " minus ".join(findings.ratings[findings.by[0]].cat.categories)
     sizes = [f"{number(effect.estimate, effect.se)} for {effect.level}" for effect in effects.itertuples()]
     return f": {what} was {joined(sizes)}"
 
@@ -63,8 +63,10 @@ def _size(findings: Findings, test: Any) -> str:
     effects, bound = findings.effects_of(test.term), f"the {findings.smallest_effect:g} points that would matter"
     small = effects["p_equivalence"] < ALPHA
     if len(effects) > 1:
-        which = f"{small.sum():,} of the {len(effects):,} pairs" if small.any() else "none of the pairs"
-        return f" For {'every pair' if small.all() else which}, the difference is shown to be smaller than {bound}."
+        if not small.any():
+            return f" No pair's difference is shown to be smaller than {bound}."
+        which = "every pair" if small.all() else f"{small.sum():,} of the {len(effects):,} pairs"
+        return f" For {which}, the difference is shown to be smaller than {bound}."
     effect = next(effects.itertuples())
     what, span = ("difference", 1) if "a" in effects else ("line's whole change", np.ptp(findings.ratings[test.term]))
     if small.all():

@@ -1,6 +1,7 @@
 """What a reader must know of a comparison's design and fit, in plain words."""
 
 from collections.abc import Iterator, Sequence
+from shlex import quote
 
 import numpy as np
 import pandas as pd
@@ -60,7 +61,7 @@ def model_notes(
     for trend in (factor for factor in factors if factor.is_trend):
         yield (
             f"{trend.name} holds numbers, so it is a straight-line trend, centred on its mean of "
-            f"{trend.values.mean():.4g}. If they only name conditions, add --categorical {trend.name}."
+            f"{trend.values.mean():.4g}. If they only name conditions, add --categorical {quote(trend.name)}."
         )
     if dropped:
         terms = listed(effect.formula for effect in dropped)

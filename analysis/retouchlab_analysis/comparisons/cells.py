@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import product
+from shlex import quote
 
 import numpy as np
 from scipy import sparse
@@ -17,7 +18,7 @@ from retouchlab_analysis.comparisons.factors import Factor, formula_name
 from retouchlab_inputs.errors import InputError, listed
 
 MOST_CELLS = 300
-CELL = "cell"
+CELL = "combination"
 """The one factor that stands for two, where some of their combinations are empty."""
 
 
@@ -88,7 +89,7 @@ def cells_of(factors: Sequence[Factor]) -> tuple[Cells, list[str]]:
         if len(used) == len(inner.levels):
             raise InputError(
                 f"{first.name} and {second.name} are confounded: each {inner.name} comes with only one {outer.name}, "
-                f"so no analysis can tell their effects apart. Compare by one of them, such as --by {inner.name}."
+                f"so their effects cannot be told apart. Compare by one of them, such as --by {quote(inner.name)}."
             )
     names = cells.means(factors)[0]
     if len(used) == count:
@@ -106,7 +107,7 @@ def _refuse_unvaried_trend(cells: Cells) -> None:
     cause = f"{trend.name} has only one value where {other.name} is {listed(flat)}" if flat else "one gives the other"
     raise InputError(
         f"{trend.name} and {other.name} are confounded: {cause}, so their effects cannot be told apart. "
-        f"Compare by one of them, or take each value as a condition with --categorical {trend.name}."
+        f"Compare by one of them, or take each value as a condition with --categorical {quote(trend.name)}."
     )
 
 

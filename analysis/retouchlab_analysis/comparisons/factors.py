@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from shlex import quote
 
 import numpy as np
 import pandas as pd
@@ -64,7 +65,7 @@ def tidy(column: pd.Series, *, categorical: bool, match_case: bool | None) -> pd
     if not categorical and numbers.nunique() > max(_MOST_NUMBERS_AMONG_WORDS, len(words)):
         raise InputError(
             f"The column {column.name} holds numbers, but also {listed(map(repr, words), 3)}. For a trend, empty those "
-            f"cells. To take each value as a condition, add --categorical {column.name}."
+            f"cells. To take each value as a condition, add --categorical {quote(str(column.name))}."
         )
     levels = list(labels.dropna().unique())
     if not (isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered):

@@ -11,12 +11,12 @@ from retouchlab_inputs.errors import InputError, listed
 def conditions_of(ratings: pd.DataFrame, observers: pd.DataFrame | None, options: CompareOptions) -> pd.DataFrame:
     """Each rating's item and the options' columns, from the ratings or else from the observers' answers."""
     table = ratings.reset_index(drop=True)
-    answers = pd.DataFrame() if observers is None else observers.filter(regex="^answer_")
+    answers = pd.DataFrame() if observers is None else observers.filter(regex="^(answer|before)_")
     found = table[["item"]]
     for name in options.columns:
         if name in table:
             column = table[name]
-        elif (answer := f"answer_{name.removeprefix('answer_')}") in answers:
+        elif answer := next((each for each in (name, f"answer_{name}", f"before_{name}") if each in answers), None):
             column = table["observer"].map(answers[answer]).rename(name)
         else:
             offered = [*table.columns.difference([*REQUIRED, *BEHAVIOUR, "simulated"]), *answers.columns]

@@ -39,7 +39,7 @@ def _model(findings: Findings) -> Iterator[str]:
     if findings.empty_cells:
         yield (
             f"Because {counted(len(findings.empty_cells), 'combination')} had no ratings, the others were treated as "
-            "the levels of one factor, cell."
+            "the levels of one factor, combination."
         )
     yield (
         "Tests were of type III, with Satterthwaite's degrees of freedom, and d is an effect divided by the square "

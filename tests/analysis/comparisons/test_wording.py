@@ -47,7 +47,7 @@ def test_a_trends_smallest_effect_is_its_change_over_the_whole_range():
 def test_an_interaction_leads_the_answer_with_its_simple_effects():
     found = compare(rated(crossed(30, 12, tool=AB, size=list("xyz")), "(tool == 'a') * (size == 'y') * 1"), "tool,size")
     said = re.match(
-        r"The effect of tool depended on size .*?: a less b was (\S+) for x, (\S+) for y and (\S+) for z", found.answer
+        r"The effect of tool depended on size .*?: a minus b was (\S+) for x, (\S+) for y and (\S+) for z", found.answer
     )
     assert [float(size.replace("−", "-")) for size in said.groups()] == pytest.approx([0, 1, 0], abs=0.2)
     assert "The difference a:y − b:y was" in found.paragraph

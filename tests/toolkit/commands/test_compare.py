@@ -8,6 +8,8 @@ from benchmarks.comparisons_parts.designs import NULL_DESIGNS
 from retouchlab.reports.comparison.files import MARKS
 from retouchlab_analysis import compare
 from retouchlab_server.study.removal.files import ANALYSIS_MARKS
+from tests.server.helpers import SHORT, Participant, answer, make_study
+from tests.server.study.test_removal import holding, served
 
 BY_TOOL = ("--by", "tool", "--content", "source")
 
@@ -58,6 +60,22 @@ def test_a_later_analysis_leaves_no_earlier_tables_and_no_own_file_is_touched(ru
 
 def test_a_withdrawal_knows_every_file_of_a_comparison():
     assert MARKS.items() <= ANALYSIS_MARKS.items()
+
+
+def test_a_study_is_compared_by_its_questionnaire_until_someone_is_erased(run, tmp_path):
+    folder, hands = tmp_path / "study", ["left", "right"]
+    questions = [{"name": "hand", "text": "Which hand?", "choices": hands}]
+    make_study(folder, **SHORT | {"ratings_per_pair": 8, "questionnaire.questions": questions}).database.close()
+    with served(folder) as client:
+        for number in range(8):
+            person = Participant(client, f"person-{number}").begin()
+            person.post("responses", responses=[answer(s, 1 + (s["position"] * number) % 5) for s in person.steps])
+            person.complete().post("questionnaire", answers={"hand": hands[number % 2]}).raise_for_status()
+    assert "answer_hand" in run("analyze", folder, "--by", "foot").stderr
+    assert "(1|item:hand)" in run("analyze", folder, "--by", "hand", "--screen", "none").stdout
+    assert "compared_ratings.csv" in holding(folder / "analysis", person.observer)
+    assert run("erase", folder, "person-7", "--yes").exit_code == 0
+    assert [path.name for path in (folder / "analysis").iterdir()] == ["report.html"]
 
 
 def test_a_european_spreadsheet_gives_the_same_trend(run, tmp_path):
