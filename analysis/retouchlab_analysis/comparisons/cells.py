@@ -42,9 +42,10 @@ class Cells:
     def matrix(self) -> sparse.csr_array:
         """X."""
         size = len(self.factors[0].values)
-        parts, width = [(np.zeros(size, int), np.ones(size))], 1
+        zeros, ones = np.zeros(size, int), np.ones(size)
+        parts, width = [(zeros, ones)], 1  # Each part gives every row a column and its value there.
         for factor in self.factors:
-            own = [(0, 1), (1, factor.standardised)] if factor.is_trend else [(factor.values, 1)]
+            own = [(zeros, ones), (zeros + 1, factor.standardised)] if factor.is_trend else [(factor.values, ones)]
             parts = [(column + width * place, value * by) for (column, value), (place, by) in product(parts, own)]
             width *= len(factor.levels) or 2
         columns, values = map(np.concatenate, zip(*parts, strict=True))

@@ -14,7 +14,7 @@ def simulate_conditions(
     *,
     effect: pd.Series | float = 0.0,
     noise: float = 0.7,
-    answers: Sequence[int] | None = (1, 5),
+    answers: tuple[int, int] | None = (1, 5),
     seed: int | Sequence[int] = 0,
 ) -> pd.DataFrame:
     """Add a ``rating`` to a table that says who rates what: 3, plus the `effect`, plus random differences.

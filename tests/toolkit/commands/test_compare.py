@@ -64,7 +64,7 @@ def test_a_withdrawal_knows_every_file_of_a_comparison():
 
 def test_a_study_is_compared_by_its_questionnaire_until_someone_is_erased(run, tmp_path):
     folder, hands = tmp_path / "study", ["left", "right"]
-    questions = [{"name": "hand", "text": "Which hand?", "choices": hands}]
+    questions = [{"name": "hand", "text": "Which hand?", "options": hands}]
     make_study(folder, **SHORT | {"ratings_per_pair": 8, "questionnaire.questions": questions}).database.close()
     with served(folder) as client:
         for number in range(8):
