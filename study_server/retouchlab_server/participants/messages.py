@@ -1,17 +1,16 @@
 """What a participant's browser may send, and the refusals that it may get."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, model_validator
 
 from retouchlab_server.locales import N_
 from retouchlab_server.recruiting.admission.base import Entrant
+from retouchlab_server.trials.display import Milliseconds
 
-MAX_TOGGLES = 5000
-MAX_MILLISECONDS = 10**10
 MAX_COMMENT = 5000
 
-Milliseconds = Annotated[float, Field(ge=0, le=MAX_MILLISECONDS)]
+Answer = Annotated[float, AfterValidator(lambda number: int(number) if number.is_integer() else number)]
 Pixels = Annotated[float, Field(ge=0, le=100_000)]
 NO_NUL = r"^[^\x00]*$"  # PostgreSQL cannot store it.
 ShortText = Annotated[str, Field(max_length=4096, pattern=NO_NUL)]
@@ -90,20 +89,24 @@ class SentResponse(_Message):
     """One step's record. Times run from the first paint of the photo, on the browser's monotonic clock."""
 
     position: int = Field(ge=1, le=10_000)
-    rating: int | None = None
+    answers: dict[str, Answer] = Field(default_factory=dict)
+    trace: dict[str, Any] = Field(default_factory=dict)
     response_ms: Milliseconds
-    toggle_ms: list[Milliseconds] = Field(min_length=1, max_length=MAX_TOGGLES)
     drawn_width: Pixels
     drawn_height: Pixels
     pixel_ratio: float = Field(gt=0, le=100)
     focus_losses: int = Field(0, ge=0, le=1_000_000)
     unfocused_ms: Milliseconds = 0
 
-    @model_validator(mode="after")
-    def _in_order(self) -> Self:
-        if self.toggle_ms != sorted(self.toggle_ms) or self.toggle_ms[-1] > self.response_ms:
-            raise ValueError("toggle_ms must rise, and end by response_ms")
-        return self
+    @model_validator(mode="before")
+    @classmethod
+    def _from_short_form(cls, sent: Any) -> Any:
+        """A page of release 0.1.0 sends `rating` and `toggle_ms`, and may have them queued."""
+        if not isinstance(sent, dict) or "answers" in sent or "trace" in sent or "toggle_ms" not in sent:
+            return sent
+        rest = dict(sent)
+        rating, trace = rest.pop("rating", None), {"toggle_ms": rest.pop("toggle_ms")}
+        return rest | {"answers": {} if rating is None else {"rating": rating}, "trace": trace}
 
 
 class SaveRequest(_Message):

@@ -10,9 +10,9 @@ from typing import Any
 from sqlalchemy import Connection, Row, bindparam, select, update
 
 from retouchlab_server.participants.messages import Refusal, SentResponse
-from retouchlab_server.settings.tables import Protocol
+from retouchlab_server.settings.protocol import Protocol
 from retouchlab_server.storage.database import LOCK_SECONDS, Database
-from retouchlab_server.storage.models import Participation, Response, Status
+from retouchlab_server.storage.models import Kind, Participation, Response, Status, Step
 
 # On PostgreSQL this also locks the sessions, so that a withdrawal cannot slip in before the responses do.
 RENEW_LEASES = (
@@ -28,7 +28,8 @@ RENEW_LEASES = (
     )
 )
 
-RATINGS = select(Response.position, Response.answers).where(Response.session_id == bindparam("id"))
+ANSWERS = select(Response.position, Response.answers).where(Response.session_id == bindparam("id"))
+PRACTICE = select(Step.position).where(Step.session_id == bindparam("id"), Step.kind == Kind.PRACTICE)
 
 
 @dataclass
@@ -43,13 +44,16 @@ class ResponseWriter:
 
     def __init__(self, database: Database, protocol: Protocol) -> None:
         self._database = database
-        self._scale = protocol.scale
+        self._protocol, self._display = protocol, protocol.shown_by
+        self._questions = {question.name: question for question in protocol.asked}
         self._append = database.insert_unless_present(Response).execution_options(preserve_rowcount=True)
         self._waiting: SimpleQueue[_PendingSave] = SimpleQueue()
         threading.Thread(target=self._commit_forever, name="response writer", daemon=True).start()
 
     def save(self, observer: str, responses: list[SentResponse]) -> list[int]:
-        """Return once the responses are durable, with the positions where a different rating already stood."""
+        """Return once the responses are durable, with the positions where different answers already stood."""
+        for response in responses:
+            self._check_alone(response)
         request = _PendingSave(observer, responses)
         self._waiting.put(request)
         try:
@@ -79,15 +83,9 @@ class ResponseWriter:
         now = time.time()
         renewed = connection.execute(RENEW_LEASES, {"observers": [request.observer for request in batch], "now": now})
         sessions = {session.observer: session for session in renewed}
-        refusals = [self._check(sessions.get(request.observer), request.responses) for request in batch]
+        refusals = [self._check(connection, sessions.get(request.observer), request.responses) for request in batch]
         rows: list[dict[str, Any]] = [
-            {
-                **vars(response),
-                "session_id": sessions[request.observer].id,
-                "answers": {} if response.rating is None else {"rating": response.rating},
-                "trace": {"toggle_ms": response.toggle_ms},
-                "received_at": now,
-            }
+            {**vars(response), "session_id": sessions[request.observer].id, "received_at": now}
             for request, refusal in zip(batch, refusals, strict=True)
             if refusal is None
             for response in request.responses
@@ -99,7 +97,22 @@ class ResponseWriter:
             for request, refusal in zip(batch, refusals, strict=True)
         ]
 
-    def _check(self, session: Row | None, responses: list[SentResponse]) -> Refusal | None:
+    def _check_alone(self, response: SentResponse) -> None:
+        """Whatever needs no database is checked before the writer's turn, for which everybody waits."""
+        where = f"Position {response.position}"
+        if response.answers and response.answers.keys() != self._questions.keys():
+            raise Refusal("invalid", f"{where} must answer exactly these questions: {list(self._questions)}.")
+        for name, answer in response.answers.items():
+            if not self._questions[name].accepts(answer):
+                raise Refusal("invalid", f"{where}: {answer:g} is not a possible answer to {name}.")
+        if response.response_ms < 1000 * self._protocol.least_seconds:
+            raise Refusal("invalid", f"{where} must be viewed for {self._protocol.least_seconds:g} seconds.")
+        try:
+            self._display.check(response.trace, response.response_ms)
+        except ValueError as error:
+            raise Refusal("invalid", f"{where} has no valid trace of the {self._protocol.display} display.") from error
+
+    def _check(self, connection: Connection, session: Row | None, responses: list[SentResponse]) -> Refusal | None:
         if session is None:
             return Refusal("no_session")
         if session.status == Status.WITHDRAWN:
@@ -107,14 +120,18 @@ class ResponseWriter:
         for response in responses:
             if response.position > session.n_steps:
                 return Refusal("invalid", f"This session has no position {response.position}.")
-            if response.position <= session.n_calibration:
-                if response.rating is not None:
-                    return Refusal("invalid", f"Position {response.position} is calibration, and takes no rating.")
-            elif response.rating not in self._scale:
-                return Refusal("invalid", f"Position {response.position} needs a rating, one of {list(self._scale)}.")
+            if self._asks(connection, session, response.position) != bool(response.answers):
+                need = "takes no answer" if response.answers else f"needs answers to {list(self._questions)}"
+                return Refusal("invalid", f"Position {response.position} {need}.")
         return None
+
+    def _asks(self, connection: Connection, session: Row, position: int) -> bool:
+        if position > session.n_calibration:
+            return self._protocol.rated
+        practice = connection.scalars(PRACTICE, {"id": session.id}).all() if self._protocol.practice_items else ()
+        return position in practice
 
 
 def _ignored(connection: Connection, session_id: int, responses: list[SentResponse]) -> list[int]:
-    stored = dict(connection.execute(RATINGS, {"id": session_id}).all())
-    return [response.position for response in responses if stored[response.position].get("rating") != response.rating]
+    stored = dict(connection.execute(ANSWERS, {"id": session_id}).all())
+    return [response.position for response in responses if stored[response.position] != response.answers]

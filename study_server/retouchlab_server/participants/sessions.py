@@ -1,26 +1,18 @@
 """A session after it has begun: where it stands, and the ways in which it ends."""
 
 import time
-from typing import Any
 
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from retouchlab_server.allocation.places import fill_place, release_place
 from retouchlab_server.participants.messages import Refusal
-from retouchlab_server.storage.models import Kind, Pair, Participation, Response, Status, Step
+from retouchlab_server.storage.models import Participation, Response, Status
 from retouchlab_server.study import Study
 from retouchlab_server.study.withdrawal import withdraw_sessions
 
 SESSION = select(Participation).where(Participation.observer == bindparam("observer"))
 SAVED = select(Response.position).where(Response.session_id == bindparam("id")).order_by(Response.position)
-STEPS = (
-    select(Step.position, Step.kind, Step.before_first, Step.expected)
-    .add_columns(Pair.width, Pair.height, Pair.before_stimulus, Pair.after_stimulus)
-    .join(Pair, Pair.id == Step.pair_id)
-    .where(Step.session_id == bindparam("id"))
-    .order_by(Step.position)
-)
 
 
 def load_session(db: Session, observer: str) -> Participation:
@@ -29,21 +21,6 @@ def load_session(db: Session, observer: str) -> Participation:
     if session is None:
         raise Refusal("no_session")
     return session
-
-
-def describe_steps(db: Session, session: Participation, *, labelled: bool) -> list[dict[str, Any]]:
-    """The steps as the page needs them, with no word of which are repeats or, unless labelled, which photo is which."""
-    steps = []
-    for position, kind, before_first, expected, width, height, *images in db.execute(STEPS, {"id": session.id}):
-        order = slice(None, None, 1 if before_first else -1)
-        step = {"position": position, "rated": kind != Kind.CALIBRATION, "images": images[order]}
-        step |= {"width": width, "height": height}
-        if expected is not None:
-            step["instructed_rating"] = expected["rating"][0]
-        if labelled:
-            step["labels"] = ["Before", "After"][order]
-        steps.append(step)
-    return steps
 
 
 def saved_positions(db: Session, session: Participation) -> list[int]:
@@ -78,7 +55,7 @@ def quit_session(study: Study, observer: str, *, withdraw: bool) -> Participatio
 
 
 def _is_whole(db: Session, session: Participation) -> bool:
-    return len(saved_positions(db, session)) == session.n_steps
+    return 0 < session.n_steps == len(saved_positions(db, session))
 
 
 def _complete(db: Session, session: Participation) -> None:

@@ -22,6 +22,7 @@ from retouchlab_inputs.text import read_text
 from retouchlab_server.settings.tables import Settings
 
 KeyPath = tuple[str, ...]
+BARE_KEYS = {"questions": "questionnaire.questions"}  # Where two tables have a key, the one that it means alone.
 LIST_OR_TABLE = re.compile(r"""[\[{](\s*["'{]|.*[\]}]$)""", re.DOTALL)
 SYNTAX_HELP = (
     'Write one `key = value` on a line: text in straight quotes ("like this"), numbers with a decimal point (4.50), '
@@ -86,6 +87,8 @@ def format_settings(settings: Settings) -> str:
 def _fill(target: TOMLDocument | Table, table: object, values: dict[str, Any]) -> None:
     descriptions = _descriptions(table)
     for key, value in sorted(values.items(), key=lambda entry: isinstance(entry[1], dict)):
+        if key in getattr(table, "unused_keys", ()):
+            continue
         target.add(tomlkit.nl())
         if isinstance(value, dict):
             inner = tomlkit.table().add(tomlkit.comment(_summary(getattr(table, key))))
@@ -129,7 +132,7 @@ def _known_keys() -> list[KeyPath]:
 
 
 def _full_key(key: str) -> str:
-    path = tuple(_plain(key).split("."))
+    path = tuple(BARE_KEYS.get(_plain(key), _plain(key)).split("."))
     matches = [known for known in _known_keys() if known[-len(path) :] == path]
     if path not in matches and len(matches) != 1:
         raise InputError(f"There is no single setting called {key}. {_suggestion(path)}")

@@ -11,7 +11,7 @@ from retouchlab_server.trials.question import Label, TrialQuestion
 from retouchlab_server.trials.responses.scale import Scale
 
 SHORT_FORM = ("question", "scale_min", "scale_max", "scale_labels")
-DISPLAY_SETTINGS = ("first_image", "label_images")
+DISPLAY_SETTINGS = ("first_image", "label_images", "image_labels")
 
 
 def _as_its_kind(entry: object) -> object:
@@ -75,6 +75,9 @@ class Protocol(SettingsTable):
         default="before", description='First, or on the left: "before", "after" or "random".'
     )
     label_images: bool = Field(default=False, description='Write "Before" or "After" beside the photo.')
+    image_labels: tuple[Label, ...] = Field(
+        default=(), description='Two words to write in their place, such as ["Reference", "Test"].'
+    )
 
     @property
     def asked(self) -> tuple[TrialQuestion, ...]:
@@ -94,6 +97,8 @@ class Protocol(SettingsTable):
     def unused_keys(self) -> dict[str, str]:
         """The keys that cannot apply, each with the reason."""
         unused = {key: f'display is "{self.display}"' for key in DISPLAY_SETTINGS if key not in self.shown_by.settings}
+        if not self.label_images:
+            unused.setdefault("image_labels", "label_images is false")
         if self.questions:
             unused |= dict.fromkeys(SHORT_FORM, "there is a list of questions")
         if not self.rated:
@@ -155,6 +160,8 @@ class Protocol(SettingsTable):
         for question in self.questions:
             if question.picks_image and self.display != "side_by_side":
                 raise ValueError(f'{question.name} chooses an image; give it options, or set display = "side_by_side"')
+        if len(self.image_labels) not in (0, 2):
+            raise ValueError("image_labels needs two labels: one for the before photo, and one for the after photo")
         known = [item.casefold() for item in (*self.practice_items, *self.gold_items)]
         if twice := [item for item in known if known.count(item) > 1]:
             raise ValueError(f"practice_items and gold_items name {twice[0]} twice; name it once")

@@ -11,6 +11,7 @@ from retouchlab_server.participants import answers, messages, sessions
 from retouchlab_server.participants.enrolment import Enroller
 from retouchlab_server.participants.messages import Refusal
 from retouchlab_server.participants.saving import ResponseWriter
+from retouchlab_server.participants.steps import StepDescriber
 from retouchlab_server.recruiting.accounting.returns import note_early_return
 from retouchlab_server.recruiting.admission.base import PREVIEWER, Admission, Entrant, EntryRefused, Exit, Outcome
 from retouchlab_server.storage.models import Participation, Status
@@ -30,6 +31,7 @@ class ParticipantApi:
         self._study, self._texts, self._admission = study, texts, admission
         self._enroller = Enroller(study, texts, admission, preview_only=preview_only)
         self._writer = ResponseWriter(study.database, study.settings.protocol)
+        self._steps = StepDescriber(study.settings.protocol)
         self._tickets = URLSafeTimedSerializer(study.keys.derive("ticket"))
 
     def register(self, app: Flask) -> None:
@@ -112,12 +114,11 @@ class ParticipantApi:
         return observer
 
     def _session_reply(self, observer: str) -> Reply:
-        protocol = self._study.settings.protocol
         with self._study.database.read() as db:
             session = sessions.load_session(db, observer)
-            steps = sessions.describe_steps(db, session, labelled=protocol.label_images)
+            trials = self._steps.describe(db, session)
             saved = sessions.saved_positions(db, session)
-        return {**self._status_reply(session), "scale": list(protocol.scale), "steps": steps, "saved": saved}
+        return {**self._status_reply(session), **trials, "saved": saved}
 
     def _status_reply(self, session: Participation) -> Reply:
         """The only source of a completion code. Someone who finished and then withdrew has still earned it."""

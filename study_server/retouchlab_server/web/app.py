@@ -22,6 +22,7 @@ from retouchlab_server.web.dashboard import Dashboard
 from retouchlab_server.web.errors import register_error_handlers
 from retouchlab_server.web.languages import speak
 from retouchlab_server.web.login import Login
+from retouchlab_server.web.plugins import plugin_scripts
 from retouchlab_server.web.requests import MAX_REQUEST_BYTES
 from retouchlab_server.web.stimuli import stimulus_server
 
@@ -46,6 +47,7 @@ def create_app(study: Study, *, preview_only: bool = False) -> Flask:
     admission = admission_for(study.settings.recruiting, study.secret)
     ParticipantApi(study, texts, admission, preview_only=preview_only).register(app)
     app.register_blueprint(Dashboard(study, Login(app, study), preview_only=preview_only).blueprint())
+    app.register_blueprint(plugin_scripts(study.settings.protocol))
     stimuli = {f"/{STIMULI}": stimulus_server(study.folder / STIMULI)}
     app.wsgi_app = DispatcherMiddleware(app.wsgi_app, stimuli)  # type: ignore[method-assign]
     app.after_request(_protection(admission))

@@ -5,7 +5,7 @@ from retouchlab_server.trials.display import Display
 
 class SideBySide(Display):
     images = 2
-    settings = ("first_image", "label_images")
+    settings = ("first_image", "label_images", "image_labels")
 
 
 PLUGIN = SideBySide

@@ -18,7 +18,7 @@ class Toggles(Trace):
 
 class Toggle(Display):
     images = 2
-    settings = ("first_image", "label_images")
+    settings = ("first_image", "label_images", "image_labels")
     columns: ClassVar = {"toggles": "Times that the photo was switched."}
     events = "toggles"
     event_columns: ClassVar = {

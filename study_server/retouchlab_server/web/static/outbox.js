@@ -29,7 +29,7 @@ export class Outbox {
   async add(response) {
     const key = this.#prefix + response.position;
     const unsent = readStored(key);
-    if (unsent && unsent.rating !== response.rating) return sayIgnored(response).then(startOver);
+    if (unsent && differ(unsent, response)) return sayIgnored().then(startOver);
     if (!unsent) store(key, response);
     this.#enqueue(response);
   }
@@ -52,7 +52,7 @@ export class Outbox {
 
   async #send(response) {
     const { ignored, reason } = await call("responses", { responses: [response] }, this.#token).catch((no) => no);
-    if (ignored) await sayIgnored(response);
+    if (ignored) await sayIgnored();
     removeStored(this.#prefix + response.position);
     // An answer that the server will never take must not block the rest. Its step is asked again at the end.
     const hasEnded = reason && reason !== "invalid";
@@ -61,8 +61,13 @@ export class Outbox {
   }
 }
 
-function sayIgnored({ rating }) {
-  element("ignored-rating").textContent = rating;
+// A page of release 0.1.0 queued a `rating` in place of `answers`.
+function differ(queued, { answers }) {
+  const earlier = queued.answers ?? { rating: queued.rating };
+  return Object.entries(answers).some(([name, answer]) => earlier[name] !== answer);
+}
+
+function sayIgnored() {
   if (!element("ignored").open) element("ignored").showModal();
   return next(element("ignored"), "close");
 }

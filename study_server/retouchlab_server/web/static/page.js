@@ -7,6 +7,13 @@ let isLast = false;
 
 export const element = (id) => document.getElementById(id);
 
+/** A new element with some properties and children. Strings among the children stay text. */
+export function make(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export const startOver = () => location.reload();

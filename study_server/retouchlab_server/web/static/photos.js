@@ -23,7 +23,7 @@ export class Photos {
     }
   }
 
-  /** Both photos of a step, ready to paint. It never gives up, and calls `onFailure` each time that it fails. */
+  /** The photos of a step, ready to paint. It never gives up, and calls `onFailure` each time that it fails. */
   async decoded(step, onFailure) {
     let files = await this.#downloads.get(step);
     for (let attempt = 0; ; attempt++) {
@@ -49,7 +49,6 @@ function download(step, cache) {
 
 async function decode(file) {
   const image = new Image();
-  image.alt = "One of the two photos";
   image.src = URL.createObjectURL(file);
   await image.decode();
   return image;

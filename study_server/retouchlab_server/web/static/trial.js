@@ -1,57 +1,57 @@
-// One presentation: two photos in the same place, toggled at will, and then an answer.
+// One presentation: a display, its questions, and the clock.
 
+import { Display } from "../plugins/index.js";
+import { Answering, heading } from "./answering.js";
+import { _ } from "./language.js";
 import { element, next, sectionInView, show, sleep } from "./page.js";
-import { TypedRating } from "./typing.js";
 
-const MAX_TOGGLES = Number(document.body.dataset.maxToggles);
 const GAP_MS = 120;
 const SLOW_MS = 500;
-const HINTS = {
-  unseen: "Click the photo, or press Space, to see the other one.",
-  calibration: "Switch back and forth as often as you like.",
-  rating: "Switch as often as you like. Then click a number, or type it.",
-  failed: "These photos could not be loaded. Please check your connection. We keep trying, and nothing is lost.",
-};
-const ratingButtons = [...element("scale").children];
-const answerButtons = [...ratingButtons, element("next")];
+const DOUBLE_CLICK_MS = 500;
+const LONGEST_FRAME_MS = 250;
+const WORDY_CHARACTERS = 150;
+const { words } = Display;
 
-/** Present a step, and return its record. `count` is its number and the total, within its part of the session. */
-export async function present(step, count, photos) {
-  describe(step, count);
+/** Choose the layout, which stays the same throughout, so that every photo has the same room. */
+export function arrange({ protocol: { questions }, caption }) {
+  const text = questions.flatMap((question) => [question.text, ...(question.labels ?? []), ...(question.options ?? [])]);
+  const isBelow = Display.isWide && questions.length < 2;
+  element("trial").classList.toggle("below", isBelow);
+  element("trial").classList.toggle("several", questions.length > 1);
+  element("trial").classList.toggle("wordy", !isBelow && text.join("").length > WORDY_CHARACTERS);
+  element("caption").textContent = caption ?? "";
+  element("next-text").textContent = words.next;
+}
+
+/** Present a step, and hand its record to `save`. `count` is its number and the total, within its part. */
+export async function present(step, count, protocol, photos, save) {
+  const trial = new Trial(step, protocol);
+  showProgress(step.part, count);
+  show("trial");
   const message = element("stage-message");
-  const slow = setTimeout(() => (message.textContent ||= "Loading the photos…"), SLOW_MS);
-  const images = await photos.decoded(step, () => (message.textContent = HINTS.failed));
+  const slow = setTimeout(() => (message.textContent ||= _("Loading the photos…")), SLOW_MS);
+  const failed = _("These photos could not be loaded. Please check your connection. We keep trying, and nothing is lost.");
+  const images = await photos.decoded(step, () => (message.textContent = failed));
   clearTimeout(slow);
   message.textContent = "";
-  element("photos").replaceChildren(...images);
-  const response = await new Trial(step, images).run();
-  element("photos").replaceChildren();
-  element("photo-label").hidden = true;
-  for (const image of images) URL.revokeObjectURL(image.src);
-  return response;
+  const record = await trial.run(images);
+  // Saved before any feedback, so that a reload cannot improve the answer.
+  const saved = save(record);
+  if (step.feedback) await trial.giveFeedback();
+  trial.close();
+  await saved;
 }
 
 /** A moment of plain grey, so that a new pair is never mistaken for a toggle. */
 export const pause = () => sleep(GAP_MS);
 
-function describe(step, { number, total }) {
-  const prompt = element("prompt");
-  const isCheck = "instructed_rating" in step;
-  prompt.classList.toggle("check", isCheck);
-  prompt.textContent = step.rated ? prompt.dataset.question : "Look at both photos. There is nothing to rate yet.";
-  if (isCheck) prompt.textContent = `Attention check: whatever the photos show, please answer ${step.instructed_rating}.`;
-  element("count").textContent = `${step.rated ? "Pair" : "Example"} ${number} of ${total}`;
+function showProgress(part, { number, total }) {
+  element("count").textContent = {
+    calibration: _("Example {number} of {total}", { number, total }),
+    practice: _("Practice {number} of {total}", { number, total }),
+    trials: words.count(number, total),
+  }[part];
   Object.assign(element("progress"), { max: total, value: number - 1 });
-  element("scale").hidden = !step.rated;
-  element("next").hidden = step.rated;
-  for (const button of answerButtons) button.classList.remove("chosen", "typed");
-  allowAnswer(false);
-  hint(HINTS.unseen);
-  show("trial");
-}
-
-function allowAnswer(allowed) {
-  for (const button of answerButtons) button.setAttribute("aria-disabled", !allowed);
 }
 
 function hint(text, isUrgent = false) {
@@ -61,113 +61,113 @@ function hint(text, isUrgent = false) {
 }
 
 class Trial {
-  #toggles = [];
+  #display;
+  #answering;
+  #start;
+  #latest = 0;
+  #leastMs;
+  #viewedMs = 0;
+  #wasOpen = false;
+  #isAnswered = false;
+  #resolve;
   #focus = { losses: 0, ms: 0, lostAt: null };
   #listeners = new AbortController();
-  #typed = new TypedRating(ratingButtons.map((button) => button.value));
 
-  constructor(step, images) {
+  constructor(step, { questions, least_seconds }) {
     this.step = step;
-    this.images = images;
+    this.#leastMs = 1000 * least_seconds;
+    const isCompact = element("trial").matches(".below, .several");
+    this.#answering = new Answering(step.rated ? questions : [], step.instructed, this, { isCompact });
+    const unasked = step.part === "calibration" ? words.example : words.look;
+    element("questions").replaceChildren(...(step.rated ? this.#answering.boxes : [heading(unasked)]));
+    element("next").hidden = this.#answering.isInstant;
+    element("next").setAttribute("aria-disabled", true);
+    element("panel").scrollTop = 0;
+    this.#answering.allow(false);
+    hint("");
   }
 
-  async run() {
+  async run(images) {
+    for (const image of images) image.alt = words.photo;
+    this.#display = new Display(this.step, images, this);
+    const [width, height] = this.#display.size;
+    Object.assign(element("photos").style, { aspectRatio: `${width} / ${height}`, maxWidth: `${width}px` });
+    element("photos").replaceChildren(...this.#display.elements());
     while (sectionInView() !== "trial") await next(window, "resize");
     await new Promise(requestAnimationFrame);
-    this.#paint();
-    this.start = performance.now();
-    const on = (target, type, handle) => target.addEventListener(type, handle, { signal: this.#listeners.signal });
-    on(element("stage"), "click", (event) => this.#toggle(event));
-    for (const button of answerButtons) on(button, "click", (event) => this.#answer(button, event));
-    on(document, "keydown", (event) => this.#press(event));
-    // Some browsers click the focused button when Space comes up, which would turn a toggle into a rating.
-    on(element("trial"), "keyup", (event) => event.key === " " && event.preventDefault());
-    on(window, "blur", (event) => this.#loseFocus(event));
-    on(window, "focus", (event) => this.#regainFocus(event));
-    return new Promise((resolve) => (this.resolve = resolve));
+    this.#display.paint();
+    element("stage").classList.add("showing");
+    this.#start = performance.now();
+    this.#listen();
+    this.changed();
+    this.#countViewing();
+    return new Promise((resolve) => (this.#resolve = resolve));
   }
 
-  #paint() {
-    const shown = this.#toggles.length % 2;
-    this.images.forEach((image, index) => image.classList.toggle("shown", index === shown));
-    element("photo-label").hidden = !this.step.labels;
-    element("photo-label").textContent = this.step.labels?.[shown] ?? "";
+  giveFeedback() {
+    this.#answering.giveFeedback(this.step.feedback);
+    this.#answering.allow(false);
+    hint("");
+    element("next").hidden = false;
+    element("next").focus();
+    return new Promise((resolve) => (this.#resolve = resolve));
+  }
+
+  close() {
+    this.#listeners.abort();
+    element("photos").replaceChildren();
+    element("stage").classList.remove("showing");
+    element("photo-label").hidden = true;
+    for (const image of this.#display.images) URL.revokeObjectURL(image.src);
   }
 
   // An event's own time is that of the key press or click, however busy the page was.
-  #time(event) {
-    return Math.max(Math.round((event.timeStamp - this.start) * 10) / 10, this.#toggles.at(-1) ?? 0);
+  time(event) {
+    return (this.#latest = Math.max(Math.round((event.timeStamp - this.#start) * 10) / 10, this.#latest));
   }
 
-  #toggle(event) {
-    if (this.#toggles.length === MAX_TOGGLES) return;
-    this.#toggles.push(this.#time(event));
-    this.#paint();
-    if (this.#toggles.length > 1) return;
-    allowAnswer(true);
-    this.#showTyped();
+  /** Bring the hint and the controls up to date. */
+  changed() {
+    if (!this.#start || this.#isAnswered) return;
+    const { current, isComplete, isInstant } = this.#answering;
+    const isOpen = !this.#unmet;
+    element("next").setAttribute("aria-disabled", !(isOpen && isComplete));
+    const canGoOn = current && isComplete && !isInstant;
+    const how = canGoOn ? _("Press Enter to go on, or change an answer.") : (current?.hint ?? "");
+    hint(this.#unmet || `${this.#display.hint(Boolean(current))} ${how}`.trim());
+    if (isOpen === this.#wasOpen) return;
+    this.#wasOpen = isOpen;
+    this.#answering.allow(isOpen);
   }
 
-  #press(event) {
-    const isCovered = document.querySelector("dialog[open]") || sectionInView() !== "trial";
-    if (isCovered || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.key === " " && event.target !== element("leave")) {
-      event.preventDefault();
-      if (!event.repeat) this.#toggle(event);
-    } else if (event.repeat) {
-      return;
-    } else if (this.step.rated) {
-      this.#type(event);
-    } else if (event.key === "Enter" && !event.target.closest("button")) {
-      this.#answer(element("next"), event);
+  say = (text) => this.#isAnswered || hint(this.#unmet || text, true);
+
+  /** Whether an action can count as an answer. If not, the hint says why. */
+  takes(event) {
+    if (!this.#start || this.#isAnswered) return false;
+    if (this.#unmet) this.say("");
+    // The second half of a double click was meant for the trial before.
+    const isEcho = event.detail > 1 && this.time(event) < DOUBLE_CLICK_MS;
+    return !this.#unmet && !isEcho && this.time(event) >= this.#leastMs;
+  }
+
+  /** End the trial if every question has its answer, or else go to one that has none. */
+  proceed(event) {
+    if (this.#isAnswered) return event.detail > 1 || this.#resolve();
+    if (!this.takes(event)) return;
+    if (!this.#answering.isComplete) {
+      const isMovingOn = event.type === "keydown" && Object.hasOwn(this.#answering.values, this.#answering.current.question.name);
+      this.#answering.advance();
+      return isMovingOn || this.say(_("Please answer this question first."));
     }
-  }
-
-  // Nothing is decided by a timer, which would cut a slow typist's 10 to 1.
-  #type(event) {
-    const typed = this.#typed;
-    const isConfirmed = event.key === "Enter" && typed.value && !event.target.closest("button");
-    if (!isConfirmed && !typed.press(event)) return;
-    event.preventDefault();
-    const { text, value, isComplete } = typed;
-    if (isConfirmed || isComplete) typed.text = "";
-    this.#showTyped();
-    if (typed.text || !text) return;
-    const button = ratingButtons.find((button) => button.value === value);
-    if (button) this.#answer(button, event);
-    else hint(`${text} is not on the scale. Please choose again.`, true);
-  }
-
-  #showTyped() {
-    const { text, value, candidates } = this.#typed;
-    for (const button of ratingButtons) button.classList.toggle("typed", button.value === value);
-    if (!this.#toggles.length) hint(HINTS.unseen, Boolean(text));
-    else if (value) hint(`Press Enter for ${value}, or type on for ${candidates.find((other) => other !== value)}.`, true);
-    else if (text) hint(`You typed “${text}”. Now type the number.`, true);
-    else hint(this.step.rated ? HINTS.rating : HINTS.calibration);
-  }
-
-  #loseFocus(event) {
-    this.#focus.losses++;
-    this.#focus.lostAt = this.#time(event);
-  }
-
-  #regainFocus(event) {
-    if (this.#focus.lostAt !== null) this.#focus.ms += Math.max(this.#time(event) - this.#focus.lostAt, 0);
-    this.#focus.lostAt = null;
-  }
-
-  #answer(button, event) {
-    if (!this.#toggles.length) return hint(HINTS.unseen, true);
-    this.#listeners.abort();
+    this.#isAnswered = true;
     this.#regainFocus(event);
-    button.classList.add("chosen");
-    const { width, height } = this.images[0].getBoundingClientRect();
-    this.resolve({
+    const { width, height } = this.#display.images[0].getBoundingClientRect();
+    this.#resolve({
       position: this.step.position,
-      rating: this.step.rated ? Number(button.value) : null,
-      response_ms: this.#time(event),
-      toggle_ms: this.#toggles,
+      answers: this.#answering.values,
+      trace: this.#display.trace,
+      response_ms: this.time(event),
       drawn_width: width,
       drawn_height: height,
       pixel_ratio: window.devicePixelRatio,
@@ -175,4 +175,62 @@ class Trial {
       unfocused_ms: this.#focus.ms,
     });
   }
+
+  get #unmet() {
+    return this.#display.unmet || (this.#viewedMs < this.#leastMs ? _("Please keep looking for a moment.") : "");
+  }
+
+  // Counted in frames, of which a hidden tab has none, so that only time with the photo on the screen counts.
+  async #countViewing() {
+    for (let last = this.#start; this.#viewedMs < this.#leastMs; ) {
+      await new Promise(requestAnimationFrame);
+      const now = performance.now();
+      if (!isCovered()) this.#viewedMs += Math.min(now - last, LONGEST_FRAME_MS);
+      if (this.#viewedMs >= this.#leastMs) this.changed();
+      last = now;
+    }
+  }
+
+  #listen() {
+    const on = (target, type, handle) => target.addEventListener(type, handle, { signal: this.#listeners.signal });
+    on(element("stage"), "click", (event) => this.#display.activate(event));
+    this.#display.images.forEach((image, index) => {
+      on(image, "click", (event) => this.#answering.current?.pick(index + 1, event));
+    });
+    on(element("next"), "click", (event) => this.proceed(event));
+    on(document, "keydown", (event) => this.#press(event));
+    // Some browsers click the focused button when Space comes up, which would turn a toggle into a rating.
+    on(element("trial"), "keyup", (event) => event.key === " " && Display.takesSpace && event.preventDefault());
+    on(window, "blur", (event) => this.#loseFocus(event));
+    on(window, "focus", (event) => this.#regainFocus(event));
+  }
+
+  #press(event) {
+    if (isCovered() || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key === " " && Display.takesSpace && event.target !== element("leave")) {
+      event.preventDefault();
+      if (!event.repeat) this.#display.activate(event);
+    } else if (event.repeat) {
+      if (event.key === "Enter") event.preventDefault(); // Or a held key would click its way through the trials.
+    } else if (!this.#isAnswered && this.#answering.current?.press(event)) {
+      event.preventDefault();
+    } else if (event.key === "Backspace" && !this.#isAnswered) {
+      this.#answering.goBack();
+    } else if (event.key === "Enter" && !event.target.closest("button")) {
+      event.preventDefault();
+      this.proceed(event);
+    }
+  }
+
+  #loseFocus(event) {
+    this.#focus.losses++;
+    this.#focus.lostAt = this.time(event);
+  }
+
+  #regainFocus(event) {
+    if (this.#focus.lostAt !== null) this.#focus.ms += this.time(event) - this.#focus.lostAt;
+    this.#focus.lostAt = null;
+  }
 }
+
+const isCovered = () => document.querySelector("dialog[open]") || sectionInView() !== "trial";

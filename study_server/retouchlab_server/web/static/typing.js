@@ -41,11 +41,12 @@ export class TypedRating {
     return this.text.replace("+", "");
   }
 
-  // Digits go by position as well, since a French keyboard's need Shift. Its 6 is the minus, where the scale has one.
-  #character({ key, code }) {
-    if (/^\d$/.test(key)) return key;
-    const digit = code.match(/^Digit(\d)$/)?.[1];
-    const isSigned = this.#values[0].startsWith("-");
-    return isSigned ? (SIGNS[key] ?? digit) : (digit ?? SIGNS[key]);
+  // A French keyboard's 6 is the minus, where the scale has one.
+  #character(event) {
+    const [sign, digit] = [SIGNS[event.key], digitOf(event)];
+    return this.#values[0].startsWith("-") ? (sign ?? digit) : (digit ?? sign);
   }
 }
+
+/** The digit on a key. It goes by position as well, since a French keyboard's need Shift, and others' differ. */
+export const digitOf = ({ key, code }) => (/^\d$/.test(key) ? key : code.match(/^Digit(\d)$/)?.[1]);

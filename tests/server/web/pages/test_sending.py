@@ -88,7 +88,7 @@ def test_a_stale_tab_says_that_its_rating_was_not_stored(serve, page, first_is_s
     first.rate("2")
     page.wait_for_function("count => localStorage.length === count", arg=1 if first_is_sent else 2)
     stale.rate("5")
-    expect(stale.page.locator("dialog[open]")).to_contain_text("the 5 that you gave here was not stored")
+    expect(stale.page.locator("dialog[open]")).to_contain_text("the one that you gave here was not stored")
     with stale.page.expect_navigation():
         stale.page.click("dialog[open] button")
     stale.rate("4")
