@@ -18,7 +18,7 @@ export default class Scale extends Buttons {
     this.typed = new TypedRating(values.map(String));
     const buttons = values.map((value, index) => this.button(value, value, inside[index] ?? ""));
     if (!isRow) return make("div", { className: "answers" }, ...buttons);
-    const ends = labelsAll ? [] : labels.map((label) => make("span", { dir: "auto" }, label));
+    const ends = labelsAll ? [] : labels.map((label) => make("span", {}, make("bdi", {}, label)));
     return make("div", {}, make("div", { className: "answers row" }, ...buttons), make("div", { className: "anchors" }, ...ends));
   }
 

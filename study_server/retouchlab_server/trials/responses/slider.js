@@ -15,7 +15,7 @@ export default class Slider extends Response {
     // A click just where the hidden handle lies moves nothing, and so is no input.
     this.input.oninput = this.input.onclick = (event) => this.form.answer(this.input.valueAsNumber, event);
     this.band = make("div", { className: "band", hidden: true });
-    const anchors = (labels.length ? labels : [min, max]).map((label) => make("span", { dir: "auto" }, String(label)));
+    const anchors = (labels.length ? labels : [min, max]).map((label) => make("span", {}, make("bdi", {}, String(label))));
     return make("div", { className: "line" }, this.band, this.input, make("div", { className: "anchors" }, ...anchors));
   }
 
@@ -48,7 +48,7 @@ export default class Slider extends Response {
   }
 
   instruct([low]) {
-    return low === this.question.min
+    return (low === this.question.min) === (document.dir !== "rtl")
       ? _("Attention check: whatever the photos show, please mark the far left end of the line.")
       : _("Attention check: whatever the photos show, please mark the far right end of the line.");
   }
