@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: install demo test lint
+.PHONY: install demo test lint messages
 
 install: .venv/installed
 	@$(BIN)/retouchlab fetch-models || echo "Without the region models, photos can be measured only whole or by masks."
@@ -18,6 +18,10 @@ demo: install
 # Some tests wait on a browser or a server, so two cores take three processes. Reordering would start the slowest last.
 test: install
 	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+
+# After any change to what participants read. Then translate the empty entries in locales/*.po.
+messages: install
+	$(BIN)/python -m retouchlab_server.locales.refresh
 
 lint: install
 	$(BIN)/ruff check .

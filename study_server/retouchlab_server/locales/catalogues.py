@@ -1,13 +1,17 @@
 """Reading the shipped catalogues, and a study's own on top of them."""
 
+import difflib
 import gettext
 import io
+import re
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from babel import Locale, UnknownLocaleError
 from babel.messages import Catalog, Message
-from babel.messages.pofile import PoFileError, read_po
+from babel.messages.pofile import PoFileError, PoFileParser, write_po
 
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.text import read_text
@@ -16,6 +20,8 @@ from retouchlab_server.locales.language import PLACEHOLDER, Language
 SHIPPED = Path(__file__).parent
 TEMPLATE = SHIPPED / "messages.pot"
 TEXTS = "texts"
+# Babel takes any first and last character for quotes, and would quietly cut them off.
+LINE = re.compile(r"""(#.*|((msgid|msgid_plural|msgstr|msgstr\[\d\]) +)?"([^"\\]|\\.)*")?""")
 
 
 def language_code(typed: object) -> str:
@@ -27,6 +33,14 @@ def language_code(typed: object) -> str:
         shipped = ", ".join(sorted(["en", *(path.stem for path in SHIPPED.glob("*.po"))]))
         raise ValueError(f"it should be a language's code, such as {shipped} or pt-BR") from error
     return str(locale).replace("_", "-")
+
+
+def is_english(code: str) -> bool:
+    return code.partition("-")[0] == "en"
+
+
+def english_name(code: str) -> str:
+    return str(Locale.parse(code, sep="-").english_name)
 
 
 def shipped_catalogue(code: str) -> Path | None:
@@ -44,10 +58,10 @@ def own_catalogue(code: str, folder: Path) -> Path:
 def load_language(code: str, folder: Path | None = None) -> Language:
     """A language, with the rewordings of the study in `folder`."""
     locale, shipped = Locale.parse(code, sep="-"), shipped_catalogue(code)
-    rules = _read_shipped(shipped) if shipped else Catalog(locale)
+    rules = _read_shipped(shipped, shipped.stem) if shipped else Catalog(locale)
     messages = wordings(rules)
     if folder and (path := own_catalogue(code, folder)).is_file():
-        own = read_catalogue(path)
+        own = read_catalogue(path, code)
         for message in own:
             if message.id and (problem := fault(message, rules.num_plurals)):
                 raise InputError(f"{path}, line {message.lineno}: {problem}")
@@ -55,17 +69,76 @@ def load_language(code: str, folder: Path | None = None) -> Language:
     return Language(code, locale.text_direction, messages, gettext.c2py(rules.plural_expr))
 
 
-def read_catalogue(path: Path) -> Catalog:
+class _CatalogWithoutRepeats(Catalog):
+    """Babel keeps the first of two entries, so a rewording added at the end would be lost."""
+
+    def __setitem__(self, id: Any, message: Message) -> None:
+        if id and (earlier := self.get(id)):
+            raise InputError(
+                f"line {message.lineno}: “{forms(id)[0]}” is already on line {earlier.lineno}. Make your change there."
+            )
+        super().__setitem__(id, message)
+
+
+def read_catalogue(path: Path, code: str = "en") -> Catalog:
+    """A .po file, which need have no header."""
+    lines = [line.strip() for line in read_text(path).split("\n")]
+    catalogue = _CatalogWithoutRepeats(Locale.parse(code, sep="-"), fuzzy=False)
     try:
-        return read_po(io.StringIO(read_text(path)), abort_invalid=True)
+        for number, line in enumerate(lines):
+            if not LINE.fullmatch(line):
+                raise PoFileError("", catalogue, line, number)
+        PoFileParser(catalogue, ignore_obsolete=True, abort_invalid=True).parse(lines)
     except PoFileError as error:
         raise InputError(
             f'{path}, line {error.lineno + 1} cannot be read. Write each entry as msgid "English words" and, on the '
-            'next line, msgstr "your words", in straight quotes.'
+            'next line, msgstr "your words", in straight quotes. A straight quote inside the words is written \\".'
         ) from error
+    except InputError as error:
+        raise InputError(f"{path}, {error}") from error
+    return catalogue
 
 
 _read_shipped = cache(read_catalogue)
+
+
+def as_text(catalogue: Catalog) -> str:
+    """A .po file with each message on one line, and without the header's dates and blanks, which only make noise."""
+    file = io.BytesIO()
+    write_po(file, catalogue, width=None, ignore_obsolete=True, include_lineno=False)
+    noise = r'^("(PO-Rev|POT-Cre|Report-|Last-Tr|Language-Team|Generated-By).*|#, python.*format)\n'
+    return re.sub(noise, "", file.getvalue().decode(), flags=re.MULTILINE).replace("retouchlab VERSION", "retouchlab")
+
+
+def starting_catalogue(code: str) -> str:
+    """A study's own catalogue as `init` writes it: the shipped wording to correct, or else empty entries to fill."""
+    shipped = shipped_catalogue(code)
+    source = _read_shipped(shipped, shipped.stem) if shipped else _read_shipped(TEMPLATE)
+    heading = source.header_comment if shipped else f"# {english_name(code)}. Write each translation in its msgstr."
+    locale = source.locale if shipped else Locale.parse(code, sep="-")
+    catalogue = Catalog(locale, project="retouchlab", header_comment=heading, fuzzy=False)
+    for message in source:
+        # A shipped language's settings are written into study.toml, and are changed there.
+        if message.id and not (shipped and all(file.startswith("settings/") for file, _ in message.locations)):
+            blank = ("",) * catalogue.num_plurals if message.pluralizable else ""
+            catalogue.add(message.id, message.string if shipped else blank)
+    return as_text(catalogue)
+
+
+def untranslated_messages(language: Language) -> list[str]:
+    """What participants would read in English, though that is not their language."""
+    return [] if is_english(language.code) else [each for each in _all_messages() if each not in language.messages]
+
+
+def unknown_messages(language: Language) -> Iterator[str]:
+    """A remark on each rewording of something that no page says."""
+    for message in sorted(language.messages.keys() - set(_all_messages()) if language.messages else ()):
+        nearest = difflib.get_close_matches(message, _all_messages(), n=1)
+        yield f"retouchlab has no message “{message}”." + "".join(f" Did you mean “{each}”?" for each in nearest)
+
+
+def _all_messages() -> list[str]:
+    return [forms(message.id)[0] for message in _read_shipped(TEMPLATE) if message.id]
 
 
 def wordings(catalogue: Catalog) -> dict[str, tuple[str, ...]]:

@@ -19,7 +19,9 @@ from tomlkit.items import Array, Table
 
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.text import read_text
+from retouchlab_server.locales.catalogues import load_language
 from retouchlab_server.settings.tables import Settings
+from retouchlab_server.settings.translation import in_english, in_language
 
 KeyPath = tuple[str, ...]
 BARE_KEYS = {"questions": "questionnaire.questions"}  # Where two tables have a key, the one that it means alone.
@@ -42,7 +44,18 @@ def read_settings(path: Path) -> Settings:
         raise InputError(f"{path} cannot be read: {error}. {cure}") from error
     if not values:
         raise InputError(f"{path} holds no settings. Restore it from a copy of the study.")
-    return _validate(_with_plain_keys(values, path), str(path), text)
+    return translate_settings(_validate(_with_plain_keys(values, path), str(path), text), path.parent)
+
+
+def translate_settings(settings: Settings, folder: Path | None, *, back: bool = False) -> Settings:
+    """Settings whose English defaults are in their language, as the study in `folder` words it; or the way `back`."""
+    try:
+        language = load_language(settings.language, folder)
+    except InputError:  # Serving refuses a broken catalogue, but the study's data must stay within reach.
+        language = load_language(settings.language)
+    if not language.messages:
+        return settings
+    return _validate((in_english if back else in_language)(settings, language), f"Settings in {language.code}")
 
 
 def override_settings(settings: Settings, overrides: Mapping[str, Any]) -> Settings:

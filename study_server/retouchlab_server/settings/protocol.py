@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, SerializeAsAny, field_validator, model_validator
 
 from retouchlab_inputs.settings_table import SettingsTable, plain_word
+from retouchlab_server.locales import N_
 from retouchlab_server.trials import plugins
 from retouchlab_server.trials.display import Display
 from retouchlab_server.trials.question import Label, TrialQuestion
@@ -61,7 +62,7 @@ class Protocol(SettingsTable):
         description='Asked of each item, as {name, text, response = "scale", "slider" or "choice"}: docs/trials.md.',
     )
     question: str = Field(
-        default="How different does the person look between the two photos?",
+        default=N_("How different does the person look between the two photos?"),
         min_length=1,
         max_length=300,
         description="Asked on every trial, if there is no list of questions.",
@@ -69,7 +70,7 @@ class Protocol(SettingsTable):
     scale_min: int = Field(default=1, ge=-10, le=10, description="Lowest answer.")
     scale_max: int = Field(default=5, ge=-10, le=10, description="Highest answer.")
     scale_labels: tuple[Label, ...] = Field(
-        default=("Very similar", "Very different"), description="Labels of the two ends, or of every answer."
+        default=(N_("Very similar"), N_("Very different")), description="Labels of the two ends, or of every answer."
     )
     first_image: FirstImage = Field(
         default="before", description='First, or on the left: "before", "after" or "random".'

@@ -15,7 +15,7 @@ from retouchlab_server.allocation.description import describe_design
 from retouchlab_server.allocation.items import choose_calibration
 from retouchlab_server.allocation.places import IS_CALIBRATION
 from retouchlab_server.allocation.planning import check_added_items, fit_design, plan_places
-from retouchlab_server.settings.file import format_settings, override_settings, with_full_keys
+from retouchlab_server.settings.file import format_settings, override_settings, translate_settings, with_full_keys
 from retouchlab_server.settings.tables import Protocol, Settings
 from retouchlab_server.storage.models import Action, Barred, Event, Pair, StudyRecord
 from retouchlab_server.storage.opening import SQLITE_FILE, open_database
@@ -28,7 +28,8 @@ from retouchlab_server.study.launch import recordable
 from retouchlab_server.study.opening import SETTINGS_FILE, Study
 from retouchlab_server.study.photos import ImageStore, NewPair
 from retouchlab_server.study.summaries import has_ratings
-from retouchlab_server.study.texts import DEFAULT_TEXTS, TEXTS
+from retouchlab_server.study.texts import TEXTS
+from retouchlab_server.study.wording import describe_language, write_default_texts
 
 __all__ = ["NewPair", "add_pairs", "create_study"]
 
@@ -62,6 +63,7 @@ def create_study(
     with ExitStack() as stack:
         earlier = Inheritance(stack.enter_context(Study.open(inherit_from))) if inherit_from else None
         wanted = override_settings(earlier.settings() if earlier else Settings(), settings or {})
+        wanted = translate_settings(wanted, earlier.study.folder if earlier else None)
         if calibration is not None:
             wanted = override_settings(wanted, {"calibration_items": list(calibration)})
         barred = earlier.participants() if earlier and keep_out else []
@@ -90,7 +92,8 @@ def create_study(
             notes += describe_renaming(store.pairs, fitted.protocol)
             plan_places(db, fitted)
             notes += [*_describe_shrinking(wanted.protocol, fitted.protocol), *describe_design(db, fitted)]
-        _write_files(draft, fitted, keys, earlier.study.folder / TEXTS if earlier else DEFAULT_TEXTS)
+        _write_files(draft, fitted, keys, earlier.study.folder / TEXTS if earlier else None)
+        notes += describe_language(fitted.language)
         # Still in the draft, because a bad URL must leave no study behind.
         open_database(draft, fitted.database_url, keys.fingerprint, move=True).close()
     # Not the environment's URL, which may well be the earlier study's.
@@ -139,12 +142,14 @@ def _renew_calibration(db: Session, protocol: Protocol) -> list[str]:
     return [f"Nobody has rated yet, so the calibration set was chosen afresh. Now in it: {gained}. No longer: {lost}."]
 
 
-def _write_files(folder: Path, settings: Settings, keys: Keys, texts: Path) -> None:
+def _write_files(folder: Path, settings: Settings, keys: Keys, texts: Path | None) -> None:
     if settings.database_url:
         (folder / SETTINGS_FILE).touch(mode=0o600)
     (folder / SETTINGS_FILE).write_text(format_settings(settings), encoding="utf-8")
     ignore(folder, PRIVATE_IN_STUDY)
-    copy_folder(texts, folder / TEXTS)
+    if texts:
+        copy_folder(texts, folder / TEXTS)
+    write_default_texts(folder, settings, is_new=True)
     keys.write(folder)
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import select, union
 
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_server.allocation.items import across_range
-from retouchlab_server.settings.file import override_settings
+from retouchlab_server.settings.file import override_settings, translate_settings
 from retouchlab_server.settings.tables import Settings
 from retouchlab_server.storage.models import Barred, Pair, Participation
 from retouchlab_server.study.opening import Study
@@ -36,7 +36,7 @@ class Inheritance:
         shape = ("trials", "repeated_pairs", "showings")
         if all(getattr(shortened, key) == getattr(protocol, key) for key in shape):
             overrides |= {key: getattr(requested, key) for key in shape}
-        return override_settings(self.study.settings, overrides)
+        return override_settings(translate_settings(self.study.settings, self.study.folder, back=True), overrides)
 
     def participants(self) -> list[str]:
         """Keyed hashes of everyone who took part in it, or whom it kept out."""

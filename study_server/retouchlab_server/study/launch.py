@@ -14,12 +14,16 @@ from retouchlab_server.study.opening import SETTINGS_FILE, Study
 from retouchlab_server.study.photos import check_images
 from retouchlab_server.study.summaries import has_ratings
 from retouchlab_server.study.texts import Texts
+from retouchlab_server.study.wording import check_wording
 
 FIXED_TABLES = ("protocol", "design")
 
 
 def prepare(study: Study, *, preview_only: bool = False) -> None:
     """Take up changes to the settings, or refuse those that would spoil the ratings already stored."""
+    with study.database.read() as db:
+        has_begun = has_ratings(db)
+    check_wording(study.folder, study.settings, has_begun=has_begun, is_rehearsal=study.simulated or preview_only)
     texts = Texts.read(study.folder)
     if not (study.simulated or preview_only) and texts.placeholders():
         raise InputError(

@@ -8,9 +8,8 @@ from typing import Self
 
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.text import read_text
+from retouchlab_server.locales.catalogues import TEXTS
 
-TEXTS = "texts"
-DEFAULT_TEXTS = Path(__file__).parent / "default_texts"
 PLACEHOLDER = re.compile(r"\[\s*FILL IN\b", re.IGNORECASE)
 
 

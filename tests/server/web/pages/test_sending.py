@@ -132,7 +132,7 @@ def test_a_reworded_option_is_asked_again_and_the_other_answers_are_kept(page, r
     study = restart_at_the_questions(
         questionnaire={"questions": [age, {"name": "editing", "text": "Edit?", "options": ["No", "A lot"]}]}
     )
-    expect(page.get_by_text("have just been changed")).to_be_visible()
+    expect(page.locator("#questionnaire .changed")).to_be_visible()
     page.select_option("select[data-name=editing]", "A lot")
     assert Visitor(page).finish()
     assert (study.sessions()[0].answers, study.sessions()[0].comment) == ({"age": "25-34", "editing": "A lot"}, "Fine.")

@@ -1,0 +1,36 @@
+"""`make messages`: collect every marked message from the source, and bring the catalogues up to date."""
+
+from pathlib import Path
+
+from babel.messages import Catalog
+from babel.messages.extract import extract_from_dir
+
+from retouchlab_server.locales.catalogues import SHIPPED, TEMPLATE, as_text, read_catalogue, wordings
+
+SOURCES = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract"), ("**.js", "javascript")]
+KEYWORDS = {"_": None, "N_": None, "ngettext": (1, 2)}
+HEADING = "# Every message that a participant can read. `make messages` writes this file."
+
+
+def marked_messages() -> Catalog:
+    """The messages in the server's source, each with the files that use it."""
+    catalogue = Catalog(project="retouchlab", header_comment=HEADING, fuzzy=False)
+    options = {"**.html": {"silent": "false"}}
+    for file, _line, message, *_rest in extract_from_dir(SHIPPED.parent, SOURCES, options, KEYWORDS):
+        catalogue.add(message, locations=[(Path(file).as_posix(), None)])
+    return catalogue
+
+
+def refresh() -> None:
+    """New messages get an empty entry. Those that are gone or changed lose theirs, since a near match may be false."""
+    template = marked_messages()
+    TEMPLATE.write_text(as_text(template), encoding="utf-8")
+    for path in sorted(SHIPPED.glob("*.po")):
+        catalogue = read_catalogue(path, path.stem)
+        catalogue.update(template, no_fuzzy_matching=True, update_creation_date=False)
+        path.write_text(as_text(catalogue), encoding="utf-8")
+        print(f"{path.name}: {len(template) - len(wordings(catalogue))} to translate")
+
+
+if __name__ == "__main__":
+    refresh()
