@@ -22,16 +22,29 @@ def simulate(
     url: Annotated[str | None, typer.Option(help="A server that is already running this study.")] = None,
     careless: Annotated[float, typer.Option(min=0, max=1, help="The share who answer at random.")] = 0.1,
     dropouts: Annotated[float, typer.Option(min=0, max=1, help="The share who leave half way.")] = 0.0,
+    effect: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="EFFECT",
+            help="Build in an effect: tool=B:+0.5, or mood:arm=label:-10 for a named question. Repeatable.",
+        ),
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, help="Seeds the observers' behaviour.")] = 0,
     as_json: JsonFlag = False,
 ) -> None:
     """Rehearse a study with simulated observers.
 
-    They go through the real HTTP interface. Their opinion of each pair is made up, and owes nothing to the photos.
+    They go through the real HTTP interface. Their opinion of each item is made up, and owes nothing to the photos.
     """
     with retouchlab.Study.open(folder) as study:
         endings = study.simulate(
-            observers=observers, url=url, careless=careless, dropouts=dropouts, seed=seed, progress=True
+            observers=observers,
+            url=url,
+            careless=careless,
+            dropouts=dropouts,
+            effect=effect or (),
+            seed=seed,
+            progress=True,
         )
 
     if endings["turned_away"]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from retouchlab.demo.photos import PAIRS_TABLE, EditedPair, make_pairs
 from retouchlab.demo.portraits import bundled_portraits, own_portraits
 from retouchlab.progress import progress_bar
-from retouchlab.simulation.sessions import Crowd, send_crowd
+from retouchlab.simulation.sessions import Crowd, make_truth, send_crowd
 from retouchlab.workflows.analysis import analyze, one_question
 from retouchlab.workflows.sources.region_models import fetch_region_models
 from retouchlab.workflows.studies import Study
@@ -50,7 +50,8 @@ def run_demo(folder: Path, photos: Path | None, n_pairs: int, seed: int, warn: C
     with study, running_server(study.folder) as url:
         crowd = Crowd(study_progress(study).places_remaining, seed=seed)
         with progress_bar("Simulated observers") as bar:
-            send_crowd(study, url, crowd, {pair.item: pair.settings.opinion for pair in pairs}, bar)
+            truth = make_truth(study, known={pair.item: pair.settings.opinion for pair in pairs})
+            send_crowd(study, url, crowd, truth, bar)
     analysis = one_question(analyze(folder / STUDY))
     regions = "auto" if has_models else "whole"
     training = train(folder / STUDY, regions=regions, progress=True)

@@ -2,16 +2,22 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from random import Random
 from typing import Any, Literal
 
 import httpx
 import numpy as np
+from sqlalchemy import select
 
-from retouchlab.simulation.observers import SimulatedObserver
+from retouchlab.simulation.effects import conditions_of, read_effects
+from retouchlab.simulation.observers import SimulatedObserver, Truth
 from retouchlab_inputs.errors import InputError
+from retouchlab_server.allocation.catalogue import plain
+from retouchlab_server.participants.sessions import load_session
+from retouchlab_server.storage.models import Pair, Step
 from retouchlab_server.study import Study
 
 Ending = Literal["completed", "dropped_out", "turned_away"]
@@ -19,6 +25,7 @@ Ending = Literal["completed", "dropped_out", "turned_away"]
 AT_ONCE = 4
 STEPS_PER_REQUEST = 100
 WINDOW = {"width": 3840, "height": 2160}
+ORIGINAL_SD, VERSION_SD = 0.18, 0.09  # Of made-up opinions, as shares of a question's range.
 
 
 @dataclass(frozen=True)
@@ -50,14 +57,31 @@ def check_simulated(study: Study) -> None:
         )
 
 
-def random_opinions(study: Study) -> dict[str, float]:
-    """A made-up opinion of each pair that owes nothing to its photos, and is the same every time."""
-    items = set(study.stimulus_items().values())
-    return {item: float(np.clip(np.random.default_rng(list(item.encode())).normal(3, 0.8), 1, 5)) for item in items}
+def make_truth(study: Study, effects: Iterable[str] = (), known: Mapping[str, float] | None = None) -> Truth:
+    """What a crowd is to think. `known` gives opinions from 1 to 5 for the first question, in place of made-up ones."""
+    with study.database.read() as db:
+        items = {item.id: item for item in db.scalars(select(Pair))}
+    settings = study.settings
+    source = plain(settings.design.compare_within or settings.design.once_per or "source")
+    opinions = {
+        question.name: {item.item: _made_up(question.name, item, source) for item in items.values()}
+        for question in settings.protocol.asked
+    }
+    if known:
+        opinions[settings.protocol.asked[0].name] |= {item: (opinion - 1) / 4 for item, opinion in known.items()}
+    columns = [item.columns for item in items.values()]
+    return Truth(settings.protocol, items, opinions, read_effects(effects, settings, columns))
+
+
+def _made_up(question: str, item: Pair, source: str) -> float:
+    """An opinion that owes nothing to the photos, and is the same every time. Versions of one original are alike."""
+    original = conditions_of(item.columns, None).get(source) or item.item
+    shared = Random(f"{question} original {original}").gauss(0.5, ORIGINAL_SD)
+    return min(max(shared + Random(f"{question} version {item.item}").gauss(0, VERSION_SD), 0), 1)
 
 
 def send_crowd(
-    study: Study, url: str, crowd: Crowd, opinions: Mapping[str, float], on_progress: Callable[[int, int], None]
+    study: Study, url: str, crowd: Crowd, truth: Truth, on_progress: Callable[[int, int], None]
 ) -> Counter[Ending]:
     """Let each observer take the study at `url`, and count how their sessions ended."""
     check_simulated(study)
@@ -65,11 +89,12 @@ def send_crowd(
     careless, leaving = (
         rng.permutation(crowd.observers) < round(share * crowd.observers) for share in (crowd.careless, crowd.dropouts)
     )
-    observers = map(SimulatedObserver, rng.spawn(crowd.observers), careless)
+    seeds = rng.integers(2**63, size=crowd.observers).tolist()
+    observers = (SimulatedObserver(truth, Random(seed), sloppy) for seed, sloppy in zip(seeds, careless, strict=True))
     endings: Counter[Ending] = Counter()
     try:
         with httpx.Client(base_url=url, timeout=60, trust_env=False) as client, ThreadPoolExecutor(AT_ONCE) as pool:
-            visit = _Visit(study, client, opinions)
+            visit = _Visit(study, client)
             for ending in pool.map(visit.take_study, observers, leaving):
                 endings[ending] += 1
                 on_progress(endings.total(), crowd.observers)
@@ -79,9 +104,8 @@ def send_crowd(
 
 
 class _Visit:
-    def __init__(self, study: Study, client: httpx.Client, opinions: Mapping[str, float]) -> None:
-        self._client, self._opinions = client, opinions
-        self._items = study.stimulus_items()
+    def __init__(self, study: Study, client: httpx.Client) -> None:
+        self._study, self._client = study, client
         self._id_parameter = study.settings.recruiting.link.parameter
         if study.fingerprint not in client.get("health").text:
             raise InputError(f"The server at {client.base_url} does not serve {study.folder}. Check --url.")
@@ -91,17 +115,24 @@ class _Visit:
             session = self._enrol()
         except _StudyIsFull:
             return "turned_away"
-        steps = session["steps"]
-        answers = []
-        for step in steps[: len(steps) // 2] if leaves_early else steps:
-            item = self._items[step["images"][0]]
-            answers.append(observer.answer(step, item, self._opinions.get(item, 3), session["scale"]))
-        for start in range(0, len(answers), STEPS_PER_REQUEST):
-            self._post("responses", {"responses": answers[start : start + STEPS_PER_REQUEST]}, session["token"])
+        token, questionnaire = session["token"], self._study.settings.questionnaire
+        if not session["steps"]:
+            self._post("questionnaire", {"when": "before", "answers": observer.fill_in(questionnaire.before)}, token)
+        observer.arm, steps = self._plan_of(session["observer"])
+        responses = [observer.respond(step) for step in (steps[: len(steps) // 2] if leaves_early else steps)]
+        for start in range(0, len(responses), STEPS_PER_REQUEST):
+            self._post("responses", {"responses": responses[start : start + STEPS_PER_REQUEST]}, token)
         if leaves_early:
             return "dropped_out"
-        self._post("finish", {}, session["token"])
+        self._post("finish", {}, token)
+        self._post("questionnaire", {"answers": observer.fill_in(questionnaire.questions)}, token)
         return "completed"
+
+    def _plan_of(self, observer: str) -> tuple[str | None, list[Step]]:
+        """From the database, since no reply names an arm or an item. A person would see what they stand for."""
+        with self._study.database.read() as db:
+            session = load_session(db, observer)
+            return session.arm, list(db.scalars(select(Step).filter_by(session_id=session.id).order_by(Step.position)))
 
     def _enrol(self) -> dict[str, Any]:
         key = secrets.token_urlsafe()

@@ -3,7 +3,7 @@
 The methods import their work when called, so that `status` does not wait for the image libraries.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -140,6 +140,7 @@ class Study(retouchlab_server.study.Study):
         url: str | None = None,
         careless: float = 0.1,
         dropouts: float = 0.0,
+        effect: str | Iterable[str] = (),
         seed: int = 0,
         progress: bool = False,
     ) -> dict[str, int]:
@@ -150,10 +151,11 @@ class Study(retouchlab_server.study.Study):
             url: A server that is already running this study. By default, one is started.
             careless: The share who answer at random.
             dropouts: The share who leave half way.
+            effect: One or more effects to build in, such as "tool=B:+0.5" or "mood:arm=label:-10".
             seed: Seeds the observers' behaviour.
             progress: Show a bar.
         """
-        from retouchlab.simulation.sessions import Crowd, Ending, check_simulated, random_opinions, send_crowd
+        from retouchlab.simulation.sessions import Crowd, Ending, check_simulated, make_truth, send_crowd
         from retouchlab_server.web.serving import running_server
 
         if not (0 <= careless <= 1 and 0 <= dropouts <= 1):
@@ -162,11 +164,12 @@ class Study(retouchlab_server.study.Study):
             raise InputError("--observers must be at least 1.")
         study = self._current()
         check_simulated(study)
+        truth = make_truth(study, [effect] if isinstance(effect, str) else effect)
         server = nullcontext(url) if url else running_server(study.folder)
         with server as address, progress_bar("Simulated observers", progress) as bar:
             # Counted only now, since a starting server takes up a changed quota.
             crowd = Crowd(observers or study_progress(study).places_remaining, careless, dropouts, seed)
-            endings = send_crowd(study, address, crowd, random_opinions(study), bar)
+            endings = send_crowd(study, address, crowd, truth, bar)
         return {"simulated": True, **{ending: endings[ending] for ending in get_args(Ending)}}
 
     def status(self) -> dict[str, Any]:
