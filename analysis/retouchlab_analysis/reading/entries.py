@@ -39,7 +39,7 @@ def questions_of(layout: Layout) -> dict[str, Layout]:
 def ratings_of(layout: Layout) -> Ratings:
     """One question's ratings, with the notes that are its own."""
     answers = Answers(layout, list(layout.by_column.index))
-    coded = {role: _coded(layout, role) for role in _IDS}
+    coded = {role: coded_ids(layout, role) for role in _IDS}
     values, order = answers.values(np.broadcast_to(coded["item"][0], answers.codes.shape))
     if not order:
         refuse_codes(answers, values)
@@ -52,7 +52,7 @@ def ratings_of(layout: Layout) -> Ratings:
             raise layout.error(layout.cells.index[rows[unnamed.argmax()]], problem)
     table = pd.DataFrame({role: coded[role][1].array.take(codes[role]) for role in _IDS}, copy=False)
     table["rating"] = values[answers.codes[columns, rows]]
-    behaviour, notes = _behaviour(layout, rows, codes["observer"]) if {*_IDS} <= {*layout.by_row} else ({}, [])
+    behaviour, notes = behaviour_columns(layout, rows, codes["observer"]) if {*_IDS} <= {*layout.by_row} else ({}, [])
     table = table.assign(**behaviour | _other_columns(layout, rows))
 
     gaps = {role: ids[each.ravel()[~rated.all(axis=each.ndim - 1)]].unique() for role, (each, ids) in coded.items()}
@@ -70,7 +70,7 @@ def ratings_of(layout: Layout) -> Ratings:
     return _one_each(ratings, pairs, layout.options.repeats)
 
 
-def _coded(layout: Layout, role: str) -> tuple[np.ndarray, pd.Index]:
+def coded_ids(layout: Layout, role: str) -> tuple[np.ndarray, pd.Index]:
     """A code for each row or column, shaped to broadcast over the answers, and the ids that the codes stand for."""
     by_row = role in layout.by_row
     codes, ids = pd.factorize(layout.ids(layout.by_row[role]) if by_row else layout.by_column[role].astype("str"))
@@ -92,7 +92,9 @@ def _coded(layout: Layout, role: str) -> tuple[np.ndarray, pd.Index]:
     return codes if by_row else codes[:, None], ids
 
 
-def _behaviour(layout: Layout, rows: np.ndarray, observers: np.ndarray) -> tuple[dict[str, np.ndarray], list[str]]:
+def behaviour_columns(
+    layout: Layout, rows: np.ndarray, observers: np.ndarray
+) -> tuple[dict[str, np.ndarray], list[str]]:
     """The order of trials, toggles and response times, where the table has them."""
 
     def first_of(spellings: tuple[str, ...]) -> str | None:

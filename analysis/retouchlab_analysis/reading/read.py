@@ -1,8 +1,9 @@
 """From a file, a folder or a DataFrame to ratings."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -21,24 +22,34 @@ from retouchlab_inputs.numbers import parse_numbers
 from retouchlab_inputs.options import refuse_options
 from retouchlab_inputs.tables import Table, read_table
 
+Found = TypeVar("Found")
+
 
 def read_ratings(source: str | Path | pd.DataFrame, **options: Any) -> Ratings:
     """Read a rating tool's export, or a plain table, long or wide. Keywords are those of `ReadOptions`.
 
     Where the table could be read in more than one way, `Unclear` gives the options for each.
     """
+    return read_with(ratings_in, source, **options)
+
+
+def read_with(reader: Callable[[Layout], Found], source: str | Path | pd.DataFrame, **options: Any) -> Found:
+    """Open a table, and give it to a reader such as `ratings_in`."""
     chosen = ReadOptions.of(**options)
     try:
         table = table_of(source) if isinstance(source, pd.DataFrame) else _from_file(Path(source), chosen)
-        layout = Layout(**vars(table), options=chosen)
-        layout = tools.read_export(layout) or _read_plain(layout)
-        return replace(_side_by_side(layout), simulated=table.simulated)
+        return reader(Layout(**vars(table), options=chosen))
     except Unclear as unclear:
         unclear.source = None if isinstance(source, pd.DataFrame) else str(source)
         unclear.given = {
             name: getattr(chosen, name) for name in options if name != "keep" and options[name] is not None
         }
         raise
+
+
+def ratings_in(layout: Layout) -> Ratings:
+    """The ratings in an opened table."""
+    return replace(_side_by_side(tools.read_export(layout) or _read_plain(layout)), simulated=layout.simulated)
 
 
 def _from_file(path: Path, options: ReadOptions) -> Table:

@@ -33,7 +33,12 @@ def split_half(design: Design, seed: int) -> Estimate:
             correlations.append(np.corrcoef(first, second)[0, 1])
     if not correlations:
         raise NotEstimable("One half of the observers gives every item the same mean.")
-    centre = np.arctanh(np.clip(np.mean(correlations), -1 + 1e-15, 1 - 1e-15))
-    margin = ndtri(1 - TAIL) / np.sqrt(usable.sum() - 3)
+    return stepped_up(float(np.mean(correlations)), int(usable.sum()))
+
+
+def stepped_up(correlation: float, items: int) -> Estimate:
+    """The reliability of two halves together, by Spearman and Brown, with Fisher's interval."""
+    centre = np.arctanh(np.clip(correlation, -1 + 1e-15, 1 - 1e-15))
+    margin = ndtri(1 - TAIL) / np.sqrt(items - 3)
     value, low, high = (round(float(-np.expm1(-2 * z)), 12) for z in (centre, centre - margin, centre + margin))
     return Estimate(value, low, high)

@@ -59,9 +59,11 @@ def analyze(
     figures: Figures = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Screen observers, measure reliability, score each item and compare conditions."""
+    """Screen observers, measure reliability, score each item and compare conditions. Forced choices are scaled."""
     from retouchlab.commands.printing.analysis import show_analysis, show_questions
+    from retouchlab.commands.printing.choices import show_choices
     from retouchlab.workflows.analysis import AnalysisResult, QuestionsResult, holds_study
+    from retouchlab.workflows.choices import ChoicesResult
 
     usual_folder = source / "analysis" if holds_study(source) and not as_json else None
     analysis = retouchlab.analyze(**options.rating_keywords(ctx, out=usual_folder))
@@ -70,6 +72,8 @@ def analyze(
         return
     if isinstance(analysis, QuestionsResult):
         show_questions(analysis.questions, analysis.notes)
+    elif isinstance(analysis, ChoicesResult):
+        show_choices(analysis)
     else:
         show_analysis(analysis)
     is_plain = isinstance(analysis, AnalysisResult) and not options.rating_keywords(ctx).keys() - {"source", *_GENERAL}

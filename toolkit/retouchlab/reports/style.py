@@ -53,3 +53,8 @@ def new_figure(
     """A figure (in inches) and its axes, made without pyplot so that it needs no screen and no closing."""
     figure = StyledFigure(figsize=(width, height), layout="constrained")
     return figure, figure.subplots(rows, columns, **options)
+
+
+def shortened(label: str, most: int = 30) -> str:
+    """A label that fits a plot, with its middle left out if need be."""
+    return label if len(label) <= most else f"{label[: most // 2]}…{label[1 - most // 2 :]}"

@@ -13,9 +13,13 @@ import retouchlab_analysis
 from retouchlab.reports.analysis.files import question_folders, write_analysis, write_questions
 from retouchlab.reports.analysis.questions import side_by_side
 from retouchlab.reports.figures import check_figures
+from retouchlab.workflows.choices import ChoicesResult, refuse_for_choices
 from retouchlab.workflows.result import PathName, Result, SourceResult
-from retouchlab_analysis import Analysis, CompareOptions, Ratings, Thresholds, read_ratings
+from retouchlab_analysis import Analysis, CompareOptions, Ratings, Thresholds
+from retouchlab_analysis.choices import Choices, analyze_choices, choices_in
 from retouchlab_analysis.reading import Unclear
+from retouchlab_analysis.reading.layout import Layout
+from retouchlab_analysis.reading.read import ratings_in, read_with
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.options import refuse_options
 
@@ -43,7 +47,7 @@ class QuestionsResult(Result):
     """Several `questions`, each with a result of its own, and a `table` of them side by side."""
 
     command = "analyze"
-    questions: dict[str, AnalysisResult]
+    questions: dict[str, AnalysisResult | ChoicesResult]
     notes: tuple[str, ...]
     source: Path
     ratings: Ratings | None
@@ -61,7 +65,8 @@ class QuestionsResult(Result):
         """Write the questions side by side, and each one's whole analysis in a folder of its own."""
         files = super().save(folder, figures)
         for name, own in question_folders(self.questions, Path(folder)).items():
-            replace(self.questions[name], ratings=None).save(own, figures)
+            result = self.questions[name]
+            (replace(result, ratings=None) if isinstance(result, AnalysisResult) else result).save(own, figures)
         return files
 
     def _write(self, folder: Path) -> dict[str, Path]:
@@ -77,8 +82,10 @@ class QuestionsResult(Result):
         return questions_view(self.questions, self.notes)
 
 
-def one_question(result: AnalysisResult | QuestionsResult) -> AnalysisResult:
-    """The result, for a job that takes one question at a time."""
+def one_question(result: AnalysisResult | ChoicesResult | QuestionsResult) -> AnalysisResult:
+    """The result, for a job that takes the ratings of one question at a time."""
+    if isinstance(result, ChoicesResult):
+        raise InputError(f"{result.source} holds forced choices, but this needs ratings.")
     if isinstance(result, QuestionsResult):
         names = listed(map(repr, result.questions), 20)
         raise InputError(f"{result.source} holds several questions. Name one of {names} with --question.")
@@ -116,8 +123,10 @@ def analyze(
     encoding: str | None = None,
     match_case: bool | None = None,
     seed: int = 0,
-) -> AnalysisResult | QuestionsResult:
+) -> AnalysisResult | ChoicesResult | QuestionsResult:
     """Screen observers, measure reliability, score each item and compare conditions, for each question.
+
+    Forced choices, in the columns observer, first, second and chosen, become a scale in JOD units.
 
     Args:
         source: A study or its export; or ratings in a file, a folder, a zip or a data frame. A study knows how to read
@@ -125,7 +134,7 @@ def analyze(
         out: A folder for the report and the tables.
         figures: "svg" or "pdf", to save each figure in `out` too, with its numbers as CSV.
         by: One or two columns to compare the ratings by, with a mixed model. One of numbers is a trend.
-        content: The column of the originals that several items were made from.
+        content: The column of the originals that several items were made from. Choices get a scale for each.
         smallest_effect: The smallest difference that would matter, in scale points. Adds equivalence tests.
         categorical: Those of `by` whose numbers only name conditions.
         screen: Whom to exclude: "default" (by behaviour), "strict" (by agreement too), "none", or rules and commas.
@@ -180,27 +189,42 @@ def analyze(
     is_study = holds_study(path)
     # A study's labels come from its own settings, so those that differ in letter case are different.
     comparing = _comparing(by, content, smallest_effect, categorical, is_study or match_case)
-    analyse = partial(retouchlab_analysis.analyze, screen=screen, seed=seed, comparing=comparing)
+    ratings: Ratings | Choices
     if is_study:
         reason = f"{path} is a study, which has its scale and thresholds in its study.toml"
         refuse_options(reason, **as_given(threshold=threshold, **reading | {"question": None}))
         ratings, known = _read_study(path)
-        parts = ratings.by_question(_as_list(question) or ())
+        parts: Mapping[str, Ratings | Choices] = ratings.by_question(_as_list(question) or ())
     else:
         known = {"thresholds": _thresholds(threshold)}
         typed = {"threshold": threshold, "screen": None if screen == "default" else screen, "out": out}
-        with asking("analyze", **(comparing.as_typed() if comparing else {}), **typed):
+        with asking("analyze", **(comparing.as_typed() if comparing else {"content": content}), **typed):
             keep = comparing.columns if comparing else None
-            ratings = read_ratings(source if isinstance(source, pd.DataFrame) else path, keep=keep, **reading)
+            table = source if isinstance(source, pd.DataFrame) else path
+            ratings = read_with(partial(_answers_in, content=content), table, keep=keep, **reading)
         parts = ratings.by_question()
-    results = {
-        name: AnalysisResult.of(analyse(part, **known), source=path, ratings=None if is_study else part)
-        for name, part in parts.items()
-    }
+    if isinstance(ratings, Choices):
+        refuse_for_choices(path, comparing, threshold)
+    elif not comparing:
+        refuse_options("no --by says what to compare", content=content)
+    results: dict[str, AnalysisResult | ChoicesResult] = {}
+    for name, part in parts.items():
+        if isinstance(part, Choices):
+            scaled = analyze_choices(
+                part, screen=screen, seed=seed, thresholds=known["thresholds"], observers=known.get("observers")
+            )
+            results[name] = ChoicesResult.of(scaled, source=path)
+        else:
+            found = retouchlab_analysis.analyze(part, screen=screen, seed=seed, comparing=comparing, **known)
+            results[name] = AnalysisResult.of(found, source=path, ratings=None if is_study else part)
     if len(results) == 1:
         return next(iter(results.values())).saved_to(out, figures)
-    as_read = None if is_study else ratings
+    as_read = None if is_study or isinstance(ratings, Choices) else ratings
     return QuestionsResult(questions=results, notes=ratings.notes, source=path, ratings=as_read).saved_to(out, figures)
+
+
+def _answers_in(layout: Layout, content: str | None) -> Ratings | Choices:
+    return choices_in(layout, content) or ratings_in(layout)
 
 
 @contextmanager
@@ -258,9 +282,7 @@ def _comparing(
 ) -> CompareOptions | None:
     if by is not None:
         return CompareOptions.of(by, content, smallest_effect, categorical, match_case)
-    refuse_options(
-        "no --by says what to compare", content=content, smallest_effect=smallest_effect, categorical=categorical
-    )
+    refuse_options("no --by says what to compare", smallest_effect=smallest_effect, categorical=categorical)
     return None
 
 

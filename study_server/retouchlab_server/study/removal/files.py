@@ -51,14 +51,25 @@ ANALYSIS_MARKS = {
     "variances.csv": "term,meaning,variance,",
     "observers.csv": "observer,n,mean,",
 }
+CHOICES_MARKS = {
+    "report.html": "<title>Choices in",
+    "choices.txt": "Written by retouchlab",
+    "choices.R": "Written by retouchlab",
+    "scaled_choices.csv": "observer,first,second,chosen",
+    "scores.csv": "item,jod_scale,score,",
+    "separate_scores.csv": "item,jod_scale,score,",
+    "differences.csv": "jod_scale,a,b,",
+    "observers.csv": "observer,n,first_share,",
+}
 FIGURES_RECORD, FIGURES_MARK = "figures/analyze.json", "figures_by_retouchlab"  # It lists an analysis's figures.
-OUTDATED_REPORT = """<!doctype html><meta charset="utf-8"><title>Ratings in this study</title>
+OUTDATED_REPORT = """<!doctype html><meta charset="utf-8">{mark} this study</title>
 <p>This analysis was deleted, because it held someone who has since withdrawn or been erased.
 Run <code>retouchlab analyze</code> again.</p>
 """
 DRAFT_NAME = re.compile(r"\.(?P<of>.+)\.[0-9a-f]{8}\.draft|\.draft-\w{8}")
 UNFINISHED_DATABASE = re.compile(r"(study|\d{4}-\d\d-\d\dT[\d.-]+-[a-z-]+)\.partial(-journal|-wal|-shm)?")
-DATA_FILES = {DESCRIPTION_FILE, "study.sqlite", *HEADINGS, *ANALYSIS_MARKS}
+_OBSERVERS_MARKS = tuple(marks["observers.csv"].encode() for marks in (ANALYSIS_MARKS, CHOICES_MARKS))
+DATA_FILES = {DESCRIPTION_FILE, "study.sqlite", *HEADINGS, *ANALYSIS_MARKS, *CHOICES_MARKS}
 
 
 @dataclass(frozen=True)
@@ -180,12 +191,13 @@ class AnalysisCopy(Copy):
             for path in [path for path in record.parent.iterdir() if f'"{path.name}":' in listed]:
                 path.unlink()
             record.unlink()
-        for name, mark in ANALYSIS_MARKS.items():  # The table of observers is last, so a kill leaves it to be found.
+        marks = CHOICES_MARKS if _has_mark(self.path, CHOICES_MARKS[self.path.name]) else ANALYSIS_MARKS
+        for name, mark in marks.items():  # The table of observers is last, so a kill leaves it to be found.
             path = self.path.with_name(name)
             if _has_mark(path, mark):
                 if name == "report.html":
                     with _replacing(path) as draft:
-                        draft.write_text(OUTDATED_REPORT, encoding="utf-8")
+                        draft.write_text(OUTDATED_REPORT.format(mark=mark), encoding="utf-8")
                 else:
                     path.unlink()
 
@@ -196,7 +208,7 @@ def recognise(path: Path, keys: Keys) -> type[Copy] | None:
         start = file.read(100)
         if start.startswith(b"SQLite format 3\0"):
             kind: type[Copy] = DatabaseCopy
-        elif start.startswith(ANALYSIS_MARKS["observers.csv"].encode()) and path.name == "observers.csv":
+        elif path.name == "observers.csv" and start.startswith(_OBSERVERS_MARKS):
             return AnalysisCopy
         elif path.name == SECRETS_FILE:
             return SecretsCopy if is_folder_of(path.parent, keys) else None

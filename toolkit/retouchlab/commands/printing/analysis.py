@@ -1,13 +1,14 @@
 """An analysis in the terminal."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from retouchlab.commands.printing.comparison import show_comparison
 from retouchlab.commands.terminal import say, show_table, warn
 from retouchlab.reports.analysis import tables
-from retouchlab.reports.analysis.questions import question_rows
+from retouchlab.reports.analysis.questions import Questions, question_rows
 from retouchlab.reports.analysis.summary import all_warnings, counts_sentence
 from retouchlab.reports.rows import Rows
+from retouchlab_analysis.choices import ChoiceAnalysis
 from retouchlab_analysis.reliability.figures import FIGURES
 from retouchlab_analysis.results.analysis import Analysis
 
@@ -41,16 +42,18 @@ def show_analysis(analysis: Analysis) -> None:
         warn(warning)
 
 
-def show_questions(questions: Mapping[str, Analysis], notes: Sequence[str]) -> None:
+def show_questions(questions: Questions, notes: Sequence[str]) -> None:
     """How the ratings were read, the questions side by side, and any comparison for each."""
     own = [f"{name}: {note}" for name, each in questions.items() for note in each.notes[len(notes) :]]
     _show_reading([*notes, *own])
     _show(question_rows(questions), "Each question, screened and analysed by itself")
     for name, analysis in questions.items():
-        if analysis.comparison:
+        if isinstance(analysis, ChoiceAnalysis):
+            say(f"{name}: {analysis.headline}")
+        elif analysis.comparison:
             say(f"Question: {name}", bold=True)
             show_comparison(analysis.comparison)
-        if analysis.headline.value is None:
+        elif analysis.headline.value is None:
             say(f"{name}: {analysis.headline.why}")
         for warning in all_warnings(analysis):
             warn(f"{name}: {warning}")

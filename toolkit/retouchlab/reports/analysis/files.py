@@ -1,12 +1,12 @@
 """An analysis as files in a folder."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from retouchlab.reports.analysis.questions import question_rows, side_by_side
+from retouchlab.reports.analysis.questions import Questions, answers, question_rows, side_by_side
 from retouchlab.reports.comparison.files import write_comparison
 from retouchlab_analysis.reading import Ratings
 from retouchlab_analysis.results.analysis import Analysis
@@ -44,7 +44,7 @@ def write_analysis(analysis: Analysis, folder: Path, source: Path, ratings: Rati
 
 
 def write_questions(
-    questions: Mapping[str, Analysis], notes: Sequence[str], folder: Path, source: Path, ratings: Ratings | None
+    questions: Questions, notes: Sequence[str], folder: Path, source: Path, ratings: Ratings | None
 ) -> dict[str, Path]:
     """Write the questions side by side, and say where each file is."""
     from retouchlab.reports.page import render, write_report
@@ -62,7 +62,7 @@ def write_questions(
             "questions.html",
             rows=question_rows(questions),
             folders=question_folders(questions, folder),
-            questions=questions,
+            answers=answers(questions),
         ),
     ]
     write_report(made["report"], f"{_TITLE} {source.resolve().name}", sections, simulated=simulated)

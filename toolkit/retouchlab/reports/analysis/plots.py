@@ -76,7 +76,8 @@ def _growth(analysis: Analysis) -> Figure:
     return described(figure, "growth", pd.DataFrame(numbers))
 
 
-def _by_verdict(name: str, observers: pd.DataFrame, across: str, up: str) -> Figure:
+def by_verdict(name: str, observers: pd.DataFrame, across: str, up: str) -> Figure:
+    """Observers as points, marked by whether they were kept."""
     figure, axes = new_figure()
     size = 28 if len(observers) < 150 else 12 if len(observers) < 1000 else 5
     for verdict, (colour, marker) in _VERDICTS.items():
@@ -88,7 +89,7 @@ def _by_verdict(name: str, observers: pd.DataFrame, across: str, up: str) -> Fig
 
 
 def _agreement(analysis: Analysis) -> Figure:
-    figure = _by_verdict("agreement", analysis.observers, "bias", "agreement")
+    figure = by_verdict("agreement", analysis.observers, "bias", "agreement")
     axes = figure.axes[0]
     axes.axhline(0, color=GREY, linewidth=0.8)
     axes.set(xlabel="Bias, in scale points", ylabel="Correlation with the others")
@@ -96,7 +97,7 @@ def _agreement(analysis: Analysis) -> Figure:
 
 
 def _paper_rule(analysis: Analysis) -> Figure:
-    figure = _by_verdict("paper rule", analysis.observers, "single_toggle_share", "repeat_deviation")
+    figure = by_verdict("paper rule", analysis.observers, "single_toggle_share", "repeat_deviation")
     axes, limits = figure.axes[0], analysis.screening.thresholds
     axes.axvline(limits.single_toggle_share, color=GREY, linewidth=0.8, linestyle="--")
     axes.axhline(limits.repeat_deviation * np.ptp(analysis.scale), color=GREY, linewidth=0.8, linestyle="--")

@@ -1,6 +1,7 @@
 """The sentences that go with an analysis, in the terminal and in a notebook."""
 
 from retouchlab_analysis import Analysis
+from retouchlab_analysis.choices import ChoiceAnalysis
 from retouchlab_inputs.errors import counted
 
 
@@ -13,8 +14,10 @@ def counts_sentence(analysis: Analysis) -> str:
     )
 
 
-def all_warnings(analysis: Analysis) -> list[str]:
+def all_warnings(analysis: Analysis | ChoiceAnalysis) -> list[str]:
     """Whatever bears on how far the figures can be trusted."""
+    if isinstance(analysis, ChoiceAnalysis):
+        return analysis.warnings
     changes = [
         f"The threshold {name} changed after launch, from {old:g} to {new:g}. The report says so."
         for name, (old, new) in analysis.changed_thresholds.items()

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from retouchlab.reports.figures import described
-from retouchlab.reports.style import BLUE, COLOURS, GREY, INK, new_figure, styled
+from retouchlab.reports.style import BLUE, COLOURS, GREY, INK, new_figure, shortened, styled
 from retouchlab_analysis.comparisons import Comparison
 
 _MOST_IN_GIVEN_ORDER = 12
@@ -76,7 +76,7 @@ def _trend(comparison: Comparison, name: str) -> tuple[str, Figure]:
         axes.fill_between(curve["value"], curve["low"], curve["high"], color=colour, alpha=0.15, linewidth=0)
         axes.plot(curve["value"], curve["estimate"], color=colour, linewidth=2)
     if others and len(lines) <= len(COLOURS):
-        figure.legend(axes.lines, [_short(level) for level, _ in lines], title=others[0], loc="outside right upper")
+        figure.legend(axes.lines, [shortened(level) for level, _ in lines], title=others[0], loc="outside right upper")
     axes.set(xlabel=name, ylabel="Rating")
     return (
         f"The fitted trend in {name} with its 95% band. Each dot is the mean of one {unit}'s ratings. "
@@ -95,7 +95,9 @@ def _differences(comparison: Comparison) -> tuple[str, Figure]:
         axes.hlines(rows, contrasts["low_90"], contrasts["high_90"], color=INK, linewidth=3.5)
         caption += f" Where the thick 90% interval lies inside the band of ±{bound:g}, equivalence is shown."
     _intervals(axes, contrasts, rows, 6)
-    _name_rows(axes, rows, [f"{_short(pair.a)} − {_short(pair.b)}" for pair in contrasts.itertuples()], large=True)
+    _name_rows(
+        axes, rows, [f"{shortened(pair.a)} − {shortened(pair.b)}" for pair in contrasts.itertuples()], large=True
+    )
     axes.set(xlabel="Difference in rating")
     return caption, described(figure, "differences", contrasts)
 
@@ -116,10 +118,6 @@ def _intervals(axes: Axes, table: pd.DataFrame, rows: np.ndarray, size: float) -
 
 
 def _name_rows(axes: Axes, rows: np.ndarray, names: list[str], large: bool) -> None:
-    axes.set_yticks(rows, [_short(name, 64) for name in names], fontsize=None if large else 7.5)
+    axes.set_yticks(rows, [shortened(name, 64) for name in names], fontsize=None if large else 7.5)
     axes.set_ylim(len(rows) - 0.4, -0.6)
     axes.grid(axis="x", color=GREY, alpha=0.15)
-
-
-def _short(label: str, most: int = 30) -> str:
-    return label if len(label) <= most else f"{label[: most // 2]}…{label[1 - most // 2 :]}"

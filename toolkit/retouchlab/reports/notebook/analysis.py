@@ -1,10 +1,10 @@
 """An analysis in a notebook."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from retouchlab.reports.analysis import tables
 from retouchlab.reports.analysis.plots import analysis_plots
-from retouchlab.reports.analysis.questions import question_rows
+from retouchlab.reports.analysis.questions import Questions, answers, question_rows
 from retouchlab.reports.analysis.summary import all_warnings, counts_sentence
 from retouchlab.reports.notebook.comparison import comparison_view
 from retouchlab.reports.notebook.view import frame_of, view
@@ -17,11 +17,11 @@ def analysis_view(analysis: Analysis) -> str:
     return _reading_view(analysis.notes) + _findings_view(analysis)
 
 
-def questions_view(questions: Mapping[str, Analysis], notes: Sequence[str]) -> str:
+def questions_view(questions: Questions, notes: Sequence[str]) -> str:
     """How the ratings were read, and the questions side by side."""
     return _reading_view(notes) + view(
         f"{len(questions):,} questions, each analysed by itself. Each one's whole result is in .questions[name].",
-        [f"{name}: {each.comparison.answer}" for name, each in questions.items() if each.comparison],
+        [f"{name}: {answer}" for name, answer in answers(questions).items()],
         warnings=[f"{name}: {warning}" for name, each in questions.items() for warning in all_warnings(each)],
         tables={"Side by side": frame_of(question_rows(questions))},
     )

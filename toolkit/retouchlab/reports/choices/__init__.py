@@ -1,0 +1,1 @@
+"""Scaled choices as a report, plots, tables and files."""

@@ -1,0 +1,35 @@
+"""The result of analysing forced choices."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from retouchlab.reports.choices.files import write_choices
+from retouchlab.workflows.result import SourceResult
+from retouchlab_analysis import CompareOptions
+from retouchlab_analysis.choices import ChoiceAnalysis
+from retouchlab_analysis.choices.observers import THRESHOLDS
+from retouchlab_inputs.errors import InputError, listed
+from retouchlab_inputs.options import refuse_options
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ChoicesResult(SourceResult, ChoiceAnalysis):
+    """The `scores` in JOD units, each original's in `contents`, their `differences`, and a `paragraph` for a paper."""
+
+    def _write(self, folder: Path) -> dict[str, Path]:
+        return write_choices(self, folder, self.source)
+
+    def _repr_html_(self) -> str:
+        from retouchlab.reports.notebook.choices import choices_view
+
+        return choices_view(self)
+
+
+def refuse_for_choices(source: Path, comparing: CompareOptions | None, threshold: Mapping[str, object] | None) -> None:
+    """Refuse the options that are only for ratings."""
+    refuse_options(
+        f"{source} holds choices, whose items are compared anyway. --content names their originals", by=comparing
+    )
+    if unused := [name for name in threshold or () if name not in THRESHOLDS]:
+        raise InputError(f"The threshold {unused[0]} judges ratings. For choices there are {listed(THRESHOLDS)}.")
