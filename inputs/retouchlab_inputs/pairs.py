@@ -63,7 +63,7 @@ def _pairs_in_table(table: Table, must_exist: bool) -> pd.DataFrame:
         frame[role] = photo_paths(table, table.require(*names), must_exist)
     frame["group"] = groups_in(table)
     frame["mask"] = _paths(table, mask, must_exist) if (mask := table.find("mask")) else None
-    frame["person"] = _person_numbers(table, person) if (person := table.find("person")) else None
+    frame["person"] = person_numbers(table, person) if (person := table.find("person")) else None
     frame.insert(0, "item", item_names(table, frame))
     return frame
 
@@ -89,7 +89,8 @@ def groups_in(table: Table) -> pd.Series | None:
     return pd.Series([cell or None for cell in table.cells[group]], table.cells.index, object) if group else None
 
 
-def _person_numbers(table: Table, column: str) -> pd.Series:
+def person_numbers(table: Table, column: str) -> pd.Series:
+    """Whom to measure in each row, or None."""
     cells = table.cells[column]
     numbers = parse_numbers(cells, decimal_comma=table.decimal_comma)
     for line in cells.index[~is_missing(cells) & ~((numbers >= 1) & (numbers % 1 == 0))][:1]:

@@ -12,7 +12,12 @@ from retouchlab_server.study import Study
 from retouchlab_server.study.summaries import IS_ANALYSED, presentations
 
 _COLUMNS = ["observer", "item", "kind"]
-_NOT_RATINGS = {Kind.CALIBRATION: "that were views of calibration pairs", Kind.CHECK: "that were attention checks"}
+_NOT_RATINGS = {
+    Kind.CALIBRATION: "that were views of calibration pairs",
+    Kind.PRACTICE: "that were practice",
+    Kind.CHECK: "that were attention checks",
+    Kind.GOLD: "that were of gold items",
+}
 
 
 def left_out(results: Study | Export, statuses: pd.Series) -> tuple[Omitted, ...]:
@@ -31,7 +36,11 @@ def left_out(results: Study | Export, statuses: pd.Series) -> tuple[Omitted, ...
 
 
 def _of_study(study: Study) -> pd.DataFrame:
-    query = presentations(Participation.observer, Pair.item, Step.kind).where(~IS_ANALYSED)
+    query = (
+        presentations(Participation.observer, Pair.item, Step.kind)
+        .join(Pair, Pair.id == Step.pair_id)
+        .where(~IS_ANALYSED)
+    )
     with study.database.read() as db:
         return pd.DataFrame(db.execute(query).all(), columns=_COLUMNS)
 
@@ -41,4 +50,5 @@ def _of_export(export: Export) -> pd.DataFrame:
     if not path.is_file() or len(read_text(path, MAX_BYTES).strip().splitlines()) < 2:
         return pd.DataFrame(columns=_COLUMNS)
     table = read_table(path, expect=_COLUMNS)
-    return pd.DataFrame({name: table.cells[table.require(name)] for name in _COLUMNS})
+    shown = table.cells.drop_duplicates(["observer", table.require("trial")])  # Each question has a row of its own.
+    return pd.DataFrame({name: shown[table.require(name)] for name in _COLUMNS})

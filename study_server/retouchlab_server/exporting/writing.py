@@ -11,7 +11,7 @@ from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.files import check_unused, new_folder
 from retouchlab_inputs.options import refuse_options
 from retouchlab_server.exporting.reading import FORMAT
-from retouchlab_server.exporting.tables import Table, tables
+from retouchlab_server.exporting.tables import tables
 from retouchlab_server.storage.models import Action, Pair
 from retouchlab_server.study import Study
 from retouchlab_server.study.gitignore import PRIVATE_IN_EXPORT, ignore
@@ -21,7 +21,7 @@ from retouchlab_server.study.removal.tables import IDS_FILE
 ARCHIVE_README = """\
 # {title}
 
-{kind} ratings of before/after photos, collected with retouchlab. `codebook.csv` explains every column, and
+{kind} ratings of photos, collected with retouchlab. `codebook.csv` explains every column, and
 `study.json` holds the protocol and the screening thresholds. To reproduce the analysis, run this in this folder:
 
     retouchlab analyze .
@@ -32,8 +32,8 @@ def export_study(study: Study, folder: Path, *, with_ids: bool = False) -> list[
     """Write every table from one moment of the database, replacing an earlier export of this study."""
     if study.record().ids_destroyed_at:
         refuse_options("this study's ids were destroyed", ids=with_ids)
-    chosen = tables(study, with_ids=with_ids)
-    names = [DESCRIPTION_FILE, *(table.name for table in chosen)]
+    with study.database.read() as db:
+        names = [DESCRIPTION_FILE, *(table.name for table in tables(db, study.served_settings(), with_ids=with_ids))]
     if _is_export_of(folder, study):
         (folder / IDS_FILE).unlink(missing_ok=True)
     elif taken := [name for name in names if (folder / name).exists()]:
@@ -43,12 +43,12 @@ def export_study(study: Study, folder: Path, *, with_ids: bool = False) -> list[
     folder.mkdir(parents=True, exist_ok=True)
     ignore(folder, PRIVATE_IN_EXPORT)
     with study.copying(folder, Action.EXPORT), tempfile.TemporaryDirectory(prefix=".draft-", dir=folder) as draft:
-        _write(study, chosen, Path(draft))
+        _write(study, Path(draft), with_ids=with_ids)
         return [(Path(draft) / name).replace(folder / name) for name in names]
 
 
 def archive_study(study: Study, target: Path, *, with_photos: bool = False) -> None:
-    """Write a folder, or a .zip file, that holds no secret, platform id, comment or clock time."""
+    """Write a folder, or a .zip file, that holds no secret, platform id, free text or clock time."""
     check_unused(target)
     with study.copying(target, Action.EXPORT):
         if target.suffix.lower() == ".zip":
@@ -63,24 +63,27 @@ def archive_study(study: Study, target: Path, *, with_photos: bool = False) -> N
 
 def _write_archive(study: Study, folder: Path, with_photos: bool) -> None:
     with new_folder(folder) as draft:
-        _write(study, tables(study, shareable=True), draft)
+        _write(study, draft, shareable=True)
         readme = ARCHIVE_README.format(title=study.settings.title, kind="Simulated" if study.simulated else "Human")
         (draft / "README.md").write_text(readme, encoding="utf-8")
         if with_photos:
             _copy_photos(study, draft)
 
 
-def _write(study: Study, chosen: list[Table], folder: Path) -> None:
-    description = {"format": FORMAT, "study": study.fingerprint, "simulated": study.simulated}
-    for key, settings in (("settings", study.served_settings()), ("launch_settings", study.launch_settings)):
+def _write(study: Study, folder: Path, **options: bool) -> None:
+    served = study.served_settings()
+    description: dict[str, object] = {"format": FORMAT, "study": study.fingerprint, "simulated": study.simulated}
+    for key, settings in (("settings", served), ("launch_settings", study.launch_settings)):
         # The recruiting table holds completion codes and return addresses, which are as good as money.
         description[key] = settings.model_dump(mode="json", exclude={"database_url", "recruiting"})
-    (folder / DESCRIPTION_FILE).write_text(json.dumps(description, indent=2) + "\n", encoding="utf-8")
     with study.database.read() as db:
+        chosen = tables(db, served, **options)
+        description["numbers"] = [name for table in chosen for name in table.numbers]
+        (folder / DESCRIPTION_FILE).write_text(json.dumps(description, indent=2) + "\n", encoding="utf-8")
         for table in chosen:
             (folder / table.name).touch(mode=0o600 if table.name == IDS_FILE else 0o666)
             with (folder / table.name).open("wb") as file:
-                file.writelines(table.csv_chunks(db))
+                file.writelines(table.csv_chunks())
 
 
 def _copy_photos(study: Study, folder: Path) -> None:

@@ -2,28 +2,37 @@
 
 import statistics
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from retouchlab_server.allocation.places import IS_RATED
-from retouchlab_server.storage.models import Kind, Pair, Participation, Place, Status, Step, StudyRecord
+from retouchlab_server.allocation.items import read_catalogue
+from retouchlab_server.settings.tables import Settings
+from retouchlab_server.storage.models import Kind, Participation, Place, Status, Step, StudyRecord
 from retouchlab_server.study import Study
+from retouchlab_server.study.items import item_noun
 from retouchlab_server.study.summaries import IS_COMPLETED, SessionSummary, summarise_sessions
 
 if TYPE_CHECKING:
     from retouchlab_server.monitoring.quality import Quality
 
 OUTCOMES = ("completed", "in progress", "dropped out", "quit", "withdrawn")
+FLOW = ("started", *OUTCOMES, "excluded")
+NO_ARM_YET = "(before arms were drawn)"
 
 
 @dataclass(frozen=True)
 class Progress:
-    """`coverage` gives each pair's ratings from completed sessions, less repeats and observers who were replaced."""
+    """`coverage` gives the ratings from completed sessions, less repeats and observers who were replaced.
+
+    It has an entry for each `unit` in each arm: a pair, an image, or a comparison of two.
+    """
 
     state: str
+    unit: str
+    arms: tuple[str, ...]
     quota: int
     places_total: int
     places_completed: int
@@ -46,11 +55,12 @@ class Progress:
 
 def study_progress(study: Study) -> Progress:
     """The study at this moment. Previews count for nothing."""
+    settings = study.served_settings()
     with study.database.read() as db:
         record = db.get_one(StudyRecord, 1)
         sessions = summarise_sessions(db, study.settings.enrolment)
         places_total = db.scalar(select(func.count()).select_from(Place)) or 0
-        coverage = _coverage(db)
+        coverage = _coverage(db, settings)
     outcomes = Counter(session.outcome for session in sessions)
     holders = Counter(session.outcome for session in sessions if session.holds_place)
     minutes = [session.minutes for session in sessions if session.status == Status.COMPLETED]
@@ -58,6 +68,8 @@ def study_progress(study: Study) -> Progress:
     reward = float(study.settings.recruiting.reward)
     return Progress(
         state=record.state,
+        unit="comparison" if settings.design.compare_within else item_noun(settings),
+        arms=tuple(arm.name for arm in settings.design.arms),
         quota=record.planned_quota,
         places_total=places_total,
         places_completed=holders["completed"],
@@ -70,12 +82,30 @@ def study_progress(study: Study) -> Progress:
     )
 
 
-def _coverage(db: Session) -> dict[str, int]:
+def _coverage(db: Session, settings: Settings) -> dict[str, int]:
+    shown = (Participation.arm, Step.pair_id, Step.second_pair_id)
     counted = (IS_COMPLETED, ~Participation.replaced, Step.kind == Kind.RATING)
-    query = select(Step.pair_id, func.count()).join(Participation).where(*counted).group_by(Step.pair_id)
-    counts = dict(db.execute(query).all())
-    pairs = db.execute(select(Pair.id, Pair.item).where(IS_RATED).order_by(Pair.id))
-    return {item: counts.get(pair_id, 0) for pair_id, item in pairs}
+    query = select(*shown, func.count()).select_from(Step).join(Participation).where(*counted).group_by(*shown)
+    catalogue = read_catalogue(db, settings)
+    counts: Counter[tuple] = Counter()
+    for arm, first, second, count in db.execute(query):
+        counts[arm, catalogue.in_order((first,) if second is None else (first, second))] += count
+    return {
+        " vs ".join(catalogue.items[item].name for item in trial) + (f" ({arm})" if arm else ""): counts[arm, trial]
+        for arm, pool in catalogue.pools.items()
+        for trial in sorted(pool)
+    }
+
+
+def flow_by_arm(progress: Progress, quality: "Quality | None") -> dict[str, dict[str, int]]:
+    """Who started in each arm, and what became of them. Places are refilled, which would hide uneven dropout."""
+    flow = {arm: dict.fromkeys(FLOW, 0) for arm in progress.arms}
+    for session in progress.sessions if flow else ():
+        counts = flow.setdefault(session.arm or NO_ARM_YET, dict.fromkeys(FLOW, 0))
+        counts["started"] += 1
+        counts[session.outcome] += 1
+        counts["excluded"] += bool(quality and session.observer in quality.excluded)
+    return flow
 
 
 def current_quality(study: Study, progress: Progress) -> "Quality | None":
@@ -93,6 +123,7 @@ def describe_status(study: Study) -> dict[str, Any]:
     quality = current_quality(study, progress)
     excluded = quality.excluded if quality else {}
     counts = progress.coverage.values()
+    questions = {name: asdict(each) for name, each in quality.questions.items()} if quality else {}
     return {
         "title": study.settings.title,
         "simulated": study.simulated,
@@ -104,17 +135,20 @@ def describe_status(study: Study) -> dict[str, Any]:
             "remaining": progress.places_remaining,
         },
         "sessions": progress.outcomes,
+        "arms": flow_by_arm(progress, quality),
         "pairs": {
+            "unit": progress.unit,
             "total": len(counts),
             "quota": progress.quota,
             "at_quota": progress.pairs_at_quota,
-            "fewest": min(counts),
-            "most": max(counts),
+            "fewest": min(counts, default=0),
+            "most": max(counts, default=0),
         },
         "median_minutes": progress.median_minutes,
         "hourly_pay": progress.hourly_pay,
         "currency": study.settings.recruiting.currency,
-        "reliability": vars(quality.reliability) if quality and quality.reliability else None,
+        "reliability": next(iter(questions.values()))["reliability"] if len(questions) == 1 else None,
+        "questions": questions,
         "excluded": excluded,
         "not_replaced": [s.observer for s in progress.sessions if s.observer in excluded and not s.replaced],
         "flagged": quality.flagged if quality else {},

@@ -1,36 +1,83 @@
 """The analysis's verdict on the observers and the ratings so far."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
 
 from retouchlab_analysis.estimate import Estimate
 from retouchlab_analysis.reliability.figures import paper_reliability
-from retouchlab_analysis.screening.verdicts import screen_observers
+from retouchlab_analysis.screening.verdicts import rules_of, screen_observers
 from retouchlab_server.study import Study
 from retouchlab_server.study.data_frames import numbered_ratings
+from retouchlab_server.study.summaries import failed_checks
+from retouchlab_server.trials.question import TrialQuestion
+
+# The rules that need no scale, so that they can judge choices too.
+RULES_FOR_CHOICES = ("checks", "speed", "constant")
+Reasons = dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class QuestionQuality:
+    """Reasons by observer, and the paper's ICC(1,k) without the excluded ones. Flagged observers are kept."""
+
+    excluded: Reasons
+    flagged: Reasons
+    reliability: Estimate | None
 
 
 @dataclass(frozen=True)
 class Quality:
-    """Reasons by observer, and the paper's ICC(1,k) without the excluded ones. Flagged observers are kept."""
+    """Each question is screened by itself. An observer who is excluded from one leaves its items short of ratings."""
 
-    excluded: dict[str, list[str]]
-    flagged: dict[str, list[str]]
-    reliability: Estimate | None
+    questions: dict[str, QuestionQuality]
+
+    @cached_property
+    def excluded(self) -> Reasons:
+        """Those who are excluded from any question."""
+        return _merged({name: each.excluded for name, each in self.questions.items()})
+
+    @cached_property
+    def flagged(self) -> Reasons:
+        """Those who are flagged on any question, and excluded from none."""
+        flagged = _merged({name: each.flagged for name, each in self.questions.items()})
+        return {who: why for who, why in flagged.items() if who not in self.excluded}
 
 
 def assess(study: Study, screen: str = "default") -> Quality:
     """Screen the completed sessions as `retouchlab analyze` does."""
-    ratings, names, _ = numbered_ratings(study.database)
-    settings = study.served_settings()
-    screening = screen_observers(
-        ratings,
-        observers=study.observers().reindex(names).set_axis(names.index),
-        screen=screen,
-        thresholds=settings.screening,
-        scale=(settings.protocol.scale_min, settings.protocol.scale_max),
-    )
-    reliability = paper_reliability(ratings[~ratings["observer"].isin(screening.excluded)])
-    excluded, flagged = (
-        {names.loc[who]: why for who, why in found.items()} for found in (screening.excluded, screening.flagged)
-    )
-    return Quality(excluded, flagged, reliability)
+    settings, applied = study.served_settings(), rules_of(screen)
+    answers, names = numbered_ratings(study.database, settings)
+    with study.database.read() as db:
+        failed = failed_checks(db)
+    observers = pd.DataFrame({"failed_checks": [failed[session] for session in names.index]}, names.index)
+
+    def judge(question: TrialQuestion) -> QuestionQuality:
+        ratings = answers[question.name]
+        verdicts = screen_observers(
+            ratings, observers=observers, screen=screen, thresholds=settings.screening, scale=question.limits
+        )
+        if not question.is_rating:
+            return QuestionQuality(named(verdicts.caught_by(r for r in applied if r in RULES_FOR_CHOICES)), {}, None)
+        reliability = paper_reliability(ratings[~ratings["observer"].isin(verdicts.excluded)])
+        return QuestionQuality(named(verdicts.excluded), named(verdicts.flagged), reliability)
+
+    def named(found: dict) -> Reasons:
+        return {names.loc[who]: why for who, why in found.items()}
+
+    return Quality({question.name: judge(question) for question in settings.protocol.asked})
+
+
+def _merged(by_question: dict[str, Reasons]) -> Reasons:
+    """A reason names its questions, unless it holds for them all."""
+    questions: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for question, reasons in by_question.items():
+        for who, own in reasons.items():
+            for why in own:
+                questions[who, why].append(question)
+    merged: Reasons = {}
+    for (who, why), names in questions.items():
+        merged.setdefault(who, []).append(why if len(names) == len(by_question) else f"{why} ({', '.join(names)})")
+    return merged

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from pydantic_core import from_json
 from sqlalchemy import Connection, Engine, Insert, QueuePool, create_engine, event, make_url, text
 from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import ArgumentError
@@ -23,6 +24,8 @@ LOCK_SECONDS = 20
 ADVISORY_LOCK = 0x7265746F756368  # "retouch": any number would do, as long as every process uses the same.
 TRIAL_BYTES = 65_536  # More than saving an answer writes.
 SQLITE_PRAGMAS = ("foreign_keys=ON", "synchronous=FULL", "fullfsync=ON", "secure_delete=ON")
+# Every response holds JSON, which pydantic reads several times faster than the standard library.
+ENGINE_OPTIONS: dict[str, Any] = {"hide_parameters": True, "json_deserializer": from_json}
 
 
 class Database:
@@ -142,7 +145,7 @@ def sqlite_engine(uri: str) -> Engine:
         return connection
 
     return create_engine(
-        "sqlite://", creator=connect, poolclass=QueuePool, pool_use_lifo=True, max_overflow=20, hide_parameters=True
+        "sqlite://", creator=connect, poolclass=QueuePool, pool_use_lifo=True, max_overflow=20, **ENGINE_OPTIONS
     )
 
 
@@ -152,7 +155,7 @@ def _postgres_engine(url: str) -> Engine:
             make_url(url).set(drivername="postgresql+psycopg"),
             connect_args={"connect_timeout": 5, "tcp_user_timeout": 1000 * LOCK_SECONDS},
             pool_pre_ping=True,
-            hide_parameters=True,
+            **ENGINE_OPTIONS,
         )
     except ImportError as error:
         raise InputError("PostgreSQL needs its driver. Install it with: pip install 'psycopg[binary]'") from error

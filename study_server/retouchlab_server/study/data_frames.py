@@ -1,57 +1,88 @@
 """A study's data as pandas tables."""
 
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from sqlalchemy import select
 
-from retouchlab_server.allocation.places import IS_RATED
+from retouchlab_analysis.ratings.checks import BEHAVIOUR
+from retouchlab_server.settings.tables import Settings
 from retouchlab_server.storage.database import Database
 from retouchlab_server.storage.models import Pair, Participation, Response, Step
+from retouchlab_server.study.answers import AnswerTable, in_order, stream
+from retouchlab_server.study.items import is_rated, item_cells
 from retouchlab_server.study.photos import check_images
-from retouchlab_server.study.summaries import IS_ANALYSED, RATING, TOGGLES, TRIAL, SessionSummary, presentations
+from retouchlab_server.study.summaries import IS_ANALYSED, TRIAL, SessionSummary, questionnaire_reader
 
-RATING_COLUMNS = ["observer", "item", "trial", "rating", "toggles", "response_ms"]
+ITEM_COLUMNS = ["item", "before", "after", "group", "mask", "person"]
 OBSERVER_COLUMNS = ["observer", "status", "minutes", "trials_done", "failed_checks"]
+ROWS_PER_FRAME = 20_000
 
 
-def pairs_frame(database: Database, folder: Path) -> pd.DataFrame:
+def pairs_frame(database: Database, folder: Path, settings: Settings) -> pd.DataFrame:
     """See `Study.pairs`. A photo that is no longer the one that was rated is refused."""
     with database.read() as db:
         check_images(db, folder, originals_only=True)
-        pairs = db.scalars(select(Pair).where(IS_RATED).order_by(Pair.id)).all()
-    columns: dict[str, list] = {"item": [pair.item for pair in pairs]}
-    columns["before"] = [folder / pair.before if pair.before else None for pair in pairs]
-    columns["after"] = [folder / pair.after for pair in pairs]
-    columns["group"] = [pair.group for pair in pairs]
-    if any(pair.mask for pair in pairs):
-        columns["mask"] = [folder / pair.mask if pair.mask else None for pair in pairs]
-    return pd.DataFrame(columns).assign(person=pd.Series([pair.person for pair in pairs], dtype=object))
+        in_use = db.scalars(select(Pair).where(Pair.retired_at.is_(None)).order_by(Pair.id))
+        pairs = [pair for pair in in_use if is_rated(pair, settings.protocol)]
+        names, cells = item_cells(db, settings.protocol)
+    rows = [(p.item, p.before, p.after, p.group, p.mask, p.person, *cells[p.id]) for p in pairs]
+    return items_frame(rows, names, folder)
 
 
-def ratings_frame(database: Database) -> pd.DataFrame:
+def items_frame(rows: Sequence[Sequence], further: Sequence[str], folder: Path) -> pd.DataFrame:
+    """The table of items, from rows of its columns with paths as they are stored."""
+    frame = pd.DataFrame(rows, columns=[*ITEM_COLUMNS, *further], dtype=object)
+    for name in ("before", "after", "mask"):
+        frame[name] = [folder / path if path else None for path in frame[name]]
+    frame = frame.assign(group=list(frame["group"])).astype(dict.fromkeys(["item", *further], "str"))
+    return frame if frame["mask"].any() else frame.drop(columns="mask")
+
+
+def ratings_frame(database: Database, settings: Settings) -> pd.DataFrame:
     """See `Study.ratings`."""
-    ratings, observers, items = numbered_ratings(database)
-    named = ratings.assign(observer=observers.loc[ratings["observer"]].array, item=items.loc[ratings["item"]].array)
-    return named.astype(dict.fromkeys(["trial", "rating", "toggles"], int))
+    with database.read() as db:
+        table = AnswerTable(db, settings)
+        names, rows = [*table.leading, *table.trailing], table.rows(db, IS_ANALYSED)
+        chunks = iter(lambda: list(islice(rows, ROWS_PER_FRAME)), [])
+        texts = dict.fromkeys(["observer", "item", *table.trailing], "str")
+        frames = [pd.DataFrame(chunk, columns=names).astype(texts) for chunk in chunks]
+    return pd.concat(frames, ignore_index=True).infer_objects() if frames else pd.DataFrame(columns=names)
 
 
-def numbered_ratings(database: Database) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
-    """The ratings in the least memory, with numbers for observers and items, and the names behind those numbers."""
-    columns = (Response.session_id, Step.pair_id, TRIAL, RATING, TOGGLES, Response.response_ms)
-    query = presentations(*columns).where(IS_ANALYSED).order_by(Response.session_id, Response.position)
+def numbered_ratings(database: Database, settings: Settings) -> tuple[dict[str, pd.DataFrame], pd.Series]:
+    """Each question's answers in the least memory, with numbers for observers and items, and the observers' codes.
+
+    Of two items that are compared, `item` is the first.
+    """
+    display, questions = settings.protocol.shown_by, [question.name for question in settings.protocol.asked]
+    traced = [name for name in display.columns if name in BEHAVIOUR]
+    common = ["observer", "item", "trial", "response_ms", *traced]
+    query = in_order(
+        IS_ANALYSED, Response.session_id, Step.pair_id, TRIAL, Response.response_ms, Response.trace, Response.answers
+    )
+
+    def numbers() -> Iterator[tuple]:
+        for *start, trace, answers in stream(db, query):
+            yield *start, *map(display.cells(trace).get, traced), *map(answers.get, questions)
+
     with database.read() as db:
         observers = pd.Series(dict(db.execute(select(Participation.id, Participation.observer)).all()), dtype="str")
-        items = pd.Series(dict(db.execute(select(Pair.id, Pair.item)).all()), dtype="str")
-        batches = db.connection().execute(query.execution_options(yield_per=1000)).partitions()
-        cells = np.fromiter(chain.from_iterable(chain.from_iterable(batches)), float).reshape(-1, len(columns))
-    return pd.DataFrame(cells, columns=RATING_COLUMNS, copy=False), observers, items
+        cells = np.fromiter(chain.from_iterable(numbers()), float).reshape(-1, len(common) + len(questions))
+    shared = {name: cells[:, place] for place, name in enumerate(common)}
+    answers = enumerate(questions, start=len(common))
+    return {name: pd.DataFrame(shared | {"rating": cells[:, place]}, copy=False) for place, name in answers}, observers
 
 
-def observers_frame(sessions: list[SessionSummary]) -> pd.DataFrame:
+def observers_frame(sessions: list[SessionSummary], settings: Settings) -> pd.DataFrame:
     """See `Study.observers`."""
     rows = [(s.observer, s.outcome, s.minutes, s.trials_done, s.failed_checks) for s in sessions]
-    answers = pd.DataFrame([session.answers for session in sessions]).add_prefix("answer_")
-    return pd.DataFrame(rows, columns=OBSERVER_COLUMNS).join(answers).set_index("observer")
+    frame, columns_of = pd.DataFrame(rows, columns=OBSERVER_COLUMNS), questionnaire_reader(settings)
+    if settings.design.arms:
+        frame["arm"] = pd.Series([session.arm for session in sessions], dtype="str")
+    given = (columns_of(session.answers_before, session.answers).values() for session in sessions)
+    answers = [{c.name: c.value for c in columns if not c.is_free_text} for columns in given]
+    return frame.join(pd.DataFrame(answers).dropna(axis="columns", how="all")).set_index("observer")

@@ -21,6 +21,13 @@ OUR_COLUMNS = """
     unfocused_ms simulated instructed_rating as_expected question arm first second chosen group before after mask person
     before_stimulus after_stimulus width height rated calibration anchor retired retired_reason
 """.split()  # noqa: SIM905
+FROM_THE_TABLE = "From the researcher's own table of items."
+
+
+def is_rated(pair: Pair, protocol: Protocol) -> bool:
+    """Whether an item is there for its ratings, and not only to calibrate, to practise on, or as gold."""
+    known = map(str.casefold, (*protocol.practice_items, *protocol.gold_items))
+    return pair.rated and pair.item.casefold() not in known
 
 
 def exported_names(columns: Iterable[Mapping[str, str]], protocol: Protocol) -> dict[str, str]:

@@ -133,22 +133,30 @@ class Study:
             return summarise_sessions(db, self.settings.enrolment)
 
     def pairs(self) -> "pd.DataFrame":
-        """The pairs being rated: `item`, `group`, `person`, and the originals' paths (`before`, `after`, `mask`)."""
+        """The items being rated, with the further columns of their table.
+
+        Ours are `item`, `group`, `person`, and the originals' paths (`before`, `after`, `mask`). A single image is an
+        `after` with no `before`.
+        """
         from retouchlab_server.study.data_frames import pairs_frame
 
-        return pairs_frame(self.database, self.folder)
+        return pairs_frame(self.database, self.folder, self.served_settings())
 
     def ratings(self) -> "pd.DataFrame":
-        """One row per rated trial of a completed session: `observer, item, trial, rating, toggles, response_ms`."""
+        """One row per trial and question of each completed session.
+
+        In the paper's design: `observer, item, trial, rating, toggles, response_ms, question`, then the items' further
+        columns. Other designs have `arm`, or `first`, `second` and `chosen`, as ratings.csv does.
+        """
         from retouchlab_server.study.data_frames import ratings_frame
 
-        return ratings_frame(self.database)
+        return ratings_frame(self.database, self.served_settings())
 
     def observers(self) -> "pd.DataFrame":
-        """One row per session, indexed by observer, without platform ids or comments."""
+        """One row per session, indexed by observer, without platform ids, comments or other free text."""
         from retouchlab_server.study.data_frames import observers_frame
 
-        return observers_frame(self.sessions())
+        return observers_frame(self.sessions(), self.served_settings())
 
     def stimulus_items(self) -> dict[str, str]:
         """The item behind each image address, as the participant interface gives it (`stimuli/NAME.jpg`)."""

@@ -1,22 +1,30 @@
 """What each session amounts to, and which presentations count as data."""
 
+import json
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, and_, case, func, select
+from sqlalchemy import ColumnElement, Select, and_, case, func, or_, select
 from sqlalchemy.orm import Session
 
 from retouchlab_server.allocation.places import is_expired
-from retouchlab_server.settings.tables import Enrolment
+from retouchlab_server.questionnaires.questions import Column
+from retouchlab_server.settings.tables import Enrolment, Settings
 from retouchlab_server.storage.models import Kind, Pair, Participation, Response, Status, Step
+from retouchlab_server.trials.expected import passes
 
 IS_COMPLETED = and_(Participation.status == Status.COMPLETED, ~Participation.preview)
-IS_ANALYSED = and_(IS_COMPLETED, Step.kind.in_([Kind.RATING, Kind.REPEAT]), Pair.retired_at.is_(None))
+_RETIRED = select(Pair.id).where(Pair.retired_at.is_not(None))
+IS_ANALYSED = and_(
+    IS_COMPLETED,
+    Step.kind.in_([Kind.RATING, Kind.REPEAT]),
+    Step.pair_id.not_in(_RETIRED),
+    or_(Step.second_pair_id.is_(None), Step.second_pair_id.not_in(_RETIRED)),
+)
 TRIAL = Step.position - Participation.n_calibration
-RATING = Response.answers["rating"].as_integer()
-TOGGLES = func.json_array_length(Response.trace["toggle_ms"])
-INSTRUCTED = Step.expected[("rating", 0)].as_integer()
 
 
 @dataclass(frozen=True)
@@ -61,13 +69,12 @@ class SessionSummary:
 
 
 def presentations(*columns: object) -> Select:
-    """Columns from every stored response of a real participant, joined to its step, pair and session."""
+    """Columns from every stored response of a real participant, joined to its step and session."""
     return (
         select(*columns)  # type: ignore[call-overload]
         .select_from(Response)
         .join(Step)
         .join(Participation, Participation.id == Response.session_id)
-        .join(Pair, Pair.id == Step.pair_id)
         .where(~Participation.preview)
     )
 
@@ -89,19 +96,24 @@ def summarise_sessions(db: Session, limits: Enrolment, *conditions: ColumnElemen
     names = [name for name in SessionSummary.__annotations__ if name != "failed_checks"]
     columns = [derived[name] if name in derived else getattr(Participation, name) for name in names]
     query = select(*columns).where(~Participation.preview, *conditions).order_by(Participation.id)
-    failed = _failed_checks(db, *conditions)
+    failed = failed_checks(db, *conditions)
     return [SessionSummary(*row, failed[row.id]) for row in db.execute(query)]  # type: ignore[call-arg]
 
 
-def is_as_expected(answers: dict[str, Any], expected: dict[str, Any]) -> bool:
-    """Whether every answer that is known lies in its range."""
-    return all(name in answers and lowest <= answers[name] <= highest for name, (lowest, highest) in expected.items())
+def questionnaire_reader(settings: Settings) -> Callable[[dict | None, dict], dict[str, Column]]:
+    """Gives a session's answers, before and after, as columns by name. Many sessions answer alike, so it remembers."""
+
+    @lru_cache(1024)
+    def columns(answers: str) -> dict[str, Column]:
+        return {column.name: column for column in settings.questionnaire.columns(*json.loads(answers))}
+
+    return lambda before, after: columns(json.dumps([before, after]))
 
 
-def _failed_checks(db: Session, *conditions: ColumnElement[bool]) -> Counter[int]:
+def failed_checks(db: Session, *conditions: ColumnElement[bool]) -> Counter[int]:
     """By session. Gold items count, and practice does not."""
     query = (
         select(Step.session_id, Response.answers, Step.expected).select_from(Step).join(Response).join(Participation)
     )
     checks = db.connection().execute(query.where(Step.expected.is_not(None), Step.kind != Kind.PRACTICE, *conditions))
-    return Counter(session for session, answers, expected in checks if not is_as_expected(answers, expected))
+    return Counter(session for session, answers, expected in checks if not passes(expected, answers))

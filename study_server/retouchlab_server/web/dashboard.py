@@ -10,12 +10,13 @@ from flask import Blueprint, Response, abort, flash, make_response, render_templ
 from sqlalchemy import select
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_server.monitoring.progress import Progress, current_quality, study_progress
-from retouchlab_server.storage.models import Event, Pair, Participation, State, Step
-from retouchlab_server.storage.models import Response as StoredResponse
+from retouchlab_server.exporting.presentations import events_file
+from retouchlab_server.monitoring.progress import Progress, current_quality, flow_by_arm, study_progress
+from retouchlab_server.monitoring.steps import steps_taken
+from retouchlab_server.storage.models import Event, Participation, State
 from retouchlab_server.study import Study
 from retouchlab_server.study.administration import set_state
-from retouchlab_server.study.summaries import TRIAL, presentations, summarise_sessions
+from retouchlab_server.study.summaries import summarise_sessions
 from retouchlab_server.web.login import Login
 
 if TYPE_CHECKING:
@@ -64,24 +65,31 @@ class Dashboard:
     def overview(self) -> str:
         progress = study_progress(self._study)
         spread = sorted(Counter(progress.coverage.values()).items())
-        return self._render("overview.html", spread=spread, **self._lists(progress))
+        lists, settings = self._lists(progress), self._study.served_settings()
+        flow, asked = flow_by_arm(progress, lists["quality"]), settings.protocol.asked
+        return self._render(
+            "overview.html", spread=spread, flow=flow, asked=asked, events_file=events_file(settings), **lists
+        )
 
     def listing(self, name: str) -> str:
         return self._render("listing.html", name=name, **self._lists(study_progress(self._study)))
 
     def session(self) -> str:
         is_theirs = Participation.observer == request.args.get("observer", "").replace("\0", "")
-        columns = (TRIAL.label("trial"), Pair.item, Step.kind, Step.before_first, Step.expected)
-        query = presentations(*columns, StoredResponse).where(is_theirs).order_by(Step.position)
+        settings = self._study.served_settings()
         with self._study.database.read() as db:
-            found = summarise_sessions(db, self._study.settings.enrolment, is_theirs)
-            steps = db.execute(query).all()
+            found = summarise_sessions(db, settings.enrolment, is_theirs)
+            steps = steps_taken(db, settings, is_theirs)
         if not found:
             abort(404, "This study has no such session. It may have been erased.")
-        times = sorted(step.Response.response_ms for step in steps)
+        times = sorted(step.response_ms for step in steps)
         # One long break must not squash every other trial into a sliver.
         span_ms = max(1.5 * times[len(times) * 9 // 10], 1000) if times else 0
-        return self._render("session.html", summary=found[0], steps=steps, span_ms=span_ms)
+        columns = settings.questionnaire.columns(found[0].answers_before, found[0].answers)
+        answers = [column for column in columns if column.value is not None]
+        return self._render(
+            "session.html", summary=found[0], steps=steps, span_ms=span_ms, answers=answers, protocol=settings.protocol
+        )
 
     def state(self) -> Response | str:
         """Pause or resume. The page may be older than a `close`, so the study's own state decides what is asked."""
@@ -97,13 +105,16 @@ class Dashboard:
     def download(self, name: str) -> Response:
         from retouchlab_server.exporting.tables import tables
 
-        table = next((table for table in tables(self._study) if table.name == f"{name}.csv"), None) or abort(404)
-
         def content() -> Iterator[bytes]:
             with self._study.database.read() as db:
-                yield from table.csv_chunks(db)
+                offered = {table.name: table for table in tables(db, self._study.served_settings())}
+                table = offered.get(f"{name}.csv") or abort(404)
+                yield b""
+                yield from table.csv_chunks()
 
-        return Response(content(), mimetype="text/csv", headers={"Content-Disposition": "attachment"})
+        chunks = content()
+        next(chunks)  # Finds the table while a refusal can still be sent.
+        return Response(chunks, mimetype="text/csv", headers={"Content-Disposition": "attachment"})
 
     def _change_state(self, state: str) -> list[str]:
         from retouchlab_server.recruiting.pausing import tell_platform

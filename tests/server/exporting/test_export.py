@@ -7,9 +7,11 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from retouchlab_server.exporting import tables
+from retouchlab_server.exporting import table as table_module
 from retouchlab_server.exporting.reading import Export
+from retouchlab_server.exporting.tables import tables
 from retouchlab_server.exporting.writing import export_study
+from retouchlab_server.study import answers as answers_module
 from retouchlab_server.study.creation import create_study
 from tests.server.helpers import SHORT, Participant, answer, files_holding, make_study, new_pairs, read_csv
 
@@ -118,12 +120,13 @@ def test_pain_15_a_large_export_is_streamed(tmp_path, start, monkeypatch):
             "responses", responses=[answer(step, toggles=1000) | {"response_ms": 10**6} for step in person.steps]
         )
         person.post("finish").raise_for_status()
-    monkeypatch.setattr(tables, "ROWS_PER_CHUNK", 4)
-    (toggles,) = [table for table in tables.tables(study) if table.name == "toggles.csv"]
+    for module in (table_module, answers_module):
+        monkeypatch.setattr(module, "ROWS_PER_CHUNK", 4)
     with study.database.read() as db:
-        next(toggles.csv_chunks(db))
+        (toggles,) = [table for table in tables(db, study.settings) if table.name == "toggles.csv"]
+        next(toggles.csv_chunks())
         tracemalloc.start()
-        size = sum(map(len, toggles.csv_chunks(db)))
+        size = sum(map(len, toggles.csv_chunks()))
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
     assert size > 1_800_000

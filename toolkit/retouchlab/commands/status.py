@@ -37,19 +37,24 @@ def status(folder: StudyFolder, as_json: JsonFlag = False) -> None:
 
 
 def _show(report: dict[str, Any]) -> None:
-    places, pairs, icc = report["places"], report["pairs"], report["reliability"]
+    places, pairs, arms, questions = (report[key] for key in ("places", "pairs", "arms", "questions"))
     say(f"{report['title']} ({'simulated, ' * report['simulated']}{report['state']})", bold=True)
     say(f"Places: {places['completed']:,} of {places['total']:,} completed, {places['in_progress']:,} in progress")
     say(f"Sessions: {', '.join(f'{count:,} {outcome}' for outcome, count in report['sessions'].items())}")
     say(
-        f"Pairs: {pairs['at_quota']:,} of {pairs['total']:,} have their {pairs['quota']} ratings "
+        f"{pairs['unit'].capitalize()}s{', counted in each arm' * bool(arms)}: "
+        f"{pairs['at_quota']:,} of {pairs['total']:,} have their {pairs['quota']} ratings "
         f"(fewest {pairs['fewest']}, most {pairs['most']})"
     )
     if report["median_minutes"] is not None:
         pay = f", which pays {report['hourly_pay']:,.2f} {report['currency']} an hour" if report["hourly_pay"] else ""
         say(f"Median time: {report['median_minutes']:.1f} minutes{pay}")
         say(f"Excluded by screening: {len(report['excluded'])}")
-    if icc:
-        say(f"Reliability, ICC(1,k): {icc['value']:.3f} (95% interval {icc['low']:.3f} to {icc['high']:.3f})")
+    for name, question in questions.items():
+        if icc := question["reliability"]:
+            interval = "" if icc["low"] is None else f" (95% interval {icc['low']:.3f} to {icc['high']:.3f})"
+            say(f"Reliability{f' of {name}' * (len(questions) > 1)}, ICC(1,k): {icc['value']:.3f}{interval}")
+    for arm, counts in arms.items():
+        say(f"Arm {arm}: {', '.join(f'{count:,} {outcome}' for outcome, count in counts.items())}")
     for path in report["removed_data_in"]:
         say(f"Removed data are still held in {path}")

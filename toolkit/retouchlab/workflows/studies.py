@@ -183,7 +183,7 @@ class Study(retouchlab_server.study.Study):
         return export_study(self._current(), Path(out), with_ids=ids)
 
     def archive(self, out: PathName, *, photos: bool = False) -> Path:
-        """Write the data for publication, as a folder or a zip file: no secrets, ids, comments or clock times."""
+        """Write the data for publication, as a folder or a zip file: no secrets, ids, free text or clock times."""
         from retouchlab_server.exporting.writing import archive_study
 
         archive_study(self._current(), Path(out), with_photos=photos)
@@ -217,4 +217,4 @@ class Study(retouchlab_server.study.Study):
     def _summary(self) -> str:
         now = study_progress(self)
         places = f"{now.places_completed:,} of {counted(now.places_total, 'place')} completed"
-        return f"{'simulated, ' * self.simulated}{now.state}, {counted(len(now.coverage), 'pair')}, {places}"
+        return f"{'simulated, ' * self.simulated}{now.state}, {counted(len(now.coverage), now.unit)}, {places}"

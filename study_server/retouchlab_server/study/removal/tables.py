@@ -15,6 +15,7 @@ from retouchlab_server.study.removal.texts import OBSERVER_CODE, STRUCK, strike
 Row = dict[str, str]
 IDS_FILE = "ids.csv"
 COMMENTS_FILE = "comments.csv"
+TRACES_FILE = "traces.csv"
 PAYOUT = "a payout file"
 # How the first line of each file begins, in every release.
 HEADINGS = {
@@ -22,6 +23,8 @@ HEADINGS = {
     "toggles.csv": "observer,item,",
     "other_presentations.csv": "observer,item,",
     "other_toggles.csv": "observer,item,",
+    TRACES_FILE: "observer,item,",
+    f"other_{TRACES_FILE}": "observer,item,",
     "observers.csv": "observer,status,",
     COMMENTS_FILE: "observer,comment",
     IDS_FILE: "observer,person,attempt,",
@@ -89,11 +92,15 @@ class TableCleaner:
                 return None if removals.ids_destroyed_at and (row["person"] or row["attempt"]) else row
             if name_of(row["observer"]) in removals.withdrawn:
                 return _as_withdrawn(row) if kind == "observers.csv" else None
-            return without_ids(row, "comment") if kind == COMMENTS_FILE else row
+            return (
+                without_ids(row, *(name for name in row if name and name != "observer"))
+                if kind == COMMENTS_FILE
+                else row
+            )
 
         return clean
 
 
 def _as_withdrawn(row: Row) -> Row:
-    answers = {name: "" for name in row if name and name.startswith("answer_")}
+    answers = {name: "" for name in row if name and name.startswith(("before_", "answer_"))}
     return row | answers | {"status": Status.WITHDRAWN, "trials_done": "0", "failed_checks": "0"}
