@@ -5,7 +5,6 @@ import io
 import re
 from collections import Counter
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -26,13 +25,12 @@ def read_delimited(path: Path, text: str) -> Sheet:
         candidates, text = [declared[1]], text[declared.end() - 1 :]
     else:
         candidates = [*SEPARATORS] if path.suffix.lower() == ".csv" else [*SEPARATORS, " "]
-    sample = "\n".join(text[:500_000].split("\n", 100)[:100])
+    sample = "\n".join(text[:200_000].split("\n", 40)[:40])
     widths = {candidate: _widths(sample, candidate) for candidate in candidates}
     separator = max(candidates, key=lambda candidate: _fit(widths[candidate], candidate))
     data = text.encode()
-    letters = np.frombuffer(data, np.uint8)
-    line_count = np.count_nonzero(letters == ord("\n")) + (not text.endswith("\n"))
-    check_size(path, line_count, np.count_nonzero(letters == ord(separator)) // line_count + 1)
+    line_count = _count(data, "\n") + (not text.endswith("\n"))
+    check_size(path, line_count, _count(data, separator) // line_count + 1)  # Before the cells take any memory.
     if separator in SEPARATORS and widths[separator] and _is_well_quoted(data, separator):
         columns, lengths = _quickly(path, data, separator, widths[separator].most_common(1)[0][0])
         lines, columns = _first_lines(columns, line_count), [tidy(column) for column in columns]
@@ -45,6 +43,12 @@ def read_delimited(path: Path, text: str) -> Sheet:
     return sheet
 
 
+def _count(data: bytes, letter: str) -> int:
+    """Several times quicker than `bytes.count`."""
+    letters, step = np.frombuffer(data, np.uint8), 2**18
+    return sum(np.count_nonzero(letters[start : start + step] == ord(letter)) for start in range(0, len(data), step))
+
+
 def _split(text: str, separator: str) -> Any:
     # Strict, or an unclosed quotation mark would swallow the rows after it. Spaces after a closing one are harmless.
     text = re.sub(rf'"(?<!"") +(?={re.escape(separator)}|$)', '"', text, flags=re.MULTILINE)
@@ -55,7 +59,7 @@ def _widths(sample: str, separator: str) -> Counter[int]:
     """How many cells the separator finds in each row. The wrong one leaves quotation marks behind."""
     widths: Counter[int] = Counter()
     with suppress(csv.Error):
-        rows = islice(_split(sample, separator), 100 if separator in sample else 0)
+        rows = _split(sample, separator) if separator in sample else []
         widths.update(len(cells) for cells in rows if len(cells) > 1 and '"' not in "".join(cells))
     return widths
 
@@ -70,7 +74,11 @@ def _is_well_quoted(data: bytes, separator: str) -> bool:
     """Whether quotation marks only ever enclose whole cells. Arrow's reader takes that on trust."""
     cell = rf'(?:"(?:[^"]|"")*"|[^"{separator}\n]*)'
     pattern = rf"^{cell}(?:[{separator}\n]{cell})*$"
-    return b'"' not in data or pc.match_substring_regex(pa.scalar(data, pa.large_binary()), pattern).as_py()
+    if (last := data.rfind(b'"')) < 0:
+        return True
+    ends = pa.py_buffer(np.array([0, min(last + 2, len(data))], np.int64))
+    quoted_part = pa.Array.from_buffers(pa.large_binary(), 1, [None, ends, pa.py_buffer(data)])
+    return pc.match_substring_regex(quoted_part, pattern)[0].as_py()
 
 
 def _quickly(path: Path, data: bytes, separator: str, width: int) -> tuple[list[pa.Array], np.ndarray]:
@@ -98,7 +106,7 @@ def _quickly(path: Path, data: bytes, separator: str, width: int) -> tuple[list[
         rest = pa.table({str(place): column for place, column in enumerate(others)})
         table = pa.concat_tables([table, rest], promote_options="default")
         table = table if min(odd) >= len(lengths) - len(odd) else table.take(np.argsort(places))
-    return [whole(column).fill_null("") for column in table.columns], lengths
+    return [whole(column.fill_null("") if odd else column) for column in table.columns], lengths
 
 
 def _strictly(path: Path, text: str, separator: str) -> tuple[list[pa.Array], np.ndarray, np.ndarray]:

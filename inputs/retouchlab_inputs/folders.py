@@ -59,7 +59,9 @@ def _table_files(folder: Path, called: Path) -> list[Path]:
 
 def _joined(folder: Path, files: list[Path], request: Request) -> NamedColumns:
     tables, rows = {}, 0
-    for file in files:
+    depths = Counter(len(file.parts) for file in files)
+    deepest = min(depths) if depths[min(depths)] > 1 else max(depths)  # Subfolders then hold pilots and copies.
+    for file in (file for file in files if len(file.parts) <= deepest):
         with suppress(NoRows):
             if (folder / file).stat().st_size:
                 tables[file] = table = read_named(folder / file, request)
@@ -69,7 +71,10 @@ def _joined(folder: Path, files: list[Path], request: Request) -> NamedColumns:
     alike = _alike(folder, tables, request)
     first, notes = next(iter(alike.values())), []
     if passed := [file for file in files if file not in alike]:
-        notes.append(f"Passed over {counted(len(passed), 'file')}, as empty or of other columns: {listed(passed)}.")
+        notes.append(
+            f"Passed over {counted(len(passed), 'file')}, as empty, of other columns or in a subfolder: "
+            f"{listed(passed, 4)}."
+        )
     if len(alike) == 1:
         name = str(*alike)
         return replace(first, notes=(*first.notes, f"The table is in {name}.", *notes), files=(name,))

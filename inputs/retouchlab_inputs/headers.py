@@ -78,7 +78,7 @@ def read_named(path: Path, request: Request) -> NamedColumns:
         )
     if len(passed := np.setdiff1d(sheet.lines[~wanted], sheet.lines[heading])):
         notes.append(f"Passed over {counted(len(passed), 'title, comment or summary line')}: {listed(passed)}.")
-    body = sheet.only(np.flatnonzero(wanted))
+    body = sheet if wanted.all() else sheet.only(np.flatnonzero(wanted))
     columns, repeated = _named(path, body, titles, request)
     return NamedColumns(columns, body.lines, bool(titles), tuple(notes), sheet.separator, {**sheet.labels, **repeated})
 
@@ -136,7 +136,8 @@ def _is_header(rows: list[Row]) -> bool:
 
 def _fillers(sheet: Sheet, titles: Row) -> np.ndarray:
     first, found = sheet.columns[0], np.zeros(len(sheet), bool)
-    suspects = [pc.starts_with(first, mark) for mark in ("#", "---", "===", "```")]
+    letters = np.frombuffer(first.buffers()[2] or b"", np.uint8)
+    suspects = [found, *(pc.starts_with(first, mark) for mark in ("#", "---", "===", "```") if ord(mark[0]) in letters)]
     if titles:
         place = next(place for place, title in enumerate(titles) if title)
         suspects.append(pc.equal(sheet.columns[place], titles[place]))

@@ -47,7 +47,7 @@ def _any_numbers(cells: pd.Series, decimal_comma: bool) -> np.ndarray:
     if decimal_comma and text[text.str.contains(r"\.\d")].str.fullmatch(rf"{_POINT_GROUPS}(?:,\d+)?").all():
         text = text.str.replace(".", "")
     values = pd.to_numeric(text, errors="coerce")
-    if (values.isna() & ~is_missing(text)).any():
+    if text[values.isna()].str.fullmatch(r"[^a-df-zA-DF-Z]*[0-9０-９][^a-df-zA-DF-Z]*").any():
         values = pd.to_numeric(_plain_notation(text, decimal_comma), errors="coerce")
     return values.to_numpy(dtype=float)[codes]
 

@@ -114,10 +114,13 @@ def typed_as_text(path: Path, column: pa.Array) -> pa.Array:
 
 def tidy(column: pa.Array) -> pa.Array:
     """Text without spaces around it, with accents in one form, and without our own guard against formulas."""
-    column = pc.utf8_trim_whitespace(column.fill_null(""))
-    letters = np.frombuffer(column.buffers()[2] or b"", np.uint8)
-    if letters.max(initial=0) > 127:
-        column = pc.utf8_normalize(column, "NFC")
+    column = column.fill_null("") if column.null_count else column
+    letters = np.frombuffer(column.buffers()[2] or b"", np.int8)  # Those beyond ASCII are negative.
+    if (lowest := letters.min(initial=127)) > ord("'"):
+        return column
+    column = pc.ascii_trim_whitespace(column)
+    if lowest < 0:
+        column = pc.utf8_normalize(pc.utf8_trim_whitespace(column), "NFC")
     if (letters == ord("'")).any() and pc.any(pc.starts_with(column, "'")).as_py():
         column = pa.array([unguard(cell) for cell in column.to_pylist()], TEXT)
     return column

@@ -9,7 +9,7 @@ import pandas as pd
 
 from retouchlab_analysis.ratings.omissions import NO_ANSWER, Omitted, omitted
 from retouchlab_analysis.reading import names
-from retouchlab_analysis.reading.doubts import refuse_phases, without_practice
+from retouchlab_analysis.reading.doubts import refuse_mixtures, without_practice
 from retouchlab_analysis.reading.entries import behaviour_columns, coded_ids
 from retouchlab_analysis.reading.layout import Layout
 from retouchlab_analysis.reading.long import candidate_columns, choose
@@ -77,7 +77,7 @@ def choices_in(layout: Layout, content: str | None = None) -> Choices | None:
     by_row = {role: roles[role] for role in ("observer", "content", "question") if role in roles}
     layout = replace(layout, by_row=by_row, others=[column for column in others if column not in used])
     layout = without_practice(layout, [*layout.others, *layout.parts(content or roles["first"])], by_row)
-    refuse_phases(layout)
+    refuse_mixtures(layout)
     layout = layout.noting(f"One choice a row: {', '.join(f'{role} in {name!r}' for role, name in roles.items())}.")
     if not content and (hint := layout.find(*_ORIGINALS)) and layout.cells[hint].nunique() > 1:
         layout = layout.noting(f"The column '{hint}' is not used. For a scale of each, add --content {hint}.")

@@ -1,21 +1,26 @@
 """Rows and answers that would pass for ratings and spoil the figures. Each is settled for certain, or asked about."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from retouchlab_analysis.reading import names
-from retouchlab_analysis.reading.answers import NO_ANSWER_WORDS, Answers
+from retouchlab_analysis.reading.answers import Answers
 from retouchlab_analysis.reading.layout import Layout
 from retouchlab_inputs.errors import counted, listed
 from retouchlab_inputs.folders import FILE_COLUMN
 from retouchlab_inputs.numbers import MISSING, parse_numbers
 from retouchlab_inputs.tables import name_key
 
-_CERTAIN = r"practi[cs]e\w*|prac|warm ?up|(?:attention|attn) ?check\w*|catch ?trials?|familiari[sz]ation"
+_CERTAIN = r"practi[cs]e\w*|prac|warm.?up|(?:attention|attn) ?check\w*|catch ?trials?|familiari[sz]ation"
 _LIKELY = r"training|tutorial|demo|examples?|instructions?|catch|attention|attn|[uü]e?bung|entra[iî]nement"
-PRACTICE = rf"(?:^| )(?:{_CERTAIN}|{_LIKELY}|checks?|trap\w*|gold|dummy|sanity)(?: |$)"
+_ANY_WORD = rf"{_CERTAIN}|{_LIKELY}|checks?|trap\w*|gold|dummy|sanity|screening"
+PRACTICE = rf"(?:^| )(?:{_ANY_WORD})(?: |$)"
+_FLAG = re.compile(rf"(?:is )?(?:{_CERTAIN}|{_LIKELY}|check|trap|gold)(?: trial)?")
+_CONDITIONS = {"condition", "cond", "version", "variant", "system", "codec", "method", "tool", "edit", "treatment"}
+_MAIN = ("main", "experiment", "experimental", "real", "test")
 _PHASES = {"phase", "stage", "part", "testpart", "section", "task", "trialtype", "trialkind", "display", "loop"}
 _COUNTERS = {
     "repeat",
@@ -30,6 +35,7 @@ _COUNTERS = {
     "trial",
     "order",
 }
+_CHANGE = r"(?i)chang|revis|updat|correction|re-?rat"
 _YES = ("1", "1.0", "true", "True", "TRUE", "yes", "Yes", "y", "Y")
 _FEW = 12
 
@@ -47,10 +53,14 @@ def without_practice(layout: Layout, columns: Sequence[str], by_row: Mapping[str
     """
     decided = [layout.find(name) for name in layout.options.where] + [layout.options.questions_in]
     for column in (column for column in columns if column not in decided and not layout.options.all_rows):
-        cells, is_flag = layout.cells[column], plain_words(pd.Series([column])).str.contains(PRACTICE)[0]
-        if not is_flag and parse_numbers(cells[:: len(cells) // 50 + 1]).notna().all():
+        cells, is_flag = layout.cells[column], bool(_FLAG.fullmatch(" ".join(names.words(column))))
+        if not is_flag and all(
+            cell[-1:].isdigit() and not cell[0].isalpha() for cell in cells[:: len(cells) // 50 + 1]
+        ):
+            continue  # Numbers and times.
+        values = pd.Series(layout.coded(column)[1])
+        if not (is_flag or values.str.contains(_ANY_WORD, case=False).any()):
             continue
-        values = pd.Series(cells.unique())
         is_file, is_item = values.str.contains(names.MEDIA), column == by_row.get("item")
         words = plain_words(
             values.mask(is_file, values.str.replace(r"(?s)[^.]*[/\\]([^/\\]*[/\\])", r"\1", regex=True))
@@ -79,22 +89,31 @@ def without_practice(layout: Layout, columns: Sequence[str], by_row: Mapping[str
     return layout
 
 
-def refuse_phases(layout: Layout) -> None:
-    """Kinds of trial that we have no word for must not be pooled unasked."""
+def refuse_mixtures(layout: Layout) -> None:
+    """Kinds of trial that we have no word for, and versions of an item, must not be pooled unasked."""
     named = [part for name in layout.by_row.values() for part in layout.parts(name)]
     decided = [*named, *(layout.find(name) for name in layout.options.where)]
-    for column in layout.free([column for column in layout.others if name_key(column) in _PHASES]):
-        if column in decided or layout.options.all_rows or "observer" not in layout.by_row:
+    for column in (column for column in layout.free(layout.others) if column not in decided):
+        cells, item = layout.cells[column], layout.by_row["item"]
+        is_phase = name_key(column) in _PHASES or cells[:: len(cells) // 50 + 1].isin(_MAIN).mean() > 0.4
+        if not (is_phase or name_key(column) in _CONDITIONS):
             continue
-        counts = layout.cells[column].value_counts()
-        if 1 < len(counts) <= _FEW and _varies_within(layout.cells[column], layout.ids(layout.by_row["observer"])):
+        if len(layout.coded(column)[1]) < 2 or not _varies_within(cells, layout.ids(layout.by_row["observer"])):
+            continue
+        counts = cells.value_counts()
+        if is_phase and len(counts) <= _FEW and not counts.index.str.contains(_CHANGE).any():
             readings: dict[str, dict] = {
                 f"If only '{kind}' counts": {"where": {**layout.options.where, column: kind}}
                 for kind in counts.index[:4]
             }
-            readings |= {"If each is a question": {"questions_in": column}, "If all are one": {"all_rows": True}}
-            kinds = listed(f"'{kind}' ({count:,})" for kind, count in counts.items())
-            raise layout.unclear(f"'{column}' holds different kinds of trial: {kinds}.", readings)
+            readings["If each is a question"] = {"questions_in": column}
+        elif not layout.options.repeats and _varies_within(cells, layout.ids(item)):
+            readings = {"If an item under each is another stimulus": {"item": f"{item}+{column}"}}
+        else:
+            continue
+        kinds = listed(f"'{kind}' ({count:,})" for kind, count in counts.items())
+        readings["If it makes no difference"] = {"ignore": [column]}
+        raise layout.unclear(f"'{column}' holds different kinds of trial: {kinds}.", readings)
 
 
 def refuse_codes(answers: Answers, values: np.ndarray) -> None:
@@ -108,7 +127,7 @@ def refuse_codes(answers: Answers, values: np.ndarray) -> None:
         return
     counts = np.bincount(places, np.bincount(answers.codes.ravel(), minlength=len(values))[given])
     ends = (float(levels[0]), float(levels[-1]))
-    if (labelled := answers.text.str.contains(NO_ANSWER_WORDS).to_numpy() & given).any():
+    if (labelled := answers.says_no_answer()).any():
         raise answers.doubt(labelled, "is labelled as no answer.", ends)
     if len(strays := _strays(levels, counts)):
         raise answers.doubt(np.isin(values, strays), "lies far from all other ratings.", ends)
@@ -116,8 +135,8 @@ def refuse_codes(answers: Answers, values: np.ndarray) -> None:
         if levels[0] == 0 and given.all() and counts[0] > max(0.3 * counts.sum(), 4 * counts[1], 10):
             raise answers.doubt(values == 0, "is one of many zeros, in a table with no empty cell.", ends)
         return
-    for end in ends:
-        rows = (values == end)[answers.codes[0]]
+    for end in ends if layout.others else ():
+        rows = (values == end).take(answers.codes[0])
         some = np.flatnonzero(rows)[:200]
         for column in layout.others if len(some) > 2 else ():
             cells = layout.cells[column]
@@ -166,18 +185,19 @@ def refuse_false_repeats(layout: Layout, entries: pd.DataFrame, rows: np.ndarray
             readings = {"If each file is another observer": {"observer": column}} | readings
         elif not is_shared and not names.fit(column, "item", names.ITEMS) > 1:
             continue
-        elif item and name_key(column) not in ("event", "action"):
+        elif item and not split["other"][again][:500].str.contains(_CHANGE).any():
             questions = (
                 {"If they are different questions": {"questions_in": column}} if split["other"].nunique() < 30 else {}
             )
             readings = {"If they are different items": {"item": f"{item}+{column}"}} | questions | readings
         shown = listed((repr(value[:40]) for value in split["other"][involved].unique()), 4)
         raise layout.unclear(f"{found}, under another '{column}' ({shown}).", readings)
-    steps = entries.assign(pair=pairs).groupby("observer", sort=False)[["pair", "rating"]].diff()
-    changed = (steps["pair"].eq(0) & steps["rating"].ne(0)).sum()
-    is_numbered = "trial" in entries or any(_COUNTERS & {*names.words(column)} for column in layout.others)
-    if item and not is_numbered and changed >= max(3, 0.9 * again.sum()):
-        raise layout.unclear(f"{found} at once, and differently.", readings)
+    about = {word for column in layout.others for word in names.words(column)}
+    at_once = (pd.Series(pairs).groupby(entries["observer"].array).diff() == 0).sum() >= 0.9 * again.sum()
+    changed = entries["rating"].groupby(pairs).diff()[again].ne(0).mean() >= 0.9
+    is_log = about & {"timestamp", "datetime", "created", "updated", "event", "action"} or (at_once and changed)
+    if item and is_log and again.sum() > 2 and not ("trial" in entries or about & _COUNTERS):
+        raise layout.unclear(f"{found}, as in a log of changes ({listed(layout.others)}).", readings)
 
 
 def _varies_within(values: pd.Series, observers: pd.Series) -> bool:

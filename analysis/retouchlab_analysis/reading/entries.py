@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from retouchlab_analysis.ratings.omissions import NO_ANSWER, Omitted, omitted
 from retouchlab_analysis.reading import names
 from retouchlab_analysis.reading.answers import Answers
-from retouchlab_analysis.reading.doubts import refuse_codes, refuse_false_repeats, refuse_phases
+from retouchlab_analysis.reading.doubts import refuse_codes, refuse_false_repeats, refuse_mixtures
 from retouchlab_analysis.reading.layout import Layout
 from retouchlab_analysis.reading.ratings import Ratings
 from retouchlab_inputs.errors import InputError, counted, listed
@@ -25,7 +26,7 @@ def questions_of(layout: Layout) -> dict[str, Layout]:
         return {str(name): replace(layout, by_column=columns) for name, columns in groups}
     if not (column := layout.by_row.get("question")):
         return {str(layout.by_column.index[0]): layout}
-    codes, found = pd.factorize(layout.ids(column))
+    codes, found = layout.coded(column)
     return {
         name or "(none)": replace(
             layout,
@@ -43,17 +44,25 @@ def ratings_of(layout: Layout) -> Ratings:
     values, order = answers.values(np.broadcast_to(coded["item"][0], answers.codes.shape))
     if not order:
         refuse_codes(answers, values)
-    rated = ~np.isnan(values)[answers.codes]
-    rows, columns = np.nonzero(rated.T)
-    codes = {role: np.broadcast_to(coded[role][0], rated.shape)[columns, rows] for role in _IDS}
+    rated = ~np.isnan(values).take(answers.codes)
+    wanted = slice(None) if rated.all() else rated.T.ravel()
+
+    def entries(each: np.ndarray) -> np.ndarray:
+        """What is given by row, by column or by cell, for each rating, row by row."""
+        return np.broadcast_to(each, rated.shape).T.ravel()[wanted]
+
+    rows, codes = (
+        entries(np.arange(len(layout.cells), dtype=np.int32)),
+        {role: entries(coded[role][0]) for role in _IDS},
+    )
     for role, (_, ids) in coded.items():
-        if "" in ids and (unnamed := codes[role] == ids.get_loc("")).any():
+        if (is_empty := ids == "").any() and (unnamed := is_empty[codes[role]]).any():
             problem = f"there is a rating but no {role} in '{layout.by_row[role]}'. Fill it in."
             raise layout.error(layout.cells.index[rows[unnamed.argmax()]], problem)
-    table = pd.DataFrame({role: coded[role][1].array.take(codes[role]) for role in _IDS}, copy=False)
-    table["rating"] = values[answers.codes[columns, rows]]
+    columns = {role: pd.array(pa.array(coded[role][1].array).take(codes[role]), "str") for role in _IDS}
     behaviour, notes = behaviour_columns(layout, rows, codes["observer"]) if {*_IDS} <= {*layout.by_row} else ({}, [])
-    table = table.assign(**behaviour | _other_columns(layout, rows))
+    columns |= {"rating": values.take(entries(answers.codes))} | behaviour | _other_columns(layout, rows)
+    table = pd.DataFrame(columns, copy=False)
 
     gaps = {role: ids[each.ravel()[~rated.all(axis=each.ndim - 1)]].unique() for role, (each, ids) in coded.items()}
     empty = Omitted(NO_ANSWER, int(rated.size - len(rows)), *(frozenset(gaps[role].tolist()) - {""} for role in _IDS))
@@ -66,14 +75,15 @@ def ratings_of(layout: Layout) -> Ratings:
     pairs = codes["observer"].astype(np.int64) * len(coded["item"][1]) + codes["item"]
     if _has_repeats(pairs) and not layout.options.repeats:
         refuse_false_repeats(layout, table, rows, pairs)
-    refuse_phases(replace(layout, cells=layout.cells if rated.all() else layout.cells[rated.any(axis=0)]))
+    if {*_IDS} <= {*layout.by_row} and not layout.options.all_rows:
+        refuse_mixtures(layout if rated.all() else replace(layout, cells=layout.cells[rated.any(axis=0)]))
     return _one_each(ratings, pairs, layout.options.repeats)
 
 
 def coded_ids(layout: Layout, role: str) -> tuple[np.ndarray, pd.Index]:
     """A code for each row or column, shaped to broadcast over the answers, and the ids that the codes stand for."""
     by_row = role in layout.by_row
-    codes, ids = pd.factorize(layout.ids(layout.by_row[role]) if by_row else layout.by_column[role].astype("str"))
+    codes, ids = layout.coded(layout.by_row[role]) if by_row else pd.factorize(layout.by_column[role].astype("str"))
     # Anna and anna are probably one observer, but A and a may be two items.
     alike = ids.str.lower().str.replace(r"\s+", " ", regex=True)
     if alike.has_duplicates and not layout.options.match_case:
@@ -155,6 +165,10 @@ def _ids(layout: Layout, rows: pd.DataFrame, name: str) -> pd.Series:
 
 
 def _has_repeats(keys: np.ndarray) -> bool:
+    if len(keys) and keys.dtype.kind == "i" and keys.max() < 20 * len(keys):  # Marking them is quicker than sorting.
+        seen = np.zeros(keys.max() + 1, bool)
+        seen[keys] = True
+        return np.count_nonzero(seen) < len(keys)
     return bool((np.diff(np.sort(keys)) == 0).any())
 
 

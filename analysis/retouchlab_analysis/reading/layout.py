@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +12,7 @@ import pyarrow as pa
 from retouchlab_analysis.reading.options import ReadOptions
 from retouchlab_analysis.reading.refusal import Readings, Unclear
 from retouchlab_inputs.errors import InputError, counted, listed
+from retouchlab_inputs.sheets import whole
 from retouchlab_inputs.tables import Table
 
 
@@ -33,11 +33,28 @@ class Layout(Table):
     ignored: Sequence[str] = ()
     missing: Sequence[str] = ()
     """The tool's own codes for no answer."""
+    _known: dict[Any, Any] = field(
+        default_factory=dict
+    )  # Shared by a layout's copies, so that no column is coded twice.
 
-    @cached_property
-    def arrays(self) -> dict[str, pa.ChunkedArray]:
-        """The cells as Arrow holds them, which is quick to ask for many columns."""
-        return {str(name): cells.array.__arrow_array__() for name, cells in self.cells.items() if cells.dtype == "str"}
+    def array(self, column: str) -> pa.ChunkedArray:
+        """A column as Arrow holds it, which is quick to ask for many."""
+        if self._known.get("cells") is not self.cells:
+            self._known.update(cells=self.cells, arrays=dict(self.cells.items()))
+        return self._known["arrays"][column].array.__arrow_array__()
+
+    def coded(self, name: str) -> tuple[np.ndarray, pd.Index]:
+        """The different ids in a column, or in ``a+b``, and each row's place among them."""
+        first, *others = self.parts(name)
+        if others:
+            (codes, ids), (more, names) = self.coded(first), self.coded("+".join(others))
+            codes, pairs = pd.factorize(codes.astype(np.int64) * len(names) + more)
+            joined = ids[pairs // len(names)] + " / " + names[pairs % len(names)]
+            return codes, joined.where(joined != " / ", "")
+        if self._known.get(("coded", first), [None])[0] is not (array := self.array(first)):
+            coded = whole(array).dictionary_encode()
+            self._known["coded", first] = (array, coded.indices.to_numpy(), pd.Index(coded.dictionary, dtype="str"))
+        return self._known["coded", first][1:]
 
     def noting(self, *notes: str, **changes: Any) -> Self:
         return replace(self, notes=(*self.notes, *notes), **changes)
@@ -67,10 +84,10 @@ class Layout(Table):
         return [name] if name in self.cells else [self.require(part.strip()) for part in name.split("+")]
 
     def ids(self, name: str) -> pd.Series:
-        ids, *others = (self.cells[part] for part in self.parts(name))
-        for other in others:
-            ids = (ids + " / " + other).mask(ids.eq("") & other.eq(""), "")
-        return ids
+        if len(parts := self.parts(name)) == 1:
+            return self.cells[parts[0]]
+        codes, ids = self.coded(name)
+        return pd.Series(ids.array.take(codes), self.cells.index)
 
     def matching(self, pattern: str) -> list[str]:
         """The columns that ``a``, ``a|b``, ``a*`` or ``a..d`` names."""

@@ -27,6 +27,7 @@ def candidate_columns(layout: Layout) -> Candidates:
         column for column in names.best_fitting(free, "observer", names.PEOPLE) if column not in found["observer"]
     ]
     found["item"] = found["item"] or (people if found["observer"] else [])
+    found["item"] = found["item"] or names.best_fitting(free, "item", names.MORE_ITEMS)
     found["observer"] = found["observer"] or people or [column for column in free if column == FILE_COLUMN]
     return found
 
@@ -99,7 +100,7 @@ def choose(layout: Layout, role: str, columns: list[str], spare: list[str]) -> s
     found = f"more than one column could hold the {role}: {listed(columns)}."
     if not columns:
         top = layout.cells[:5000]
-        columns = [column for column in spare if top[column].nunique() > 1 and column not in names.TIMES]
+        columns = [column for column in spare if 1 < top[column].nunique() < max(len(top), 5)]
         columns = [each for each in columns if role != "rating" or parse_numbers(top[each]).notna().mean() > 0.5]
         found = (
             f"no column has a usual name for the {role}. Name one of {listed(layout.cells.columns, 20)} with --{role}. "

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from retouchlab_inputs.tables import name_key
 
@@ -14,12 +15,14 @@ OBSERVERS = _set(
     "observer rater annotator judge worker listener viewer user assessor evaluator reviewer coder reader grader "
     "labeler labeller respondent panelist examiner turker username prolific"
 )
-PEOPLE = _set("participant subject subj pid")
+PEOPLE = _set("participant subject subj pid pp ppt ppn")
 """Observers in a perceptual study, but in a clinical one the people who are rated."""
 ITEMS = _set(
     "item stimulus stimuli stim pair image img photo picture pic face video clip audio sample file filename target "
     "pvs utterance sentence text document doc movie product essay case patient object word"
 )
+MORE_ITEMS = _set("voice sound song scene portrait poster painting track recording excerpt asset media")
+"""These name the item only where nothing else does."""
 RATINGS = _set("rating score response answer vote value judgment judgement grade label opinion rate stars annotation")
 ROLES = {"observer": OBSERVERS, "item": ITEMS, "rating": RATINGS}
 QUESTIONS = ("question", "trait", "attribute", "criterion", "dimension")
@@ -31,12 +34,16 @@ SECONDS = ("WorkTimeInSeconds", "response_s", "rt_s", "rt_sec", "response_time_s
 TIMES = (*MILLISECONDS, *SECONDS, "rt", "response_time", "reaction_time")
 
 _ID = _set("id ids name code key no nr number num path url uuid")
+_ID_ENDING = re.compile(f"({'|'.join(_ID)})$")
 _ABOUT = _set(
     "time timestamp date sec seconds rt duration order index idx position type count age sex gender group category "
     "condition session state status country language width height size set list block batch source src content "
-    "progress finished latitude longitude year education consent attention"
+    "progress finished latitude longitude year years minutes education consent attention"
 )
-_BESIDE_ABOUT = _set("ms start end recorded in of years minutes location response what is your check")
+_BESIDE_ABOUT = _set(
+    "ms mins secs yrs start end recorded taken spent total completion elapsed in of location response what is your "
+    "check"
+)
 _SUMMARIES = _set(
     "mos dmos ci mean average avg sd std stdev stddev deviation se sem sos var variance median mode n count total sum "
     "confidence consensus majority gold truth mdn iqr range min max"
@@ -45,6 +52,7 @@ _BESIDE_SUMMARY = _set("90 95 99 low high lower upper lo hi dev standard interva
 MEDIA = r"(?i)[^\s\"'<>=()\[\],]*\.(?:jpe?g|png|bmp|gif|tiff?|webp|svg|mp4|mov|mkv|avi|webm|yuv|y4m|wav|mp3|flac|ogg)\b"
 
 
+@lru_cache(maxsize=2**14)
 def words(name: str) -> list[str]:
     """``WorkerId``, ``worker_id`` and ``WORKER ID`` all give ``worker`` and ``id``."""
     return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
@@ -53,7 +61,7 @@ def words(name: str) -> list[str]:
 def fit(name: str, role: str, vocabulary: frozenset[str]) -> int:
     """How surely a column has a role: 3 for the role's own name, 2 for a synonym, 1 for a phrase with one, or 0."""
     key = name_key(name)
-    stems = {key} | {key.removesuffix(suffix) for suffix in _ID if role != "rating"}
+    stems = {key} if role == "rating" else {key, _ID_ENDING.sub("", key)}
     if (stems := stems | {stem.removesuffix("s") for stem in stems}) & vocabulary:
         return 3 if role in stems else 2
     parts = set(words(name))
@@ -101,6 +109,6 @@ def kind_of(labels: Iterable[str]) -> str | None:
 
 
 def _kind(label: str) -> str | None:
-    parts, kinds = {*words(label)}, {"observers": OBSERVERS, "items": ITEMS, "people": PEOPLE}
+    parts, kinds = {*words(label)}, {"observers": OBSERVERS, "items": ITEMS | MORE_ITEMS, "people": PEOPLE}
     found = ["items"] if re.search(MEDIA, label) else [kind for kind, known in kinds.items() if known & parts]
     return found[0] if len(found) == 1 else {"j*": "observers", "q*": "items"}.get(series(label).lower())

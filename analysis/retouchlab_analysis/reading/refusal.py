@@ -38,7 +38,7 @@ class Unclear(InputError):
                     key: f"{earlier[key]}|{new}" if key in earlier else new for key, new in value.items()
                 }
             merged[name] = value
-        return merged
+        return {name: value for name, value in merged.items() if value != []}
 
     def __str__(self) -> str:
         return "\n".join([self.found, *(f"{meaning}:\n  {self._call(meaning)}" for meaning in self.readings)])

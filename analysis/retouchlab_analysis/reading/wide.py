@@ -25,10 +25,15 @@ def read_wide(layout: Layout) -> Layout:
     options, ids = layout.options, _id_column(layout)
     rest = layout.free(layout.cells.columns[int(_counts_rows(layout)) :])
     rest = [column for column in rest if column not in (layout.parts(ids) if ids else ()) and column != ROW_NUMBER]
-    questions = {column: pattern for pattern in options.rating for column in layout.matching(pattern) if column in rest}
-    columns = [*questions] or [column for column in rest if not names.is_background(column)]
-    if ids:
-        foot = layout.ids(ids)[-30:]
+    rated = [column for column in rest if not names.is_background(column)]
+    questions = {
+        column: pattern
+        for pattern in options.rating
+        for column in layout.matching(pattern)
+        if column in pattern.split("|") or (column in rated and not names.is_summary(column))
+    }
+    columns = [*questions] or rated
+    if ids and any(map(names.is_summary, foot := layout.ids(ids)[-30:])):
         numbers = _numbers(layout, columns, slice(-30, None))
         aside = (_summaries(numbers.T.set_axis(foot, axis=1)) | numbers.isna().all(axis=1).to_numpy())[::-1]
         lines = foot.index[np.logical_and.accumulate(aside)[::-1] & foot.map(names.is_summary).to_numpy(bool)]
@@ -131,11 +136,13 @@ def _orientation(layout: Layout, ids: str | None, columns: list[str]) -> str:
     options = layout.options
     if options.rows or options.item or options.observer:
         return options.rows or ("items" if options.item else "observers")
-    across = names.kind_of(columns[:200])
+    across = names.kind_of(columns[:200]) or names.kind_of(layout.labels.get(each, "") for each in columns[:200])
     down = [names.kind_of([ids]), names.kind_of(layout.cells[ids][:200])] if ids else []
     votes = {kind for kind in down if kind in _OTHER} | ({_OTHER[across]} if across in _OTHER else set())
     if any(name_key(column) in ("mos", "dmos") for column in layout.cells) or (not votes and across == "people"):
         votes.add("items")
+    if not votes and ids and "participant" in names.words(ids):
+        votes.add("observers")
     if len(votes) == 1:
         return votes.pop()
     raise layout.unclear(
@@ -196,7 +203,7 @@ def _unlike(numbers: pd.DataFrame, *, on_scale: bool) -> pd.Series:
         return odd
     if not on_scale:
         low, high = np.sort(numbers.min())[1], np.sort(numbers.max())[-2]  # The others' range, whichever is odd.
-        odd[numbers.columns] = (numbers.mean() - (low + high) / 2).abs() > max(high - low, 4)
+        odd[numbers.columns] = (numbers.median() - (low + high) / 2).abs() > max(high - low, 4)
     for own, others in ((numbers.iloc[:, -1], numbers.iloc[:, :-1]), (numbers.iloc[:, 0], numbers.iloc[:, 1:])):
         rounding = 0.501 if own.max() - own.min() > 20 else 0.051
         is_mean, is_sum = ((own - others.agg(how, axis=1)).abs().max() <= rounding for how in ("mean", "sum"))

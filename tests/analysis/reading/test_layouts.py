@@ -189,7 +189,7 @@ def test_mechanical_turk_batches(read, text):
 
 def test_several_questions_about_one_input_need_a_choice(read):
     with pytest.raises(InputError, match="--rating"):
-        read("HITId,WorkerId,Input.url,Answer.q1,Answer.q2 ~ x,a,u,1,2")
+        read("HITId,WorkerId,Input.url,Answer.q1,Answer.q2 ~ x,a,u,1,2 ~ y,a,v,2,1")
 
 
 WRITERS = {

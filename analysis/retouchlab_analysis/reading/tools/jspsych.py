@@ -4,6 +4,7 @@ Buttons and Likert scales count from 0, and are kept as recorded. Survey plugins
 each question. Before version 6.3, answers were in ``button_pressed``, ``key_press`` and ``responses``.
 """
 
+import ast
 import json
 from contextlib import suppress
 from dataclasses import replace
@@ -52,7 +53,7 @@ def read(layout: Layout) -> Layout:
     own = [column for column in own if column in layout.cells and column not in (observer, FILE_COLUMN)]
     labels = [column for column in own if sample(layout)[column].nunique() <= 12 and column != "stimulus"]
     layout = _rating_trials(without_practice(layout, labels, {"observer": observer}), observer)
-    if layout.cells["trial_type"].nunique() > 1:
+    if len(layout.coded("trial_type")[1]) > 1:
         layout = layout.adding(field=(layout.cells["trial_type"] + " " + layout.cells["field"]).str.strip())
     layout = layout.adding(response_ms=layout.cells.get("rt", ""))
     others, ratings = [*own, "trial_index", "response_ms"], {"response": "response"}
@@ -69,7 +70,7 @@ def _with_shown(layout: Layout, starts: np.ndarray) -> Layout:
     """A stimulus often has a screen of its own, and is rated on the next."""
     if "stimulus" not in layout.cells:
         return layout.adding(**{_SHOWN: ""})
-    codes, stimuli = pd.factorize(layout.cells["stimulus"])
+    codes, stimuli = layout.coded("stimulus")
     is_media = stimuli.str.contains(names.MEDIA) & ~stimuli.str.contains("(?i)fixation|cross|mask|blank")
     latest = np.maximum.accumulate(np.where(is_media[codes] | starts, np.arange(len(codes)), 0))
     return layout.adding(**{_SHOWN: stimuli.where(is_media, "").array.take(codes[latest])})
@@ -103,8 +104,9 @@ def _one_answer_a_row(layout: Layout) -> Layout:
 
 
 def _fields(text: str) -> dict[str, str]:
-    with suppress(ValueError, RecursionError):
-        return {name: "" if value is None else str(value) for name, value in json.loads(text).items()}
+    with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        answers = ast.literal_eval(text) if text.startswith("{'") else json.loads(text)  # Some hosts use Python's form.
+        return {name: "" if value is None else str(value) for name, value in dict(answers).items()}
     return {}
 
 
@@ -114,10 +116,12 @@ def _rating_trials(layout: Layout, observer: str) -> Layout:
         return layout
     layout = layout.without(_unanswerable(layout), NO_TRIALS, rated=False)
     cells, repeated, once = layout.cells[["response"]], [], []
-    observers = pd.factorize(layout.ids(observer))[0]
-    for (plugin, _), rows in layout.cells.groupby(["trial_type", "field"], sort=False).indices.items():
+    observers = layout.coded(observer)[0]
+    kinds, plugins = layout.coded("trial_type+field")
+    for kind, plugin in enumerate(plugins):
+        rows = np.flatnonzero(kinds == kind)
         if is_scale(replace(layout, cells=cells.iloc[rows]), "response", words="multi-choice" in plugin):
-            is_repeated = len(rows) >= 1.5 * len(np.unique(observers[rows]))
+            is_repeated = len(rows) >= 1.5 * np.count_nonzero(np.bincount(observers[rows]))
             (repeated if is_repeated else once if "likert" in plugin else []).append(rows)
     if not (repeated or once):
         raise no_ratings(layout, "the responses to sliders, buttons, number keys or surveys")
@@ -127,19 +131,19 @@ def _rating_trials(layout: Layout, observer: str) -> Layout:
 
 
 def _unanswerable(layout: Layout) -> np.ndarray:
-    """Screens of text where nobody had a choice: a fixation cross, or instructions with one button."""
-    cells = layout.cells
-    plugins, _ = pd.factorize(cells["trial_type"] + cells["field"])
-    stimuli, texts = pd.factorize(cells.get("stimulus", cells["field"]))
-    screens = pd.factorize(stimuli.astype(np.int64) * (plugins.max() + 1) + plugins)[0]
-    responses, given = pd.factorize(cells["response"])
-    said_more = np.bincount(screens, (~is_missing(given.to_series()) & (given != "0")).to_numpy()[responses]) > 0
-    places = pd.factorize(cells["trial_index"])[0]
-    first = np.zeros(screens.max() + 1, int)
-    first[screens] = places
-    moves = np.bincount(screens, places != first[screens]) > 0
-    silent = np.bincount(screens, ~is_missing(given.to_series()).to_numpy()[responses]) == 0
-    is_text = ~texts.str.contains(names.MEDIA)[stimuli]
-    among_media = np.bincount(plugins, ~is_text) > np.bincount(plugins) / 2
-    is_button = cells["trial_type"].str.contains("button").to_numpy()
-    return silent[screens] | (is_text & among_media[plugins]) | (is_text & is_button & ~(said_more | moves)[screens])
+    """Screens where nobody had a choice: a fixation cross, instructions with one button, or text among photos."""
+    if "stimulus" not in layout.cells:
+        return np.zeros(len(layout.cells), bool)
+    (plugins, plugin_names), (stimuli, texts) = layout.coded("trial_type"), layout.coded("stimulus")
+    screens, _ = layout.coded("stimulus+trial_type")
+    responses, given = layout.coded("response")
+    said = ~is_missing(given.to_series()).to_numpy()
+    silent = (np.bincount(screens, said[responses]) == 0)[screens]
+    if not (is_text := ~texts.str.contains(names.MEDIA)[stimuli] & layout.cells["field"].eq("").to_numpy()).any():
+        return silent
+    among_media = np.bincount(plugins, ~is_text & ~silent) > np.bincount(plugins, ~silent) / 2
+    places, last = layout.coded("trial_index")[0], np.zeros(screens.max() + 1, int)
+    last[screens] = places
+    varies = np.bincount(screens, (said & (given != "0"))[responses] | (places != last[screens])) > 0
+    has_one_button = plugin_names.str.contains("button")[plugins] & ~varies[screens]
+    return silent | (is_text & (among_media[plugins] | has_one_button))

@@ -14,7 +14,7 @@ from retouchlab_inputs.nested import fields_of, parse_json
 from retouchlab_inputs.sheets import as_text
 
 Series = dict[tuple[int, ...], str]
-_OWN = ("HITId", "WorkerId", "AssignmentId", "AssignmentStatus")
+_NUMBER = "number"
 
 
 def recognises(layout: Layout) -> bool:
@@ -25,16 +25,22 @@ def read(layout: Layout) -> Layout:
     observer, hit = layout.require("WorkerId", "AssignmentId"), layout.require("HITId")
     layout = _with_ticks(_with_task_answers(layout))
     inputs = _series(_starting(layout, "input"))
+    item = layout.options.item
+    by_number = _NUMBER in (item or "").split("+") or (
+        not item and layout.cells[hit].eq(layout.cells[hit].iloc[0]).all()
+    )
     paired = {
         name: (answers, matching)
         for name, answers in _series(_starting(layout, "answer")).items()
-        if (matching := {key: each for key, each in inputs.items() if each.keys() == answers.keys()})
+        if (matching := {key: each for key, each in inputs.items() if each.keys() == answers.keys()}) or by_number
     }
     if several := bool(paired) and not {*layout.options.rating} & {*layout.cells}:
         layout, shown = _one_item_a_row(layout, paired)
     layout = layout.selected()
     if status := layout.find("AssignmentStatus"):
-        layout = layout.discounting(layout.cells[status].str.lower().eq("rejected"), "of rejected assignments")
+        layout = layout.discounting(
+            layout.cells[status].isin(["Rejected", "rejected", "REJECTED"]), "of rejected assignments"
+        )
     answers = [*paired] if several else _starting(layout, "answer")
     answers = [column for column in answers if column in layout.cells]
     scales = [
@@ -45,9 +51,12 @@ def read(layout: Layout) -> Layout:
     if not (several or layout.options.rating) and (numbered := _series(scales)):
         raise layout.unclear(
             f"a HIT has the answers {listed(scales)}, and no Input columns numbered like them.",
-            {"If each is a question about the whole HIT": {"rating": [name.replace("#", "*") for name in numbered]}},
+            {
+                "If each rates another item": {"item": f"{hit}+{_NUMBER}"},
+                "If each is a question about the whole HIT": {"rating": [name.replace("#", "*") for name in numbered]},
+            },
         )
-    item = layout.options.item or (_item_of_several(layout, shown) if several else _item_of_one(layout, hit))
+    item = item or (_item_of_several(layout, shown) if several else _item_of_one(layout, hit))
     others = [*_starting(layout, "input"), *["WorkTimeInSeconds"] * (not several)]
     return read_trials(layout, observer, {column: column[len("Answer.") :] for column in scales}, others, item=item)
 
@@ -103,19 +112,19 @@ def _one_item_a_row(layout: Layout, paired: dict[str, tuple[Series, dict[str, Se
     """A row for each numbered answer, beside the inputs of its number. Also the names of those inputs."""
     first, inputs = max(paired.values(), key=lambda pair: len(pair[0]))
     series = {name: answers for name, (answers, _) in paired.items() if answers.keys() == first.keys()} | inputs
-    named = {
-        layout.find(name) for name in (*_OWN, *layout.options.where, *layout.options.without, *layout.options.keep)
+    options, numbered = layout.options, {column for each in series.values() for column in each.values()}
+    wanted = [*options.where, *options.without, *options.keep, *f"{options.item}+{options.observer}".split("+")]
+    named = {*map(layout.find, wanted), layout.find("WorkerId", "AssignmentId"), layout.find("AssignmentStatus")}
+    shared = [each for each in layout.cells if each in named | {*_starting(layout, "input")} - numbered]
+    rows, places = np.divmod(np.arange(len(layout.cells) * len(first)), len(first))
+    columns = {
+        name: pd.concat([layout.cells[each[number]] for number in first]).array.take(places * len(layout.cells) + rows)
+        for name, each in series.items()
     }
-    numbered = {column for each in series.values() for column in each.values()}
-    shared = [
-        each for each in layout.cells if each not in numbered and (each in named or each in _starting(layout, "input"))
-    ]
-    parts = [
-        layout.cells[shared].assign(**{name: layout.cells[each[number]] for name, each in series.items()})
-        for number in first
-    ]
+    if not inputs:
+        columns[_NUMBER] = pd.array(["_".join(map(str, number)) for number in first], "str").take(places)
     note = f"Each HIT holds {counted(len(first), 'item')}, and each is a row here: # stands for its number."
-    return layout.noting(note, cells=pd.concat(parts).sort_index(kind="stable")), [*inputs]
+    return layout.noting(note, cells=layout.cells[shared].take(rows).assign(**columns)), [*inputs] or [_NUMBER]
 
 
 def _item_of_several(layout: Layout, shown: list[str]) -> str:

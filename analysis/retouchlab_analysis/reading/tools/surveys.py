@@ -28,7 +28,12 @@ def read_survey(layout: Layout, observer: str, asked: pd.DataFrame) -> Layout:
     options = layout.options
     asked = asked[asked.index.isin(layout.free(layout.cells.columns))]
     answers = Answers(layout, list(asked.index))
-    everything, asked = asked.index, asked[answers.are_numbers() | answers.are_labels()] if len(asked) else asked
+    everything, asked = (
+        asked.index,
+        asked[is_rated | answers.are_labels()]
+        if len(asked) and not (is_rated := answers.are_numbers()).all()
+        else asked,
+    )
     if options.rating:
         named = {column: pattern for pattern in options.rating for column in layout.matching(pattern)}
         found = pd.DataFrame({"item": [*named], "question": [*named.values()]}, [*named]).loc[

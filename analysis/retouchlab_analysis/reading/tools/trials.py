@@ -1,6 +1,7 @@
 """What the tools that write a row for each trial share."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from retouchlab_inputs.numbers import is_missing, parse_numbers
 
 NO_TRIALS = "that are no rating trials"
 RUN = "run"
-_SAMPLE = 20_000
+_SAMPLE = 5000
 
 
 def read_trials(
@@ -39,9 +40,10 @@ def read_trials(
         labels = [column for column in others if sample(layout)[column].nunique() <= 4]
         layout = without_practice(layout, labels, by_row)  # Practice may have columns of its own.
         item = stimulus_column(layout, [column for column in others if column != question], by_row["observer"])
-    layout = layout.without(layout.ids(item).eq(""), f"with nothing in '{item}'", rated=False)
+    codes, items = layout.coded(item)
+    layout = layout.without((items == "")[codes], f"with nothing in '{item}'")
     by_row["item"] = item
-    if question and layout.cells[question].nunique() > 1:
+    if question and len(layout.coded(question)[1]) > 1:
         by_row["question"] = question
     return long_layout(layout, by_row, ratings, others)
 
@@ -56,8 +58,8 @@ def stimulus_column(layout: Layout, columns: Sequence[str], observer: str) -> st
     varied = varied_columns(layout, layout.free(columns), observer)
     top = sample(layout)
     files = [column for column in varied if top[column][top[column].ne("")].str.contains(names.MEDIA).mean() > 0.5]
-    fitting = files or [column for column in varied if names.fit(column, "item", names.ITEMS)]
-    finest = max(fitting, key=lambda column: top[column].nunique(), default=None)
+    fitting = files or [column for column in varied if names.fit(column, "item", names.ITEMS | names.MORE_ITEMS)]
+    finest = max(fitting, key=lambda each: (top[each].nunique(), -top[each].str.len().max()), default=None)
     if finest and len(top[fitting].drop_duplicates()) == top[finest].nunique():
         return finest
     if not fitting and len(words := [each for each in varied if parse_numbers(top[each]).isna().any()]) == 1:
@@ -67,10 +69,13 @@ def stimulus_column(layout: Layout, columns: Sequence[str], observer: str) -> st
 
 def varied_columns(layout: Layout, columns: Sequence[str], observer: str) -> list[str]:
     """The columns that change within an observer's trials, and are no count or time."""
-    top, observers = sample(layout), pd.factorize(layout.ids(observer)[:_SAMPLE])[0]
-    same_observer = observers[1:] == observers[:-1]
-    columns = [column for column in columns if column not in (*names.TIMES, *names.TRIALS, observer)]
-    return [each for each in columns if (np.diff(pd.factorize(top[each])[0]) != 0)[same_observer].any()]
+    top = sample(layout)
+    observers, varied = pd.factorize(replace(layout, cells=top).ids(observer))[0], []
+    for column in (column for column in columns if column not in (*names.TIMES, *names.TRIALS, observer)):
+        filled = top[column].ne("").to_numpy()
+        if (np.diff(pd.factorize(top[column])[0][filled]) != 0)[np.diff(observers[filled]) == 0].any():
+            varied.append(column)
+    return varied
 
 
 def with_observers(layout: Layout, columns: Sequence[str], starts: np.ndarray | None = None) -> tuple[Layout, str]:
@@ -83,10 +88,14 @@ def with_observers(layout: Layout, columns: Sequence[str], starts: np.ndarray | 
     new |= starts if starts is not None else False
     fits = {column: names.fit(column, "observer", names.OBSERVERS | names.PEOPLE) for column in columns}
     for column in sorted((column for column in fits if fits[column]), key=lambda column: -fits[column]):
-        cells = layout.cells[column]
-        distinct = pd.Series(cells.unique())
-        is_steady = (cells.array[1:] != cells.array[:-1])[~new[1:]].sum() <= len(distinct)
-        if not is_missing(distinct).any() and is_steady and len(distinct) > new.sum() / 10 and len(distinct) > 1:
+        codes, distinct = layout.coded(column)
+        is_steady = np.count_nonzero(np.diff(codes)[~new[1:]]) <= len(distinct)
+        if (
+            not is_missing(distinct.to_series()).any()
+            and is_steady
+            and len(distinct) > new.sum() / 10
+            and len(distinct) > 1
+        ):
             return layout, column
     if FILE_COLUMN in layout.cells and not more:
         return layout, FILE_COLUMN

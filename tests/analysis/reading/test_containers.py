@@ -1,0 +1,119 @@
+"""Folders, zips, nested JSON, and the files of SPSS, Stata and R."""
+
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+import rdata
+
+from retouchlab_analysis import read_ratings
+from retouchlab_inputs.errors import InputError
+from tests.analysis.reading.exports import LONG, MATRIX, holds
+
+WIDE = pd.DataFrame(MATRIX, dtype=float).add_prefix("face").assign(id=range(11, 19), age=range(30, 38), sex=[1, 2] * 4)
+WITH_GAP = np.where(np.arange(48).reshape(8, 6) == 0, np.nan, MATRIX)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "data").mkdir()
+    for who, rows in LONG.groupby("judge"):
+        rows[["picture", "score"]].to_csv(tmp_path / "data" / f"{who}.csv", index=False)
+    (tmp_path / "data" / "README.txt").write_text("Collected in May.")
+    (tmp_path / "data" / "costs.csv").write_text("what,cost\nroom,20\n")
+    return tmp_path / "data"
+
+
+def test_each_file_of_a_folder_or_zip_is_an_observer(folder):
+    for source in (folder, shutil.make_archive(str(folder), "zip", folder.parent, "data")):
+        ratings = read_ratings(source)
+        assert holds(ratings, MATRIX)
+        assert any("costs.csv" in note for note in ratings.notes)
+
+
+def test_a_subfolder_of_copies_is_passed_over_and_named(folder):
+    shutil.copytree(folder, folder.parent / "copy")
+    (folder.parent / "copy").rename(folder / "backup")
+    ratings = read_ratings(folder)
+    assert holds(ratings, MATRIX)
+    assert "backup" in ratings.notes[1]
+
+
+def test_a_slip_is_found_by_file_and_line(folder):
+    (folder / "w3.csv").write_text("picture,score\nash.jpg,2\nelm.jpg,3x\n")
+    with pytest.raises(InputError, match=r"w3\.csv, line 3: '3x'"):
+        read_ratings(folder)
+
+
+def answers(rows):
+    return [{"clip": {"name": picture}, "score": score} for picture, score in rows[["picture", "score"]].to_numpy()]
+
+
+@pytest.mark.parametrize(
+    "nest",
+    [
+        lambda groups: {"study": "x", "raters": [{"id": who, "answers": answers(rows)} for who, rows in groups]},
+        lambda groups: {"users": {who: {"age": 30, "trials": answers(rows)} for who, rows in groups}},
+        lambda groups: {"participants": {who: answers(rows) for who, rows in groups}},
+        lambda groups: [{"worker": who, "clicks": [{"x": 1}], "done": answers(rows)} for who, rows in groups],
+    ],
+)
+def test_nested_json(tmp_path, nest):
+    (tmp_path / "results.json").write_text(json.dumps(nest(LONG.groupby("judge"))))
+    assert holds(read_ratings(tmp_path / "results.json"), MATRIX)
+
+
+def test_spss_declares_its_missing_values_and_labels_its_groups(tmp_path):
+    table, path = WIDE.copy(), tmp_path / "study.sav"
+    table.loc[0, "face0"] = 9
+    labels = {"sex": {1: "woman", 2: "man"}, "face0": {1: "low", 5: "high", 9: "No answer"}}
+    pyreadstat.write_sav(table, path, missing_ranges={"face0": [9]}, variable_value_labels=labels)
+    assert holds(read_ratings(path), WITH_GAP)
+    assert holds(read_ratings(path, where={"sex": "man"}), MATRIX[1::2])
+    pyreadstat.write_sav(table, path, variable_value_labels=labels)
+    with pytest.raises(InputError, match=r"(?s)'9 = No answer'.*--missing 9"):
+        read_ratings(path)
+
+
+def test_statas_lettered_missing_values(tmp_path):
+    table = WIDE.astype({"face0": object})
+    table.loc[0, "face0"] = "a"
+    pyreadstat.write_dta(table, tmp_path / "study.dta", missing_user_values={"face0": ["a"]})
+    assert holds(read_ratings(tmp_path / "study.dta"), WITH_GAP)
+
+
+def test_r_data_frames(tmp_path):
+    table = LONG.astype({"judge": "category", "picture": object, "score": float})
+    rdata.write_rds(tmp_path / "one.rds", table)
+    rdata.write_rda(tmp_path / "two.RData", {"pilot": table[:6], "main": table})
+    assert holds(read_ratings(tmp_path / "one.rds"), MATRIX)
+    assert holds(read_ratings(tmp_path / "two.RData", sheet="main"), MATRIX)
+    with pytest.raises(InputError, match="'pilot', 'main' with --sheet"):
+        read_ratings(tmp_path / "two.RData")
+
+
+@pytest.mark.parametrize("name", ["x.sav", "x.dta", "x.rds", "x.rda", "x.zip"])
+def test_a_damaged_file_is_named(tmp_path, name):
+    (tmp_path / name).write_bytes(b"not what it seems" * 30)
+    with pytest.raises(InputError, match=f"{name} cannot be read as"):
+        read_ratings(tmp_path / name)
+
+
+def test_an_assumed_encoding_is_named_and_another_can_be_given(tmp_path):
+    (tmp_path / "old.csv").write_bytes("rater,item,rating\na,лицо,1\nb,лицо,2\n".encode("cp1251"))
+    assert "taken to be windows-1252" in read_ratings(tmp_path / "old.csv").notes[1]
+    ratings = read_ratings(tmp_path / "old.csv", encoding="cp1251")
+    assert (set(ratings.table["item"]), "taken to be" in "".join(ratings.notes)) == ({"лицо"}, False)
+    with pytest.raises(InputError, match="cannot be read as utf-8"):
+        read_ratings(tmp_path / "old.csv", encoding="utf-8")
+
+
+def test_other_columns_are_kept_under_the_names_asked_for():
+    table = LONG.assign(Tool=LONG["picture"].str[0], Strength=np.arange(48) % 3 / 2, lamp="on")
+    kept = read_ratings(table, keep=["tool", "strength"]).table
+    assert list(kept) == ["observer", "item", "rating", "lamp", "tool", "strength"]
+    assert kept["strength"].tolist() == table["Strength"].tolist()
+    assert read_ratings(WIDE, keep=["sex"]).table["sex"].tolist() == ([1] * 6 + [2] * 6) * 4
