@@ -93,8 +93,10 @@ def refuse_mixtures(layout: Layout) -> None:
     """Kinds of trial that we have no word for, and versions of an item, must not be pooled unasked."""
     named = [part for name in layout.by_row.values() for part in layout.parts(name)]
     decided = [*named, *(layout.find(name) for name in layout.options.where)]
-    for column in (column for column in layout.free(layout.others) if column not in decided):
-        cells, item = layout.cells[column], layout.by_row["item"]
+    for column in (
+        column for column in layout.free(layout.others) if column not in decided and not layout.options.all_rows
+    ):
+        cells, item = layout.cells[column], layout.by_row.get("item")
         is_phase = name_key(column) in _PHASES or cells[:: len(cells) // 50 + 1].isin(_MAIN).mean() > 0.4
         if not (is_phase or name_key(column) in _CONDITIONS):
             continue
@@ -107,7 +109,7 @@ def refuse_mixtures(layout: Layout) -> None:
                 for kind in counts.index[:4]
             }
             readings["If each is a question"] = {"questions_in": column}
-        elif not layout.options.repeats and _varies_within(cells, layout.ids(item)):
+        elif item and not layout.options.repeats and _varies_within(cells, layout.ids(item)):
             readings = {"If an item under each is another stimulus": {"item": f"{item}+{column}"}}
         else:
             continue

@@ -75,7 +75,7 @@ def ratings_of(layout: Layout) -> Ratings:
     pairs = codes["observer"].astype(np.int64) * len(coded["item"][1]) + codes["item"]
     if _has_repeats(pairs) and not layout.options.repeats:
         refuse_false_repeats(layout, table, rows, pairs)
-    if {*_IDS} <= {*layout.by_row} and not layout.options.all_rows:
+    if {*_IDS} <= {*layout.by_row}:
         refuse_mixtures(layout if rated.all() else replace(layout, cells=layout.cells[rated.any(axis=0)]))
     return _one_each(ratings, pairs, layout.options.repeats)
 

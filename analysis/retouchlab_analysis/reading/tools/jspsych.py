@@ -24,6 +24,7 @@ from retouchlab_analysis.reading.tools.trials import (
     varied_columns,
     with_observers,
 )
+from retouchlab_inputs.errors import listed
 from retouchlab_inputs.folders import FILE_COLUMN
 from retouchlab_inputs.numbers import is_missing, parse_numbers
 
@@ -127,7 +128,8 @@ def _rating_trials(layout: Layout, observer: str) -> Layout:
         raise no_ratings(layout, "the responses to sliders, buttons, number keys or surveys")
     wanted = np.zeros(len(cells), bool)
     wanted[np.concatenate(repeated or once)] = True
-    return layout.without(~wanted, "of other questions and screens", rated=False)
+    rest = listed(name.removesuffix(" / ")[:60] for name in plugins[np.unique(kinds[~wanted])])
+    return layout.without(~wanted, f"of other screens ({rest})", rated=False)
 
 
 def _unanswerable(layout: Layout) -> np.ndarray:

@@ -56,6 +56,8 @@ def read(layout: Layout) -> Layout:
                 "If each is a question about the whole HIT": {"rating": [name.replace("#", "*") for name in numbered]},
             },
         )
+    if rest := [each for each in _starting(layout, "answer") if each not in scales and not layout.options.rating]:
+        layout = layout.noting(f"Other answers, which are not analysed: {listed(rest)}.")
     item = item or (_item_of_several(layout, shown) if several else _item_of_one(layout, hit))
     others = [*_starting(layout, "input"), *["WorkTimeInSeconds"] * (not several)]
     return read_trials(layout, observer, {column: column[len("Answer.") :] for column in scales}, others, item=item)

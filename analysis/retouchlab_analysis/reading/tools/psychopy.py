@@ -13,9 +13,11 @@ from retouchlab_analysis.reading import names
 from retouchlab_analysis.reading.doubts import PRACTICE, plain_words, without_practice
 from retouchlab_analysis.reading.layout import Layout
 from retouchlab_analysis.reading.tools.trials import NO_TRIALS, is_scale, no_ratings, read_trials, with_observers
+from retouchlab_inputs.errors import listed
 from retouchlab_inputs.numbers import is_missing
 
 _LOOP = re.compile(r"(.+)\.this(?:N|RepN|TrialN)")
+_ANSWERS = (".response", ".rating", ".keys")
 _OWN = re.compile(r"date|expName|expStart|expVersion|psychopyVersion|frameRate|OS|notes|this\w+|column \d+|.*\..*")
 
 
@@ -31,6 +33,8 @@ def read(layout: Layout) -> Layout:
     keys = [column for column in layout.cells if column.endswith(".keys") and (not named or column in named)]
     layout = layout.adding(**{column: _last_key(layout.cells[column]) for column in keys})
     ratings = named or _rating_columns(layout, observer, own)
+    if rest := [column for column in layout.cells if column.endswith(_ANSWERS) and column not in ratings]:
+        layout = layout.noting(f"Other responses, which are not analysed: {listed(rest)}.")
     layout = layout.without(~_rated_rows(layout, ratings), NO_TRIALS, rated=False)
     layout = without_practice(layout, ["loop"], {"observer": observer}, labels=True)
     ratings = [column for column in ratings if named or not is_missing(layout.cells[column]).all()]
@@ -61,13 +65,13 @@ def _last_key(cells: pd.Series) -> pd.Series:
 
 def _rating_columns(layout: Layout, observer: str, own: list[str]) -> list[str]:
     """Sliders, rating scales and number keys that observers met more than once. Otherwise, a column by its name."""
-    observers = layout.cells[observer].nunique()
-    components = [column for column in layout.cells if column.endswith((".response", ".rating", ".keys"))]
+    observers = layout.coded(observer)[0]
+    components = [column for column in layout.cells if column.endswith(_ANSWERS)]
     for columns in (
         components,
         names.best_fitting([each for each in own if each in layout.cells], "rating", names.RATINGS),
     ):
-        often = [column for column in columns if layout.cells[column].ne("").sum() > observers]
+        often = [column for column in columns if np.bincount(observers, layout.cells[column].ne("")).max() > 1]
         found = [column for column in often if is_scale(layout, column, words=not column.endswith(".keys"))]
         practice = plain_words(pd.Series(found, dtype="str")).str.contains(PRACTICE)
         if real := [column for column, is_practice in zip(found, practice, strict=True) if not is_practice] or found:
