@@ -82,6 +82,7 @@ def choices_in(layout: Layout, content: str | None = None) -> Choices | None:
     if not content and (hint := layout.find(*_ORIGINALS)) and layout.cells[hint].nunique() > 1:
         layout = layout.noting(f"The column '{hint}' is not used. For a scale of each, add --content {hint}.")
     if "question" not in roles:
+        refuse_options("no column names questions", question=options.question or None)
         return _choices(layout, roles)
     asked = layout.ids(roles["question"]).replace("", "(none)")
     parts = {}

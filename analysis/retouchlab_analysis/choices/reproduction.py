@@ -8,7 +8,8 @@ CHOICES_FILE = "scaled_choices.csv"
 _FUNCTION = """scale_in_jod <- function(d) {
   items <- sort(unique(c(d$first, d$second)))
   X <- (outer(d$first, items, "==") - outer(d$second, items, "=="))[, -1, drop = FALSE]
-  fit <- glm(d$chosen == d$first ~ 0 + X, binomial("probit"), method = "brglmFit", type = "AS_mean", maxit = 1000)
+  fit <- glm(d$chosen == d$first ~ 0 + X, binomial("probit"),
+    method = "brglmFit", type = "AS_mean", maxit = 1000)
   centre <- 1.4826 * (diag(length(items)) - 1 / length(items))[, -1, drop = FALSE]
   V <- if (length(unique(d$observer)) > 1) vcovCL(fit, d$observer, type = "HC0") else vcov(fit)
   data.frame(item = items, score = centre %*% coef(fit), se = sqrt(diag(centre %*% V %*% t(centre))))

@@ -27,9 +27,10 @@ def answer(found: Findings) -> str:
             f"No two of the {len(ranked)} {_things(found)} differ clearly. Their scores run from "
             f"{number(last.score)} JOD ({last.Index}) to {number(top.score)} ({top.Index})."
         )
+    where = f"Over these {found.n_originals:,} originals, " * (found.n_originals > 1)
     preference = ndtr((top.score - last.score) / JOD)
     said = (
-        f"{top.Index} was chosen most, at {_score(top)}, and {last.Index} least, at {_score(last)}. "
+        f"{where}{top.Index} was chosen most, at {_score(top)}, and {last.Index} least, at {_score(last)}. "
         f"Side by side, {top.Index} would win {'over 99%' if preference > 0.99 else f'{preference:.0%}'} of choices."
     )
     if len(differences) < 2:
