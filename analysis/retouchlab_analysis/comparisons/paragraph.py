@@ -46,7 +46,7 @@ def _model(findings: Findings) -> Iterator[str]:
         "root of the summed variance components."
     )
     if zero := list(findings.variances.loc[findings.variances["variance"] == 0, "term"]):
-        yield f"The fit was singular, with no variance estimated for {joined(zero)}."
+        yield f"The fit was singular, with a variance of zero for {joined(zero)}."
     if findings.unsampled:
         who = joined(list(findings.unsampled))
         yield f"There were too few {who} to treat as a sample, so the results hold for these {who} only."
@@ -133,4 +133,4 @@ def _interaction(findings: Findings, test: Any) -> Iterator[str]:
         yield from (f"The difference {pair.a} − {pair.b} was {_tested(pair)}." for pair in effects.itertuples())
         yield f"These p values are Holm's, over all {len(findings.contrasts)} pairs of cells."
     else:
-        yield f"The slopes were {'; '.join(f'for {slope.level}, {_slope(slope)}' for slope in effects.itertuples())}."
+        yield f"The slopes were {'; '.join(f'{_slope(slope)} for {slope.level}' for slope in effects.itertuples())}."
