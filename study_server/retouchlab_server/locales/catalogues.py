@@ -69,6 +69,14 @@ def load_language(code: str, folder: Path | None = None) -> Language:
     return Language(code, locale.text_direction, messages, gettext.c2py(rules.plural_expr))
 
 
+def usable_language(code: str, folder: Path | None) -> Language:
+    """The same, but without a broken catalogue. Serving refuses that; data and payments must stay within reach."""
+    try:
+        return load_language(code, folder)
+    except InputError:
+        return load_language(code)
+
+
 class _CatalogWithoutRepeats(Catalog):
     """Babel keeps the first of two entries, so a rewording added at the end would be lost."""
 
@@ -106,8 +114,8 @@ def as_text(catalogue: Catalog) -> str:
     """A .po file with each message on one line, and without the header's dates and blanks, which only make noise."""
     file = io.BytesIO()
     write_po(file, catalogue, width=None, ignore_obsolete=True, include_lineno=False)
-    noise = r'^("(PO-Rev|POT-Cre|Report-|Last-Tr|Language-Team|Generated-By).*|#, python.*format)\n'
-    return re.sub(noise, "", file.getvalue().decode(), flags=re.MULTILINE).replace("retouchlab VERSION", "retouchlab")
+    noise = r'^("(Project-|PO-Rev|POT-Cre|Report-|Last-Tr|Language-Team|Generated-By).*|#, python.*format)\n'
+    return re.sub(noise, "", file.getvalue().decode(), flags=re.MULTILINE)
 
 
 def starting_catalogue(code: str) -> str:
@@ -116,7 +124,7 @@ def starting_catalogue(code: str) -> str:
     source = _read_shipped(shipped, shipped.stem) if shipped else _read_shipped(TEMPLATE)
     heading = source.header_comment if shipped else f"# {english_name(code)}. Write each translation in its msgstr."
     locale = source.locale if shipped else Locale.parse(code, sep="-")
-    catalogue = Catalog(locale, project="retouchlab", header_comment=heading, fuzzy=False)
+    catalogue = Catalog(locale, header_comment=heading, fuzzy=False)
     for message in source:
         # A shipped language's settings are written into study.toml, and are changed there.
         if message.id and not (shipped and all(file.startswith("settings/") for file, _ in message.locations)):
@@ -155,6 +163,9 @@ def fault(message: Message, n_plurals: int) -> str | None:
     english, worded = forms(message.id), forms(message.string)
     if not any(worded):
         return None
+    known = _read_shipped(TEMPLATE).get(english[0])
+    if known and forms(known.id) != english:
+        return f"“{english[0]}” needs the same msgid and msgid_plural lines as in {TEMPLATE}."
     if message.pluralizable and (len(worded) < n_plurals or not all(worded[:n_plurals])):
         return f"“{english[0]}” needs all of msgstr[0] to msgstr[{n_plurals - 1}], one for each plural form."
     wanted = set(PLACEHOLDER.findall(english[-1]))

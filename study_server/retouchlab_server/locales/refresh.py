@@ -14,7 +14,7 @@ HEADING = "# Every message that a participant can read. `make messages` writes t
 
 def marked_messages() -> Catalog:
     """The messages in the server's source, each with the files that use it."""
-    catalogue = Catalog(project="retouchlab", header_comment=HEADING, fuzzy=False)
+    catalogue = Catalog(header_comment=HEADING, fuzzy=False)
     options = {"**.html": {"silent": "false"}}
     for file, _line, message, *_rest in extract_from_dir(SHIPPED.parent, SOURCES, options, KEYWORDS):
         catalogue.add(message, locations=[(Path(file).as_posix(), None)])

@@ -19,7 +19,7 @@ from tomlkit.items import Array, Table
 
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.text import read_text
-from retouchlab_server.locales.catalogues import load_language
+from retouchlab_server.locales.catalogues import usable_language
 from retouchlab_server.settings.tables import Settings
 from retouchlab_server.settings.translation import in_english, in_language
 
@@ -49,10 +49,7 @@ def read_settings(path: Path) -> Settings:
 
 def translate_settings(settings: Settings, folder: Path | None, *, back: bool = False) -> Settings:
     """Settings whose English defaults are in their language, as the study in `folder` words it; or the way `back`."""
-    try:
-        language = load_language(settings.language, folder)
-    except InputError:  # Serving refuses a broken catalogue, but the study's data must stay within reach.
-        language = load_language(settings.language)
+    language = usable_language(settings.language, folder)
     if not language.messages:
         return settings
     return _validate((in_english if back else in_language)(settings, language), f"Settings in {language.code}")

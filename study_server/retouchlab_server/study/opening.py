@@ -13,6 +13,8 @@ from sqlalchemy import select
 
 from retouchlab_inputs.errors import InputError
 from retouchlab_server.allocation.places import IS_CALIBRATION
+from retouchlab_server.locales import Language
+from retouchlab_server.locales.catalogues import usable_language
 from retouchlab_server.settings.file import read_settings
 from retouchlab_server.settings.tables import Settings
 from retouchlab_server.storage.database import Database
@@ -107,6 +109,11 @@ class Study:
     def simulated(self) -> bool:
         """Whether the study was made for simulated observers. This never changes."""
         return self.record().simulated
+
+    @cached_property
+    def language(self) -> Language:
+        """For what participants read on their platform."""
+        return usable_language(self.settings.language, self.folder)
 
     @property
     def launch_settings(self) -> Settings:

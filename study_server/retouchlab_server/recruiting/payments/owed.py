@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import select
 
 from retouchlab_inputs.errors import InputError
+from retouchlab_server.locales import N_
 from retouchlab_server.recruiting.accounting.accounts import GAVE_UP, Account
 from retouchlab_server.recruiting.accounting.balances import rewards_are_owed
 from retouchlab_server.recruiting.accounting.durations import median_minutes
@@ -81,7 +82,7 @@ def stranded(records: Records, accounts: Iterable[Account]) -> list[Payment]:
         # Consent, instructions and calibration came before the first trial, so they count as one.
         amount = pro_rata(balance.reward, account.session.trials_done + 1, account.session.trials_total + 1)
         payment = _extra(
-            records, account, PaymentKind.STRANDED, "", amount, "For your time, as our server failed. We are sorry."
+            records, account, PaymentKind.STRANDED, "", amount, N_("For your time, as our server failed. We are sorry.")
         )
         if not payment.obstacle and (balance.may_yet_be_approved or account.status is SubmissionStatus.ACTIVE):
             cure = "use `recruit ask-return`" if records.platform.asks_for_returns else "wait"
@@ -120,7 +121,12 @@ def floor_top_ups(records: Records, hourly: int) -> list[Payment]:
         if account.completed and shortfall > 0:
             payments.append(
                 _extra(
-                    records, account, PaymentKind.FLOOR, str(before), shortfall, "The study took longer than we said."
+                    records,
+                    account,
+                    PaymentKind.FLOOR,
+                    str(before),
+                    shortfall,
+                    N_("The study took longer than we said."),
                 )
             )
     return payments

@@ -86,7 +86,8 @@ def plan_payments(records: Records, payments: Sequence[Payment], on_progress: On
         [payout for payout, payment in by_payout.items() if not payment.entry.as_bonus]
     )
     if bonuses := [payout for payout, payment in by_payout.items() if payment.entry.as_bonus]:
-        transfers += records.platform.bonuses(bonuses, by_payout[bonuses[0]].entry.label)
+        reason = records.study.language.gettext(by_payout[bonuses[0]].entry.label)
+        transfers += records.platform.bonuses(bonuses, reason)
     steps = [(transfer, [by_payout[payout] for payout in transfer.payouts]) for transfer in transfers]
     return PaymentPlan(steps, blocked, already_paid)
 

@@ -1,6 +1,7 @@
 """Asking people to return a submission, so that the platform will not pay it."""
 
 from retouchlab_inputs.errors import InputError, listed
+from retouchlab_server.locales import N_
 from retouchlab_server.recruiting.accounting.accounts import Account
 from retouchlab_server.recruiting.accounting.records import Records
 from retouchlab_server.recruiting.accounting.returns import explain_returns
@@ -29,7 +30,9 @@ def returnable(records: Records, accounts: list[Account] | None = None) -> list[
 def ask_for_return(records: Records, account: Account, submission: Submission, reason: str | None) -> None:
     """Ask one person. It is noted first, so that no crash can make their return look like a withdrawal."""
     explain_returns(records.study, [submission.attempt])
-    records.platform.request_return(submission, reason or _usual_reason(records, account))
+    records.platform.request_return(
+        submission, reason or records.study.language.gettext(_usual_reason(records, account))
+    )
 
 
 def _should_return(records: Records, account: Account) -> bool:
@@ -52,5 +55,5 @@ def _awaits_approval(records: Records, account: Account) -> bool:
 
 def _usual_reason(records: Records, account: Account) -> str:
     if account.completed or records.balance(account).received:
-        return "We pay for your work separately from this submission. Returning it does not withdraw your answers"
-    return "Didn't finish the study"
+        return N_("We pay for your work separately from this submission. Returning it does not withdraw your answers")
+    return N_("Didn't finish the study")

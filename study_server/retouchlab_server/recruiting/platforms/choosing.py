@@ -15,7 +15,7 @@ def open_platform(study: Study) -> Platform:
         case "prolific":
             from retouchlab_server.recruiting.platforms.prolific import Prolific
 
-            return Prolific(admission)
+            return Prolific(admission, study.language)
         case "mturk":
             from retouchlab_server.recruiting.platforms.mturk import MTurk
 

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from retouchlab_inputs.errors import InputError
+from retouchlab_server.locales import N_, Language
 from retouchlab_server.recruiting.admission.base import Admission
 from retouchlab_server.recruiting.clients.calls import OutcomeUnknown, PlatformError, Refused
 from retouchlab_server.recruiting.clients.prolific_api import ProlificApi
@@ -42,6 +43,7 @@ STATES = {
     "COMPLETED": ListingState.ENDED,
 }
 ACTIONS = {ListingState.OPEN: "START", ListingState.PAUSED: "PAUSE", ListingState.ENDED: "STOP"}
+NO_CONSENT, SMALL_SCREEN = N_("Did not consent"), N_("Small screen")
 
 
 class Prolific(Platform):
@@ -50,8 +52,9 @@ class Prolific(Platform):
     name = "Prolific"
     asks_for_returns = True
 
-    def __init__(self, admission: Admission) -> None:
+    def __init__(self, admission: Admission, language: Language) -> None:
         super().__init__(admission)
+        self._language = language
         if self.settings.currency not in HOURLY_FLOORS:
             raise InputError(f"Prolific pays in GBP or USD. Change recruiting.currency from {self.settings.currency}.")
         self.service = self.settings.prolific.api_url
@@ -221,9 +224,17 @@ class Prolific(Platform):
             "completion_codes": [
                 # Everyone gets the same code, so it must not approve by itself: our own records decide.
                 self._code("completed", "COMPLETED", action="MANUALLY_REVIEW"),
-                self._code("no_consent", "NO_CONSENT", action="REQUEST_RETURN", return_reason="Did not consent"),
                 self._code(
-                    "wrong_device", "INCOMPATIBLE_DEVICE", action="REQUEST_RETURN", return_reason="Small screen"
+                    "no_consent",
+                    "NO_CONSENT",
+                    action="REQUEST_RETURN",
+                    return_reason=self._language.gettext(NO_CONSENT),
+                ),
+                self._code(
+                    "wrong_device",
+                    "INCOMPATIBLE_DEVICE",
+                    action="REQUEST_RETURN",
+                    return_reason=self._language.gettext(SMALL_SCREEN),
                 ),
             ],
         }
