@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from statistics import median_low
 
@@ -54,7 +53,6 @@ class NamedColumns:
     files: tuple[str, ...] = ()
 
 
-@lru_cache(maxsize=2**15)
 def read_named(path: Path, request: Request) -> NamedColumns:
     """The rows of data in one file, under their columns' names."""
     sheets = read_sheets(path, request.encoding, lambda name: name_key(name) in request.known)
