@@ -1,6 +1,7 @@
 """The study server beside psiTurk, under a crowd, at ten times the paper's size, through crashes, and in Chromium."""
 
 import harness
+from server_parts.allocation import allocation
 from server_parts.browser import browser
 from server_parts.crashes import kills, postgres_restart
 from server_parts.crowd import crowd
@@ -13,6 +14,7 @@ if __name__ == "__main__":
             "throughput": throughput,
             "crowd": crowd,
             "scale": scale,
+            "allocation": allocation,
             "kills": kills,
             "postgres": postgres_restart,
             "browser": browser,

@@ -17,6 +17,21 @@ def spare_keys(catalogue: Catalogue, protocol: Protocol) -> int:
     return calibration + protocol.attention_checks if catalogue.design.once_per else 0
 
 
+def fit_protocol(catalogue: Catalogue, protocol: Protocol) -> Protocol:
+    """The protocol, shortened if there are fewer items than trials, or else a refusal.
+
+    A number of trials that was chosen for a design is never changed: it is met, or refused.
+    """
+    check_items(catalogue, protocol)
+    n_trials = min(map(len, catalogue.pools.values()))
+    may_shorten = catalogue.design.is_plain or protocol.trials == Protocol().trials
+    if may_shorten and largest_size(catalogue, protocol.distinct_pairs, spare_keys(catalogue, protocol)) == n_trials:
+        protocol = protocol.fitted_to(n_trials)
+    check_size(catalogue, protocol)
+    shown = len(catalogue.named[Kind.CALIBRATION]) or min(len(catalogue.calibration), n_trials)
+    return protocol.model_copy(update={"calibration_pairs": shown})
+
+
 def check_items(catalogue: Catalogue, protocol: Protocol) -> None:
     """Refuse a design that the items and their table do not bear out."""
     _check_columns(catalogue)

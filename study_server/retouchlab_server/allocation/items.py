@@ -1,6 +1,7 @@
 """Reading a study's stored items into a catalogue, and choosing its calibration."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from operator import attrgetter
 
 from sqlalchemy import func, select
@@ -18,41 +19,55 @@ EDITION = select(func.count(), func.count(Pair.retired_at)).select_from(Pair)
 
 def read_catalogue(db: Session, settings: Settings) -> Catalogue:
     """The items in use, as these settings see them."""
-    names = {kind: [name.casefold() for name in own] for kind, own in _names(settings.protocol).items()}
-    have_answers = {*names[Kind.PRACTICE], *names[Kind.GOLD]}
     query = select(Pair.id, Pair.item, Pair.group, Pair.columns, Pair.change, Pair.rated, Pair.calibrates, Pair.before)
-    items = {
-        pair.item.casefold(): Item(
-            id=pair.id,
-            name=pair.item,
-            columns=({"group": pair.group} if pair.group else {}) | pair.columns,
-            change=pair.change,
-            rated=pair.rated and pair.item.casefold() not in have_answers,
-            calibrates=pair.calibrates,
-            is_pair=pair.before is not None,
+    items = [
+        Item(number, name, with_group(columns, group), change, rated, calibrates, is_pair=before is not None)
+        for number, name, group, columns, change, rated, calibrates, before in db.execute(
+            query.where(Pair.retired_at.is_(None)).order_by(Pair.id)
         )
-        for pair in db.execute(query.where(Pair.retired_at.is_(None)).order_by(Pair.id))
+    ]
+    return catalogue_of(items, settings)
+
+
+def catalogue_of(items: Sequence[Item], settings: Settings) -> Catalogue:
+    """The catalogue of any items. Those that the protocol names for practice or as gold are not rated."""
+    by_name = {item.name.casefold(): item for item in items}
+    named = {
+        kind: [by_name[name] for name in dict.fromkeys(map(str.casefold, names)) if name in by_name]
+        for kind, names in _names(settings.protocol).items()
     }
-    named = {kind: [items[name] for name in dict.fromkeys(own) if name in items] for kind, own in names.items()}
-    return Catalogue(list(items.values()), settings.design, named)
+    have_answers = {item.id for item in (*named[Kind.PRACTICE], *named[Kind.GOLD])}
+    items = [replace(item, rated=False) if item.id in have_answers else item for item in items]
+    return Catalogue(items, settings.design, named)
+
+
+def with_group(columns: Mapping[str, str], group: str | None) -> dict[str, str]:
+    """A design can name `group` like any further column."""
+    return {"group": group, **columns} if group else dict(columns)
 
 
 def choose_calibration(db: Session, protocol: Protocol) -> None:
     """Mark the researcher's own calibration pairs, or else ones from the least change to the most."""
     pairs = db.scalars(select(Pair).order_by(Pair.id)).all()
     by_name = {pair.item.casefold(): pair for pair in pairs}
-    for kind, names in _names(protocol).items():
-        if unknown := [name for name in names if name.casefold() not in by_name]:
-            raise InputError(
-                f"The {kind} list names {listed(unknown)}, but the study's pairs are called "
-                f"{listed(pair.item for pair in pairs)}. Correct protocol.{kind}_items."
-            )
+    check_names([pair.item for pair in pairs], protocol)
     own = [by_name[name.casefold()] for name in protocol.calibration_items]
     have_answers = {by_name[name.casefold()].id for name in (*protocol.practice_items, *protocol.gold_items)}
     in_use = [pair for pair in pairs if pair.retired_at is None and pair.id not in have_answers]
     chosen = {pair.id for pair in own or across_range(in_use, protocol.calibration_pairs)}
     for pair in pairs:
         pair.calibrates = pair.id in chosen
+
+
+def check_names(items: Sequence[str], protocol: Protocol) -> None:
+    """Refuse a protocol that names any other items than these."""
+    known = {item.casefold() for item in items}
+    for kind, names in _names(protocol).items():
+        if unknown := [name for name in names if name.casefold() not in known]:
+            raise InputError(
+                f"The {kind} list names {listed(unknown)}, but the study's pairs are called {listed(items)}. "
+                f"Correct protocol.{kind}_items."
+            )
 
 
 def across_range(pairs: Sequence[Pair], count: int) -> list[Pair]:

@@ -1,35 +1,36 @@
 """Keeping a study's stored places in step with its items and settings."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 from sqlalchemy import delete, exists, insert, select
 from sqlalchemy.orm import Session
 
 from retouchlab_inputs.errors import InputError
+from retouchlab_server.allocation.catalogue import Item
 from retouchlab_server.allocation.dividing import largest_size, plan_arm
-from retouchlab_server.allocation.feasibility import check_items, check_size, spare_keys
-from retouchlab_server.allocation.items import choose_calibration, read_catalogue
+from retouchlab_server.allocation.feasibility import check_items, check_size, fit_protocol, spare_keys
+from retouchlab_server.allocation.items import catalogue_of, check_names, choose_calibration, read_catalogue
 from retouchlab_server.allocation.places import IS_FREE
-from retouchlab_server.settings.protocol import Protocol
 from retouchlab_server.settings.tables import Settings
-from retouchlab_server.storage.models import Action, Event, Kind, Place, StudyRecord
+from retouchlab_server.storage.models import Action, Event, Place, StudyRecord
 
 
 def fit_design(db: Session, settings: Settings) -> Settings:
-    """Choose the calibration and refuse what cannot be met. Return the settings, shortened if the items are few.
-
-    A number of trials that was chosen for a design is never changed: it is met, or refused.
-    """
+    """Choose the calibration and refuse what cannot be met. Return the settings, shortened if the items are few."""
     choose_calibration(db, settings.protocol)
-    catalogue, protocol = read_catalogue(db, settings), settings.protocol
-    check_items(catalogue, protocol)
-    n_trials = min(map(len, catalogue.pools.values()))
-    if settings.design.is_plain or protocol.trials == Protocol().trials:
-        shortened = protocol.fitted_to(n_trials)
-        if largest_size(catalogue, protocol.distinct_pairs, spare_keys(catalogue, protocol)) == n_trials:
-            protocol = shortened
-    check_size(catalogue, protocol)
-    shown = len(catalogue.named[Kind.CALIBRATION]) or min(len(catalogue.calibration), n_trials)
-    return settings.model_copy(update={"protocol": protocol.model_copy(update={"calibration_pairs": shown})})
+    return settings.model_copy(update={"protocol": fit_protocol(read_catalogue(db, settings), settings.protocol)})
+
+
+def check_table(items: Sequence[Item], settings: Settings) -> None:
+    """Refuse at once what `fit_design` would refuse after all the photos had been prepared."""
+    check_names([item.name for item in items], settings.protocol)
+    rated = [item for item in catalogue_of(items, settings).items.values() if item.rated]
+    # Only the number of calibration items matters here.
+    marked = {item.id for item in rated[: settings.protocol.calibration_pairs]}
+    items = [replace(item, calibrates=item.id in marked) for item in items]
+    fit_protocol(catalogue_of(items, settings), settings.protocol)
 
 
 def check_added_items(db: Session, settings: Settings) -> None:

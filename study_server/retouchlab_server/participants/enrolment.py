@@ -74,7 +74,7 @@ class Enroller:
         with study.database.write() as db:
             self._launched = db.get_one(StudyRecord, 1).launch_settings
             self._assigner = Assigner(db, study.settings, study.keys.derive("blocks"))
-            for text in (texts.consent, texts.instructions):
+            for text in (texts.consent, texts.instructions, *texts.arms.values()):
                 db.merge(ShownText(sha256=text.sha256, markdown=text.markdown))
 
     def recognise(self, entrant: Entrant, browser_key: str) -> str | None:
@@ -117,7 +117,11 @@ class Enroller:
         """Give a session its arm and steps, unless it has them. Nothing before this can reveal the arm."""
         if not session.n_steps:
             session.last_seen_at = time.time()
-            self._assigner.assign(db, session)
+            self._give_steps(db, session)
+
+    def _give_steps(self, db: Session, session: Participation) -> None:
+        self._assigner.assign(db, session)
+        session.instructions = self._texts.arms.get(session.arm, self._texts.instructions).sha256
 
     def _free_abandoned_place(self, entrant: Entrant) -> None:
         """A platform sends a replacement the moment that someone gives up there, before a sync can free the place."""
@@ -196,7 +200,7 @@ class Enroller:
         if self._study.settings.questionnaire.before:
             db.add(session)
         else:
-            self._assigner.assign(db, session)
+            self._give_steps(db, session)
         return session.observer
 
 

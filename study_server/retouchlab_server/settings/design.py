@@ -1,8 +1,9 @@
 """The [design] table of study.toml."""
 
+import re
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from retouchlab_inputs.settings_table import SettingsTable
 
@@ -13,6 +14,14 @@ def _texts(values: object) -> object:
     return [str(entry) if isinstance(entry, int | float) else entry for entry in entries if entry != ""]
 
 
+def _file_name(name: str) -> str:
+    """A file directly in texts/, so that a study from elsewhere cannot show other files to participants."""
+    name = name.removeprefix("texts/")
+    if name and not re.fullmatch(r"\w[\w .-]{0,99}", name):
+        raise ValueError('it should name a file in the folder texts, such as "labelled.md"')
+    return name if "." in name or not name else f"{name}.md"
+
+
 Texts = Annotated[tuple[str, ...], BeforeValidator(_texts)]
 
 
@@ -20,7 +29,7 @@ class Arm(SettingsTable):
     """One group of observers. `where` gives, for some columns, the values that its items may have."""
 
     name: str = Field(min_length=1, max_length=60)
-    instructions: str = Field(default="", pattern=r"^(texts/)?([^/\\:.][^/\\:]*)?$")
+    instructions: Annotated[str, AfterValidator(_file_name)] = ""
     caption: str = Field(default="", max_length=500)
     where: dict[str, Texts] = Field(default_factory=dict)
 
@@ -45,6 +54,11 @@ class Design(SettingsTable):
     def is_plain(self) -> bool:
         """Whether anybody may get any items, as in the paper."""
         return self == Design()
+
+    @property
+    def shares_calibration(self) -> bool:
+        """Whether everybody can view the same calibration pairs, and still rate any of them."""
+        return not (self.once_per or self.compare_within or any(arm.where for arm in self.arms))
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:

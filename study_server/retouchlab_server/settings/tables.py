@@ -1,8 +1,8 @@
 """What study.toml can say. The defaults are Kee and Farid's protocol; each description becomes a comment."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from retouchlab_analysis.screening.thresholds import Thresholds
 from retouchlab_inputs.settings_table import SettingsTable
@@ -71,3 +71,12 @@ class Settings(SettingsTable):
     questionnaire: Questionnaire = Questionnaire()
     screening: Thresholds = Thresholds()
     recruiting: RecruitingSettings = RecruitingSettings()
+
+    @model_validator(mode="after")
+    def _comparisons_can_be_shown(self) -> Self:
+        if self.design.compare_within:
+            if self.protocol.display != "side_by_side":
+                raise ValueError('design.compare_within needs display = "side_by_side"')
+            if self.protocol.label_images or self.protocol.first_image != "before":
+                raise ValueError("design.compare_within shows no before photo; delete first_image and label_images")
+        return self

@@ -28,7 +28,7 @@ from retouchlab_server.study.launch import recordable
 from retouchlab_server.study.opening import SETTINGS_FILE, Study
 from retouchlab_server.study.photos import ImageStore, NewPair
 from retouchlab_server.study.summaries import has_ratings
-from retouchlab_server.study.texts import TEXTS
+from retouchlab_server.study.texts import TEXTS, draft_arm_instructions
 from retouchlab_server.study.wording import describe_language, write_default_texts
 
 __all__ = ["NewPair", "add_pairs", "create_study"]
@@ -94,6 +94,8 @@ def create_study(
             notes += [*_describe_shrinking(wanted.protocol, fitted.protocol), *describe_design(db, fitted)]
         _write_files(draft, fitted, keys, earlier.study.folder / TEXTS if earlier else None)
         notes += describe_language(fitted.language)
+        if drafts := [f"{TEXTS}/{path.name}" for path in draft_arm_instructions(draft, fitted.design.arms)]:
+            notes.append(f"Write the arms' own instructions in {listed(drafts)}.")
         # Still in the draft, because a bad URL must leave no study behind.
         open_database(draft, fitted.database_url, keys.fingerprint, move=True).close()
     # Not the environment's URL, which may well be the earlier study's.

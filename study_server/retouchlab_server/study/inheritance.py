@@ -54,13 +54,22 @@ class Inheritance:
         with self.study.database.read() as db:
             check_images(db, self.study.folder)
             pairs = db.scalars(select(Pair).where(Pair.retired_at.is_(None)).order_by(Pair.id)).all()
-        rated = [pair for pair in pairs if pair.rated]
-        anchors = across_range(rated, n_anchors) if store.pairs else rated
         protocol, earlier = settings.protocol, self.study.settings.protocol
+        by_name = {pair.item.casefold(): pair for pair in pairs}
+        with_answers = {
+            key: [by_name[name.casefold()] for name in getattr(earlier, key) if name.casefold() in by_name]
+            for key in ("practice_items", "gold_items")
+            if getattr(earlier, key) and getattr(earlier, key) == getattr(protocol, key)
+        }
+        known = {pair for named in with_answers.values() for pair in named}
+        rated = [pair for pair in pairs if pair.rated and pair not in known]
+        anchors = across_range(rated, n_anchors) if store.pairs else rated
         has_own = protocol.calibration_items or protocol.calibration_pairs != earlier.calibration_pairs
-        calibration = [] if has_own else [pair for pair in pairs if pair.calibrates]
+        # Naming a calibration that the design varies by observer would keep its originals from being rated.
+        is_shared = earlier.calibration_items or settings.design.shares_calibration
+        calibration = [pair for pair in pairs if pair.calibrates and is_shared and not has_own]
         own = {(pair.before, pair.after): pair for pair in store.pairs}
-        legacy = {pair.id: pair for pair in (*anchors, *calibration)}
+        legacy = {pair.id: pair for pair in (*anchors, *calibration, *(pair for pair in pairs if pair in known))}
         taken = {pair.item.casefold() for pair in store.pairs}
         heirs = {
             key: own.get((pair.before, pair.after)) or self._copy(pair, store, taken) for key, pair in legacy.items()
@@ -70,9 +79,8 @@ class Inheritance:
             heir.rated = heir.anchor = True
             heir.person = heir.person or pair.person
             heir.columns = pair.columns | heir.columns
-        if calibration:
-            names = [heirs[pair.id].item for pair in calibration]
-            settings = override_settings(settings, {"calibration_items": names})
+        for key, named in (with_answers | ({"calibration_items": calibration} if calibration else {})).items():
+            settings = override_settings(settings, {key: [heirs[pair.id].item for pair in named]})
         inherited = f"{counted(len(calibration), 'calibration pair')}, and {counted(len(anchors), 'anchor pair')}"
         notes = [f"From {self.study.folder.name} it inherits settings, texts, {inherited} to rate again."]
         if blanks := self._listing_blanks():

@@ -24,7 +24,7 @@ def prepare(study: Study, *, preview_only: bool = False) -> None:
     with study.database.read() as db:
         has_begun = has_ratings(db)
     check_wording(study.folder, study.settings, has_begun=has_begun, is_rehearsal=study.simulated or preview_only)
-    texts = Texts.read(study.folder)
+    texts = Texts.read(study.folder, study.settings.design.arms)
     if not (study.simulated or preview_only) and texts.placeholders():
         raise InputError(
             f"The study cannot open while its texts say [FILL IN ...]: {'; '.join(texts.placeholders())}. Replace each "

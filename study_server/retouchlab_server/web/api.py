@@ -118,7 +118,13 @@ class ParticipantApi:
             session = sessions.load_session(db, observer)
             trials = self._steps.describe(db, session)
             saved = sessions.saved_positions(db, session)
-        return {**self._status_reply(session), **trials, "saved": saved}
+        return {**self._status_reply(session), **trials, **self._arm_reply(session.arm), "saved": saved}
+
+    def _arm_reply(self, name: str | None) -> Reply:
+        """What an arm's observers read. Its name could give the hypothesis away, so it is never sent."""
+        arm = next((arm for arm in self._study.settings.design.arms if arm.name == name), None)
+        own = {"caption": arm.caption} if arm and arm.caption else {}
+        return own | ({"instructions": self._texts.arms[name].html} if name in self._texts.arms else {})
 
     def _status_reply(self, session: Participation) -> Reply:
         """The only source of a completion code. Someone who finished and then withdrew has still earned it."""

@@ -6,8 +6,6 @@ from collections.abc import Callable
 from functools import cache
 
 from flask import Flask, Response, render_template, request
-from markdown_it import MarkdownIt
-from markupsafe import Markup
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from retouchlab_server.locales.catalogues import load_language
@@ -39,10 +37,9 @@ def create_app(study: Study, *, preview_only: bool = False) -> Flask:
     app = Flask(__name__)
     app.debug = False  # Whatever FLASK_DEBUG says.
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
-    app.jinja_env.filters["markdown"] = _markdown
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     speak(app, load_language(study.settings.language, study.folder))
-    texts = Texts.read(study.folder)
+    texts = Texts.read(study.folder, study.settings.design.arms)
     app.jinja_env.globals.update(settings=study.settings, texts=texts)
     admission = admission_for(study.settings.recruiting, study.secret)
     ParticipantApi(study, texts, admission, preview_only=preview_only).register(app)
@@ -77,10 +74,6 @@ def _in_one_piece(response: Response) -> Response:
     """Granian sends a list at once, and streams anything else, which costs far more."""
     response.direct_passthrough |= response.is_sequence
     return response
-
-
-def _markdown(text: str) -> Markup:
-    return Markup(MarkdownIt("commonmark", {"html": False}).enable("table").render(text))
 
 
 def _protection(admission: Admission) -> Callable[[Response], Response]:

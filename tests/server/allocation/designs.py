@@ -1,9 +1,11 @@
 """Random tables of items, with designs for them."""
 
 from dataclasses import dataclass
-from itertools import product
+from itertools import combinations, product
 
+import numpy as np
 from hypothesis import strategies as st
+from scipy.sparse.csgraph import connected_components
 
 from retouchlab_server.allocation.catalogue import Catalogue, Item
 from retouchlab_server.settings.design import Design
@@ -50,3 +52,27 @@ def cases(draw, gaps=True, most_sources=14):
         "arms": draw(st.sampled_from([[], [{"name": "a"}, {"name": "b"}], [*subsets, {"name": "all"}]])),
     }
     return Case(rows, design, draw(st.integers(3, 18)), draw(st.integers(1, 6)))
+
+
+def incidence(n_items, places):
+    matrix = np.zeros((len(places), n_items), int)
+    for row, place in zip(matrix, places, strict=True):
+        np.add.at(row, np.ravel(place).astype(int), 1)
+    return matrix
+
+
+def n_parts(matrix):
+    used = matrix[:, matrix.any(axis=0)]
+    return connected_components(used.T @ used)[0]
+
+
+def wanted_trials(case, arm):
+    where = next((each.get("where", {}) for each in case.design["arms"] if each["name"] == arm), {})
+    items = [number for number, row in enumerate(case.rows) if where.items() <= row.items()]
+    if not case.design["compare_within"]:
+        return {(item,) for item in items}
+    return {(a, b) for a, b in combinations(items, 2) if case.rows[a]["source"] == case.rows[b]["source"]}
+
+
+def cell(case, trial):
+    return tuple(sorted(tuple(case.rows[item][column] for column in case.design["balance"]) for item in trial))

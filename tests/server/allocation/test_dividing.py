@@ -1,45 +1,20 @@
 """Places for any design, checked against the table itself."""
 
 from collections import Counter
-from itertools import combinations, product
+from itertools import product
 
 import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from scipy.sparse.csgraph import connected_components
 
 from retouchlab_inputs.errors import InputError
 from retouchlab_server.allocation.dividing import largest_size, plan_arm
-from tests.server.allocation.designs import cases, catalogue_of, seeds, table
+from tests.server.allocation.designs import cases, catalogue_of, cell, incidence, n_parts, seeds, table, wanted_trials
 
 
 def plan(catalogue, size, quota, taken=(), arm=None, seed=0, **options):
     return plan_arm(catalogue, arm, size, quota, taken, np.random.default_rng(seed), **options)
-
-
-def incidence(n_items, places):
-    matrix = np.zeros((len(places), n_items), int)
-    for row, place in zip(matrix, places, strict=True):
-        np.add.at(row, np.ravel(place), 1)
-    return matrix
-
-
-def n_parts(matrix):
-    used = matrix[:, matrix.any(axis=0)]
-    return connected_components(used.T @ used)[0]
-
-
-def wanted_trials(case, arm):
-    where = next((each.get("where", {}) for each in case.design["arms"] if each["name"] == arm), {})
-    items = [number for number, row in enumerate(case.rows) if where.items() <= row.items()]
-    if not case.design["compare_within"]:
-        return {(item,) for item in items}
-    return {(a, b) for a, b in combinations(items, 2) if case.rows[a]["source"] == case.rows[b]["source"]}
-
-
-def cell(case, trial):
-    return tuple(sorted(tuple(case.rows[item][column] for column in case.design["balance"]) for item in trial))
 
 
 def check_places(case, arm, size, places):

@@ -55,7 +55,7 @@ def test_a_changed_image_is_refused_until_its_pair_is_retired(sqlite_study, star
     path.write_bytes(path.read_bytes()[::-1])
     with pytest.raises(InputError, match=f"{path.name}.*retire") as caught:
         start(sqlite_study)
-    item = str(caught.value).split("retire the pairs (")[1].split(")")[0]
+    item = str(caught.value).split("the same pairs (")[1].split(")")[0]
     assert run("retire", sqlite_study.folder, item, "--reason", "Edited").exit_code == 0
     start(sqlite_study)
 

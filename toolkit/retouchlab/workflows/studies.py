@@ -92,10 +92,11 @@ class Study(retouchlab_server.study.Study):
                 recipe, wanted = recipe_of(earlier), override_settings(Inheritance(earlier).settings(), settings or {})
                 shapes = shapes_in(earlier, wanted)
         recipe = recipe.changed(max_side, regions)
+        is_whole_study = inherit_from is None and calibration is None
         source = (
             nullcontext(NewPhotos())
             if pairs is None
-            else preparing(pairs, sheet, recipe, person, wanted, shapes, progress)
+            else preparing(pairs, sheet, recipe, person, wanted, shapes, progress, is_whole_study=is_whole_study)
         )
         with source as photos:
             made, notes = create_study(

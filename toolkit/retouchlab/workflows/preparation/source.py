@@ -14,6 +14,9 @@ from retouchlab_inputs.items import ITEM_COLUMNS, read_items
 from retouchlab_inputs.options import refuse_options
 from retouchlab_metric.regions import ModelsUnavailable
 from retouchlab_metric.stimuli import Shape
+from retouchlab_server.allocation.catalogue import Item
+from retouchlab_server.allocation.items import with_group
+from retouchlab_server.allocation.planning import check_table
 from retouchlab_server.settings.tables import Settings
 from retouchlab_server.study import Study
 from retouchlab_server.study.creation import NewPair
@@ -44,6 +47,8 @@ def preparing(
     settings: Settings,
     shapes: dict[str, Shape],
     progress: bool,
+    *,
+    is_whole_study: bool = False,
 ) -> Iterator[NewPhotos]:
     """`person` is whom to measure in the rows that have neither a person nor a mask. See `shapes_in` for `shapes`."""
     if person is not None and person < 1:
@@ -61,6 +66,10 @@ def preparing(
     if not undecided.any():
         refuse_options("every pair has a person or a mask of its own", person=person)
     frame.loc[undecided, "person"] = person
+    if is_whole_study and not settings.design.is_plain:
+        rows = enumerate(zip(frame["item"], frame["columns"], frame["group"], frame["before"].notna(), strict=True))
+        items = [Item(n, name, with_group(own, group), is_pair=is_pair) for n, (name, own, group, is_pair) in rows]
+        check_table(items, settings)
     look_for_people = recipe.regions == "auto" and not are_single
     if look_for_people:
         try:
