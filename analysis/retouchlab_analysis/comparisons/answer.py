@@ -13,7 +13,7 @@ _MOST_LISTED = 4
 def answer(findings: Findings) -> str:
     """A sentence for each term, the interaction first if there is one to see."""
     tests = list(findings.tests.itertuples())
-    sentences = [_main_effect(findings, test) + _size(findings, test) for test in tests[:2]]
+    sentences = [_main_effect(findings, test) + size_sentence(findings, test) for test in tests[:2]]
     if len(tests) > 2:
         depends = f"effect of {findings.by[0]} depended on {findings.by[1]} ({p_is(tests[2].p)})"
         if tests[2].p < ALPHA:
@@ -56,7 +56,7 @@ def _simple(findings: Findings) -> str:
     return f": {what} was {joined(sizes)}"
 
 
-def _size(findings: Findings, test: Any) -> str:
+def size_sentence(findings: Findings, test: Any) -> str:
     """What the equivalence tests say, if they were asked for."""
     if findings.smallest_effect is None:
         return ""
@@ -73,4 +73,4 @@ def _size(findings: Findings, test: Any) -> str:
         return f" The {what} is smaller than {bound} (equivalence {p_is(effect.p_equivalence)})."
     if max(effect.low, -effect.high) * span > findings.smallest_effect:
         return f" The {what} is larger than {bound}."
-    return f" These ratings cannot tell whether the {what} reaches {bound} (equivalence {p_is(effect.p_equivalence)})."
+    return f" These data cannot tell whether the {what} reaches {bound} (equivalence {p_is(effect.p_equivalence)})."

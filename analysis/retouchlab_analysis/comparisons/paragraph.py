@@ -18,10 +18,15 @@ def results_paragraph(findings: Findings) -> str:
     tests = list(findings.tests.itertuples())
     sentences = list(_model(findings))
     for test in tests[:2]:
-        sentences += [*_main_effect(findings, test), *_equivalence(findings, test.term)]
+        sentences += term_sentences(findings, test)
     if len(tests) > 2:
         sentences += _interaction(findings, tests[2])
     return " ".join(sentences)
+
+
+def term_sentences(findings: Findings, test: Any) -> list[str]:
+    """A row of `tests` with its means, its effects and any equivalence test."""
+    return [*_main_effect(findings, test), *_equivalence(findings, test.term)]
 
 
 def _model(findings: Findings) -> Iterator[str]:

@@ -5,11 +5,11 @@ from typing import Any
 import pandas as pd
 
 from retouchlab.reports.rows import Rows
-from retouchlab_analysis.comparisons import Comparison
+from retouchlab_analysis.comparisons.findings import Findings
 from retouchlab_analysis.comparisons.phrases import number, p_value
 
 
-def comparison_tables(comparison: Comparison, most_rows: int) -> dict[str, Rows]:
+def comparison_tables(comparison: Findings, most_rows: int) -> dict[str, Rows]:
     """Every table that applies, by its title. One that is cut to `most_rows` says so there."""
     tables = {"Type III tests": _tests(comparison.tests)}
     if len(comparison.trends):
@@ -27,7 +27,9 @@ def comparison_tables(comparison: Comparison, most_rows: int) -> dict[str, Rows]
         contrasts = contrasts.assign(size=contrasts["t"].abs())
         title = f"Differences{what}{_cut(contrasts, 'clearest', most_rows)}"
         tables[title] = _contrasts(_top(contrasts, "size", most_rows))
-    return tables | {"Variance components of the model": _variances(comparison.variances)}
+    if len(comparison.variances):
+        tables["Variance components of the model"] = _variances(comparison.variances)
+    return tables
 
 
 def _top(table: pd.DataFrame, column: str, most: int) -> pd.DataFrame:
@@ -48,12 +50,12 @@ def _tests(tests: pd.DataFrame) -> Rows:
 
 
 def _means(means: pd.DataFrame) -> Rows:
-    counts = means[["items", "observers", "ratings"]].map("{:,}".format)
+    counts = means.filter(["items", "observers", "ratings"]).map("{:,}".format)
     rows = [
         (m.level, number(m.estimate, m.se), _span(m.low, m.high, m.se), number(m.se, m.se), *counted)
         for m, counted in zip(means.itertuples(), counts.to_numpy(), strict=True)
     ]
-    return Rows(("Level", "Mean", "95% interval", "SE", "Items", "Observers", "Ratings"), rows)
+    return Rows(("Level", "Mean", "95% interval", "SE", *counts.columns.str.capitalize()), rows)
 
 
 def _effects(table: pd.DataFrame, headings: tuple[str, str], names: list[str]) -> Rows:
