@@ -12,8 +12,10 @@ from retouchlab_analysis.screening.thresholds import Thresholds
 if TYPE_CHECKING:
     from retouchlab_analysis.comparisons import CompareOptions, Comparison, compare, simulate_conditions
     from retouchlab_analysis.estimate import Estimate, NotEstimable
+    from retouchlab_analysis.outcomes import Outcomes, Question, compare_outcomes
     from retouchlab_analysis.pipeline import analyze
     from retouchlab_analysis.planning.budget import Plan, plan_study
+    from retouchlab_analysis.planning.power_plan import PowerPlan, plan_power
     from retouchlab_analysis.planning.simulation import simulate_ratings
     from retouchlab_analysis.reading import Ratings, ReadOptions, read_ratings
     from retouchlab_analysis.reliability.figures import paper_reliability, variance_components
@@ -28,7 +30,10 @@ __all__ = [
     "Comparison",
     "Estimate",
     "NotEstimable",
+    "Outcomes",
     "Plan",
+    "PowerPlan",
+    "Question",
     "Ratings",
     "ReadOptions",
     "Screening",
@@ -36,8 +41,10 @@ __all__ = [
     "Variances",
     "analyze",
     "compare",
+    "compare_outcomes",
     "item_scores",
     "paper_reliability",
+    "plan_power",
     "plan_study",
     "read_ratings",
     "screen_observers",
@@ -54,6 +61,8 @@ _MODULES = (
     "planning.simulation",
     "planning.budget",
     "comparisons",
+    "outcomes",
+    "planning.power_plan",
     "pipeline",
 )
 

@@ -1,15 +1,15 @@
 """How many observers, hours and how much money a wanted reliability takes."""
 
 from dataclasses import dataclass
-from math import ceil
 
 import pandas as pd
 
+from retouchlab_analysis.planning.sessions import Pay, usual_excluded_share, usual_pace, whole
 from retouchlab_analysis.reliability.variance import Variances
 from retouchlab_analysis.results.analysis import Analysis
 from retouchlab_inputs.errors import InputError
 
-_PAPER_ITEMS, _PAPER_EXCLUDED, _PAPER_MINUTES_PER_ITEM = 468, 0.095, 30 / 60
+_PAPER_ITEMS = 468
 _PAPER_SINGLE = 0.97 / (50 - 49 * 0.97)  # ICC(1,k) was 0.97 at 50 ratings; this is Spearman-Brown backwards.
 _USUAL_TARGETS = (0.8, 0.9, 0.95, 0.97, 0.99)
 
@@ -27,10 +27,8 @@ class Assumptions:
     excluded_share: float
 
     def __post_init__(self) -> None:
-        if not (1 <= self.per_observer <= self.items < 1e9 and 0 < self.minutes < 1e6 and 0 <= self.hourly_pay < 1e9):
-            raise InputError("Items, items per observer and minutes must be above zero, and pay must not be negative.")
-        if not (0 <= self.fee <= 1 and 0 <= self.excluded_share < 1):
-            raise InputError("The fee and the excluded share are fractions from 0 to 1: write 0.2 for 20%.")
+        if not 1 <= self.per_observer <= self.items < 1e9:
+            raise InputError("Items and items per observer must be above zero.")
 
 
 @dataclass(frozen=True)
@@ -83,15 +81,11 @@ def plan_study(
     if not 0 < reliability < 1:
         raise InputError(f"The wanted reliability is {reliability:g}; it must lie between 0 and 1, such as 0.95.")
     single, lowest, basis = _single_reliability(pilot)
-    usual_items, pace, usual_excluded = _PAPER_ITEMS, _PAPER_MINUTES_PER_ITEM, _PAPER_EXCLUDED
-    if isinstance(pilot, Analysis):
-        usual_items, usual_excluded = pilot.n_items, len(pilot.excluded) / pilot.n_observers
-        if pilot.session_minutes:
-            pace = pilot.session_minutes / float(pilot.kept.groupby("observer").size().median())
-    items = usual_items if items is None else items
+    if items is None:
+        items = pilot.n_items if isinstance(pilot, Analysis) else _PAPER_ITEMS
     per_observer = min(per_observer, items)
-    minutes = pace * per_observer if minutes is None else minutes
-    excluded_share = usual_excluded if excluded_share is None else excluded_share
+    minutes = usual_pace(pilot) * per_observer if minutes is None else minutes
+    excluded_share = usual_excluded_share(pilot) if excluded_share is None else excluded_share
     study = Assumptions(single, items, per_observer, minutes, hourly_pay, fee, excluded_share)
     budgets = {target: _budget(study, single, target) for target in sorted({*_USUAL_TARGETS, reliability})}
     cautious = _budget(study, lowest, reliability) if lowest > 0 else None
@@ -117,13 +111,7 @@ def _single_reliability(pilot: Analysis | Variances | None) -> tuple[float, floa
 
 def _budget(study: Assumptions, single: float, target: float) -> Budget:
     """The Spearman-Brown formula. Two ratings are the fewest that let reliability be measured."""
-    ratings = max(_whole(target / (1 - target) * (1 - single) / single), 2)
-    observers = _whole(_whole(ratings * study.items / study.per_observer) / (1 - study.excluded_share))
-    hours = observers * study.minutes / 60
-    cost = round(hours * study.hourly_pay * (1 + study.fee), 2)
-    return Budget(ratings * single / (1 + (ratings - 1) * single), ratings, observers, hours, cost)
-
-
-def _whole(amount: float) -> int:
-    """Round up, but not for the last bit of a float."""
-    return ceil(amount * (1 - 1e-12))
+    ratings = max(whole(target / (1 - target) * (1 - single) / single), 2)
+    pay = Pay(study.hourly_pay, study.fee, study.excluded_share)
+    bill = pay.bill(whole(ratings * study.items / study.per_observer), study.minutes)
+    return Budget(ratings * single / (1 + (ratings - 1) * single), ratings, *bill)

@@ -29,10 +29,14 @@ def analyze(
         str | None, typer.Option(metavar="COLUMN", help="With --by: the original that several items were made from.")
     ] = None,
     smallest_effect: Annotated[
-        float | None, typer.Option(metavar="POINTS", help="With --by: test whether effects are smaller than this.")
+        float | None, typer.Option(metavar="POINTS", help="Test whether effects are smaller than this.")
     ] = None,
     categorical: Annotated[
         str | None, typer.Option(metavar="A[,B]", help="With --by: a column whose numbers only name conditions.")
+    ] = None,
+    outcome: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Compare a study's arms by just this question of its questionnaire."),
     ] = None,
     screen: Screen = "default",
     threshold: options.Threshold = None,
@@ -62,6 +66,7 @@ def analyze(
     """Screen observers, measure reliability, score each item and compare conditions. Forced choices are scaled."""
     from retouchlab.commands.printing.analysis import show_analysis, show_questions
     from retouchlab.commands.printing.choices import show_choices
+    from retouchlab.commands.printing.outcomes import show_outcomes
     from retouchlab.workflows.analysis import AnalysisResult, QuestionsResult, holds_study
     from retouchlab.workflows.choices import ChoicesResult
 
@@ -70,14 +75,17 @@ def analyze(
     if as_json:
         print_json(analysis.to_dict() | {"files": analysis.files})
         return
+    if analysis.outcomes:
+        show_outcomes(analysis.outcomes)
     if isinstance(analysis, QuestionsResult):
         show_questions(analysis.questions, analysis.notes)
     elif isinstance(analysis, ChoicesResult):
         show_choices(analysis)
-    else:
+    elif isinstance(analysis, AnalysisResult):
         show_analysis(analysis)
     is_plain = isinstance(analysis, AnalysisResult) and not options.rating_keywords(ctx).keys() - {"source", *_GENERAL}
-    finish(labelled(analysis.files), _next_steps(source, bool(analysis.files), is_plain))
+    next_steps = {} if analysis.outcomes else _next_steps(source, bool(analysis.files), is_plain)
+    finish(labelled(analysis.files), next_steps)
 
 
 def _next_steps(source: Path, has_files: bool, is_plain: bool) -> dict[str, str]:

@@ -1,20 +1,20 @@
 """`retouchlab plan`"""
 
-from math import ceil
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
 import retouchlab
 from retouchlab.commands import rating_options as options
 from retouchlab.commands.options import Figures, JsonFlag, OptionalScreen, Scale, Sheet
-from retouchlab.commands.terminal import command, finish, labelled, print_json, say, show_table
-
-if TYPE_CHECKING:
-    from retouchlab_analysis import Plan
+from retouchlab.commands.terminal import finish, labelled, print_json
 
 app = typer.Typer()
+
+
+def _for_power(text: str, metavar: str | None = None) -> Any:
+    return typer.Option(help=text, metavar=metavar, rich_help_panel="Planning for power")
 
 
 @app.command()
@@ -22,15 +22,35 @@ def plan(
     ctx: typer.Context,
     pilot: Annotated[Path | None, typer.Argument(help="A pilot study's folder, or a table of its ratings.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the plan here.")] = None,
-    reliability: Annotated[float, typer.Option(help="The ICC(1,k) that the items' means should reach.")] = 0.95,
+    reliability: Annotated[
+        float | None, typer.Option(help="The ICC(1,k) that the items' means should reach. [default: 0.95]")
+    ] = None,
+    effect: Annotated[
+        float | None, _for_power("Plan to show this difference between two conditions.", "POINTS")
+    ] = None,
+    power: Annotated[float | None, _for_power("The wanted chance of showing it. [default: 0.8]")] = None,
+    by: Annotated[str | None, _for_power("The pilot's column of conditions.", "COLUMN")] = None,
+    content: Annotated[str | None, _for_power("The pilot's column of originals.", "COLUMN")] = None,
+    categorical: Annotated[str | None, _for_power("Say that the numbers in --by name conditions.", "COLUMN")] = None,
+    outcome: Annotated[str | None, _for_power("The question in the pilot's questionnaire.", "NAME")] = None,
+    design: Annotated[
+        str | None, _for_power("Or state it: within-observers, between-items, between-arms or questionnaire.", "NAME")
+    ] = None,
+    levels: Annotated[int | None, _for_power("The number of conditions. [default: the pilot's, or 2]")] = None,
+    effect_variances: Annotated[
+        tuple[float, float] | None, _for_power("How much items and observers differ in the effect.", "ITEM OBSERVER")
+    ] = None,
+    deviation: Annotated[float | None, _for_power("Of a questionnaire's scores within an arm. [default: 1]")] = None,
+    correlation: Annotated[float | None, _for_power("Of those scores with the same ones beforehand.")] = None,
     items: Annotated[
-        int | None, typer.Option("--items", "--pairs", help="Items to rate. [default: the pilot's, or 468]")
+        int | None,
+        typer.Option("--items", "--pairs", help="Items to rate. [default: the pilot's, or 468; enough for --effect]"),
     ] = None,
     variances: Annotated[
         tuple[float, float, float] | None,
         typer.Option(metavar="ITEM OBSERVER RESIDUAL", help="Variances to plan with, in place of a pilot."),
     ] = None,
-    per_observer: Annotated[int, typer.Option(help="Different items in one session.")] = 60,
+    per_observer: Annotated[int | None, typer.Option(help="Different items in one session. [default: 60]")] = None,
     minutes: Annotated[float | None, typer.Option(help="Length of a session. [default: from the pilot's pace]")] = None,
     hourly_pay: Annotated[float, typer.Option(help="What an observer earns in an hour.")] = 12,
     fee: Annotated[float, typer.Option(help="The platform's share on top of pay.")] = 0.333,
@@ -61,30 +81,13 @@ def plan(
     figures: Figures = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Work out the observers, hours and cost for a wanted reliability."""
+    """Work out the observers, hours and cost for a wanted reliability, or for the power to show an effect."""
+    from retouchlab.commands.printing.planning import show_budget, show_power
+    from retouchlab.workflows.planning import PlanResult
+
     result = retouchlab.plan(**options.rating_keywords(ctx))
     if as_json:
         print_json(result.to_dict() | {"files": result.files})
         return
-    say(result.headline, bold=True)
-    for note in result.notes:
-        say(note)
-    lines = [
-        (f"{target:g}", f"{each.ratings_per_item:,}", f"{each.observers:,}", f"{each.hours:,.1f}", f"{each.cost:,.2f}")
-        for target, each in result.alternatives.items()
-    ]
-    show_table(("Reliability", "Ratings an item", "Observers", "Hours", "Cost"), lines)
-    init = command("init", "DIR", "--pairs", "PHOTOS", *_sets(result))
-    finish(labelled(result.files), {"Make the study, with room for exclusions": init})
-
-
-def _sets(result: "Plan") -> list[str]:
-    """The options of `init` that make a study as it was planned."""
-    from retouchlab_server.settings.tables import Protocol
-
-    study, usual = result.assumptions, Protocol()
-    # A study's quota counts everyone who completes, so it must cover those who are excluded afterwards.
-    options = ["--set", f"ratings_per_pair={ceil(result.ratings_per_item / (1 - study.excluded_share))}"]
-    if study.per_observer != min(usual.distinct_pairs, study.items):
-        options += ["--set", f"trials={usual.trials + study.per_observer - usual.distinct_pairs}"]
-    return options
+    next_steps = show_budget(result) if isinstance(result, PlanResult) else show_power(result)
+    finish(labelled(result.files), next_steps)

@@ -14,7 +14,8 @@ from retouchlab.reports.analysis.files import question_folders, write_analysis, 
 from retouchlab.reports.analysis.questions import side_by_side
 from retouchlab.reports.figures import check_figures
 from retouchlab.workflows.choices import ChoicesResult, refuse_for_choices
-from retouchlab.workflows.result import PathName, Result, SourceResult
+from retouchlab.workflows.outcomes import OutcomesResult, analyze_viewed, read_questionnaire
+from retouchlab.workflows.result import PathName, SourceResult
 from retouchlab_analysis import Analysis, CompareOptions, Ratings, Thresholds
 from retouchlab_analysis.choices import Choices, analyze_choices, choices_in
 from retouchlab_analysis.reading import Unclear
@@ -34,22 +35,23 @@ class AnalysisResult(SourceResult, Analysis):
     """A table's ratings as they were read. A study's are in its export, where a withdrawal reaches them."""
 
     def _write(self, folder: Path) -> dict[str, Path]:
-        return write_analysis(self, folder, self.source, self.ratings)
+        return write_analysis(self, folder, self.source, self.ratings, self.outcomes)
 
-    def _repr_html_(self) -> str:
+    def _own_values(self) -> dict[str, Any]:
+        return Analysis.to_dict(self)
+
+    def _own_view(self) -> str:
         from retouchlab.reports.notebook.analysis import analysis_view
 
         return analysis_view(self)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class QuestionsResult(Result):
+class QuestionsResult(SourceResult):
     """Several `questions`, each with a result of its own, and a `table` of them side by side."""
 
-    command = "analyze"
     questions: dict[str, AnalysisResult | ChoicesResult]
     notes: tuple[str, ...]
-    source: Path
     ratings: Ratings | None
 
     @property
@@ -57,8 +59,12 @@ class QuestionsResult(Result):
         """A row for each question: its counts, and the figure to quote."""
         return side_by_side(self.questions)
 
-    def to_dict(self) -> dict[str, Any]:
-        """What ``analyze --json`` prints."""
+    @property
+    def simulated(self) -> bool:
+        """Whether no person gave the answers."""
+        return any(each.simulated for each in self.questions.values())
+
+    def _own_values(self) -> dict[str, Any]:
         return {"notes": self.notes, "questions": {name: each.to_dict() for name, each in self.questions.items()}}
 
     def save(self, folder: PathName, figures: str | None = None) -> dict[str, Path]:
@@ -70,22 +76,24 @@ class QuestionsResult(Result):
         return files
 
     def _write(self, folder: Path) -> dict[str, Path]:
-        return write_questions(self.questions, self.notes, folder, self.source, self.ratings)
+        return write_questions(self.questions, self.notes, folder, self.source, self.ratings, self.outcomes)
 
     def __repr__(self) -> str:
         figures = (f"{name[:30]}: {result.headline}"[:90] for name, result in self.questions.items())
         return f"<Analyses of {len(self.questions):,} questions. {listed(figures, 5)}>"
 
-    def _repr_html_(self) -> str:
+    def _own_view(self) -> str:
         from retouchlab.reports.notebook.analysis import questions_view
 
         return questions_view(self.questions, self.notes)
 
 
-def one_question(result: AnalysisResult | ChoicesResult | QuestionsResult) -> AnalysisResult:
+def one_question(result: AnalysisResult | ChoicesResult | QuestionsResult | OutcomesResult) -> AnalysisResult:
     """The result, for a job that takes the ratings of one question at a time."""
     if isinstance(result, ChoicesResult):
         raise InputError(f"{result.source} holds forced choices, but this needs ratings.")
+    if isinstance(result, OutcomesResult):
+        raise InputError(f"The images of {result.source} are only viewed, but this needs ratings.")
     if isinstance(result, QuestionsResult):
         names = listed(map(repr, result.questions), 20)
         raise InputError(f"{result.source} holds several questions. Name one of {names} with --question.")
@@ -101,6 +109,7 @@ def analyze(
     content: str | None = None,
     smallest_effect: float | None = None,
     categorical: str | Sequence[str] | None = None,
+    outcome: str | None = None,
     screen: str = "default",
     threshold: Mapping[str, Answer] | None = None,
     item: str | None = None,
@@ -123,10 +132,11 @@ def analyze(
     encoding: str | None = None,
     match_case: bool | None = None,
     seed: int = 0,
-) -> AnalysisResult | ChoicesResult | QuestionsResult:
+) -> AnalysisResult | ChoicesResult | QuestionsResult | OutcomesResult:
     """Screen observers, measure reliability, score each item and compare conditions, for each question.
 
-    Forced choices, in the columns observer, first, second and chosen, become a scale in JOD units.
+    Forced choices, in the columns observer, first, second and chosen, become a scale in JOD units. The arms of
+    a study are also compared by the answers to its questionnaire, as `outcomes`.
 
     Args:
         source: A study or its export; or ratings in a file, a folder, a zip or a data frame. A study knows how to read
@@ -137,6 +147,7 @@ def analyze(
         content: The column of the originals that several items were made from. Choices get a scale for each.
         smallest_effect: The smallest difference that would matter, in scale points. Adds equivalence tests.
         categorical: Those of `by` whose numbers only name conditions.
+        outcome: The only question of a study's questionnaire to compare arms by. `smallest_effect` is then for it.
         screen: Whom to exclude: "default" (by behaviour), "strict" (by agreement too), "none", or rules and commas.
         threshold: Screening thresholds by name, such as ``{"min_response_ms": 300}``.
         item: The column of items. Join several with +.
@@ -187,6 +198,22 @@ def analyze(
         refuse_options("a data frame is no file", **as_given(sheet=sheet, header=header, encoding=encoding))
     path = Path("a data frame" if isinstance(source, pd.DataFrame) else source)
     is_study = holds_study(path)
+    if not is_study:
+        refuse_options(f"{path} is no study, and has no questionnaire", outcome=outcome)
+    elif question is not None:
+        refuse_options("--question picks one question of the trials", outcome=outcome)
+    asked = read_questionnaire(path, outcome) if is_study and question is None else None
+    if is_study and _is_only_viewed(path):
+        of_ratings = {"by": None if by == "arm" else by, "content": content, "categorical": categorical}
+        of_ratings |= {"screen": None if screen in ("default", "none") else screen}
+        refuse_options(
+            f"the images of {path} are only viewed", **as_given(**of_ratings, threshold=threshold, **reading)
+        )
+        return analyze_viewed(path, asked, smallest_effect).saved_to(out, figures)
+    # One bound cannot serve two scales. It is for the ratings if they are compared and no outcome is named.
+    outcome_bound = None
+    if asked and (outcome or by is None):
+        outcome_bound, smallest_effect = smallest_effect, None
     # A study's labels come from its own settings, so those that differ in letter case are different.
     comparing = _comparing(by, content, smallest_effect, categorical, is_study or match_case)
     ratings: Ratings | Choices
@@ -217,10 +244,12 @@ def analyze(
         else:
             found = retouchlab_analysis.analyze(part, screen=screen, seed=seed, comparing=comparing, **known)
             results[name] = AnalysisResult.of(found, source=path, ratings=None if is_study else part)
+    outcomes = asked.compared(results.values(), outcome_bound) if asked else None
     if len(results) == 1:
-        return next(iter(results.values())).saved_to(out, figures)
+        return replace(next(iter(results.values())), outcomes=outcomes).saved_to(out, figures)
     as_read = None if is_study or isinstance(ratings, Choices) else ratings
-    return QuestionsResult(questions=results, notes=ratings.notes, source=path, ratings=as_read).saved_to(out, figures)
+    several = QuestionsResult(questions=results, notes=ratings.notes, source=path, ratings=as_read, outcomes=outcomes)
+    return several.saved_to(out, figures)
 
 
 def _answers_in(layout: Layout, content: str | None) -> Ratings | Choices:
@@ -245,6 +274,13 @@ def holds_study(path: Path) -> bool:
     from retouchlab_server.exporting.reading import holds_results  # A table needs no database code.
 
     return holds_results(path)
+
+
+def _is_only_viewed(folder: Path) -> bool:
+    from retouchlab_server.exporting.reading import open_results
+
+    with open_results(folder) as study:
+        return not study.launch_settings.protocol.asked
 
 
 def _read_study(folder: Path) -> tuple[Ratings, dict[str, Any]]:

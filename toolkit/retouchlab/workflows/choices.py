@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from retouchlab.reports.choices.files import write_choices
 from retouchlab.workflows.result import SourceResult
@@ -18,9 +19,12 @@ class ChoicesResult(SourceResult, ChoiceAnalysis):
     """The `scores` in JOD units, each original's in `contents`, their `differences`, and a `paragraph` for a paper."""
 
     def _write(self, folder: Path) -> dict[str, Path]:
-        return write_choices(self, folder, self.source)
+        return write_choices(self, folder, self.source, self.outcomes)
 
-    def _repr_html_(self) -> str:
+    def _own_values(self) -> dict[str, Any]:
+        return ChoiceAnalysis.to_dict(self)
+
+    def _own_view(self) -> str:
         from retouchlab.reports.notebook.choices import choices_view
 
         return choices_view(self)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from inspect import signature
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,11 @@ import pandas as pd
 
 from retouchlab.reports.figures import are_wanted, check_figures, keep
 from retouchlab.workflows.analysis import Answer, analyze, as_given, asking, one_question
-from retouchlab.workflows.result import PathName, Result
-from retouchlab_analysis import Analysis, Plan, Variances, plan_study
+from retouchlab.workflows.outcomes import OutcomesResult
+from retouchlab.workflows.power import PowerResult, one_outcome, plan_for_effect
+from retouchlab.workflows.result import PathName, Result, SourceResult
+from retouchlab_analysis import Analysis, Outcomes, Plan, Variances, plan_study
+from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import check_replaceable, write_atomically
 from retouchlab_inputs.options import refuse_options
 from retouchlab_inputs.spreadsheets import write_csv
@@ -61,7 +65,7 @@ class PlanResult(Result, Plan):
         write_atomically(made["plan"], json.dumps(self.to_dict(), indent=2))
         write_csv(self.table(), made["targets"])
         if are_wanted():
-            from retouchlab.reports.targets import targets_figure
+            from retouchlab.reports.planning.targets import targets_figure
 
             keep(targets_figure(self))
         return made
@@ -73,14 +77,25 @@ class PlanResult(Result, Plan):
 
 
 def plan(
-    pilot: PathName | pd.DataFrame | Analysis | None = None,
+    pilot: PathName | pd.DataFrame | Analysis | SourceResult | Outcomes | None = None,
     *,
     out: PathName | None = None,
     figures: str | None = None,
-    reliability: float = 0.95,
+    reliability: float | None = None,
+    effect: float | None = None,
+    power: float | None = None,
+    by: str | None = None,
+    content: str | None = None,
+    categorical: str | None = None,
+    outcome: str | None = None,
+    design: str | None = None,
+    levels: int | None = None,
+    effect_variances: tuple[float, float] | None = None,
+    deviation: float | None = None,
+    correlation: float | None = None,
     items: int | None = None,
     variances: tuple[float, float, float] | None = None,
-    per_observer: int = 60,
+    per_observer: int | None = None,
     minutes: float | None = None,
     hourly_pay: float = 12.0,
     fee: float = 0.333,
@@ -106,18 +121,29 @@ def plan(
     header: bool | None = None,
     encoding: str | None = None,
     match_case: bool | None = None,
-) -> PlanResult:
-    """Work out the observers, hours and cost for a wanted reliability.
+) -> PlanResult | PowerResult:
+    """Work out the observers, hours and cost for a wanted reliability, or for the power to show an `effect`.
 
     Args:
         pilot: Whatever `analyze` takes, with its options from `screen` on, or its result. Without a pilot or
-            `variances`, the plan rests on Kee and Farid's study.
+            `variances`, a plan for reliability rests on Kee and Farid's study.
         out: A folder for the plan.
         figures: "svg" or "pdf", to save each figure in `out` too, with its numbers as CSV.
-        reliability: The ICC(1,k) that the items' means should reach.
-        items: How many items are to be rated. By default the pilot's, or 468.
+        reliability: The ICC(1,k) that the items' means should reach. By default 0.95.
+        effect: A difference between two conditions, in scale points. The plan is then for the power to show it.
+        power: The wanted chance of showing it. By default 0.8.
+        by: The pilot's column of conditions.
+        content: The pilot's column of the originals that several items were made from.
+        categorical: The same column as `by`, if its numbers only name conditions.
+        outcome: The question in the pilot's questionnaire by which arms are to be compared.
+        design: Without `by` or `outcome`: "within-observers", "between-items", "between-arms" or "questionnaire".
+        levels: The number of conditions. By default the pilot's, or 2.
+        effect_variances: With `design`, those of the items' and of the observers' own effects.
+        deviation: Of a questionnaire's scores within an arm. By default 1, so that `effect` is Cohen's d.
+        correlation: Of those scores with the same ones beforehand, if they are asked twice.
+        items: How many are to be rated in all. By default the pilot's, or else 468, or enough for the `effect`.
         variances: Of items, of observers and of the residual, in place of a pilot.
-        per_observer: Different items in one session.
+        per_observer: Different items in one session. By default 60.
         minutes: The length of a session. By default it follows from the pilot's pace.
         hourly_pay: What an observer earns in an hour.
         fee: The platform's share on top of pay.
@@ -147,8 +173,7 @@ def plan(
         "header": header,
         "match_case": match_case,
     }
-    wishes: dict[str, Any] = {
-        "reliability": reliability,
+    sessions: dict[str, Any] = {
         "items": items,
         "per_observer": per_observer,
         "minutes": minutes,
@@ -156,14 +181,43 @@ def plan(
         "fee": fee,
         "excluded_share": excluded_share,
     }
-    basis: Analysis | Variances | None
+    compared: dict[str, Any] = {"by": by, "content": content, "categorical": categorical}
+    stated: dict[str, Any] = {
+        "power": power,
+        "design": design,
+        "levels": levels,
+        "effect_variances": effect_variances,
+        "deviation": deviation,
+        "correlation": correlation,
+    }
+    if effect is None:
+        refuse_options("there is no --effect to plan for", **compared, outcome=outcome, **stated)
+    else:
+        refuse_options("--effect plans for power instead", reliability=reliability)
     if pilot is not None:
         refuse_options("the pilot gives the variances", variances=variances)
-    if pilot is None or isinstance(pilot, Analysis):
-        refuse_options("there is no pilot's table of ratings to read", **as_given(**reading))
-        basis = pilot if variances is None else Variances(*variances)
-    else:
+    if outcome is not None:
+        refuse_options("--outcome compares the arms by a questionnaire", **compared)
+    if isinstance(pilot, pd.DataFrame | str | PathLike):
+        wishes = {"reliability": reliability, "effect": effect, **compared, **stated, **sessions}
         typed = {name: value for name, value in wishes.items() if value != signature(plan).parameters[name].default}
         with asking("plan", **typed):
-            basis = one_question(analyze(pilot, **{name: each for name, each in reading.items() if each is not None}))
-    return PlanResult.of(plan_study(basis, **wishes)).saved_to(out, figures)
+            pilot = analyze(pilot, **_given(reading | compared | {"outcome": outcome}))
+    else:
+        refuse_options("there is no pilot's table of ratings to read", **as_given(**reading, **compared))
+    if effect is not None and (outcome is not None or isinstance(pilot, Outcomes | OutcomesResult)):
+        return plan_for_effect(one_outcome(pilot, outcome), effect, **stated, **sessions).saved_to(out, figures)
+    basis = _of_ratings(pilot) if variances is None else Variances(*variances)
+    if effect is not None:
+        return plan_for_effect(basis, effect, **stated, **sessions).saved_to(out, figures)
+    return PlanResult.of(plan_study(basis, **_given({"reliability": reliability, **sessions}))).saved_to(out, figures)
+
+
+def _of_ratings(pilot: Any) -> Analysis | None:
+    if isinstance(pilot, Outcomes):
+        raise InputError("A questionnaire's outcomes have no ratings to be reliable. Plan for them with --effect.")
+    return pilot and one_question(pilot)
+
+
+def _given(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}

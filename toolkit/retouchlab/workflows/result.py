@@ -5,9 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from retouchlab.reports.figures import saving_figures
+
+if TYPE_CHECKING:
+    from retouchlab_analysis import Outcomes
 
 PathName = str | PathLike[str]
 
@@ -58,15 +61,34 @@ class SourceResult(Result):
 
     command = "analyze"
     source: Path
+    outcomes: "Outcomes | None" = None
+    """The arms of a study, compared by the answers to its questionnaire."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """What ``analyze --json`` prints."""
+        return self._own_values() | (self.outcomes.to_dict() if self.outcomes else {})
 
     def save(self, folder: PathName, figures: str | None = None) -> dict[str, Path]:
         """Write the report and the tables, and with `figures`, "svg" or "pdf", each figure and its numbers."""
         try:
             return super().save(folder, figures)
         finally:
-            if self.source.is_dir() and Path(folder, "observers.csv").is_file():
+            if self.source.is_dir():
                 from retouchlab_server.study import is_study
                 from retouchlab_server.study.removal.sweeping import note_analysis
 
                 if is_study(self.source):
                     note_analysis(self.source, Path(folder))
+
+    def _repr_html_(self) -> str:
+        from retouchlab.reports.notebook.outcomes import outcomes_view
+
+        return outcomes_view(self.outcomes) + self._own_view()
+
+    @abstractmethod
+    def _own_values(self) -> dict[str, Any]:
+        """All but the `outcomes`, as plain values."""
+
+    @abstractmethod
+    def _own_view(self) -> str:
+        """All but the `outcomes`, for a notebook."""

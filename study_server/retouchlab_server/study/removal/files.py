@@ -61,6 +61,18 @@ CHOICES_MARKS = {
     "differences.csv": "jod_scale,a,b,",
     "observers.csv": "observer,n,first_share,",
 }
+OUTCOMES_MARKS = {
+    "report.html": "<title>Answers in",
+    "outcomes.txt": "Written by retouchlab",
+    "outcomes.R": "Written by retouchlab",
+    "outcome_tests.csv": "outcome,term,F,",
+    "outcome_means.csv": "outcome,level,estimate,",
+    "outcome_contrasts.csv": "outcome,a,b,estimate,",
+    "outcome_flow.csv": "outcome,arm,started,",
+    "outcome_rows.csv": "outcome,row,reversed,",
+    "outcome_answers.csv": "observer,arm,fate",
+}
+OBSERVER_TABLES = ("observers.csv", "outcome_answers.csv")  # An analysis is known by these.
 FIGURES_RECORD, FIGURES_MARK = "figures/analyze.json", "figures_by_retouchlab"  # It lists an analysis's figures.
 OUTDATED_REPORT = """<!doctype html><meta charset="utf-8">{mark} this study</title>
 <p>This analysis was deleted, because it held someone who has since withdrawn or been erased.
@@ -68,8 +80,9 @@ Run <code>retouchlab analyze</code> again.</p>
 """
 DRAFT_NAME = re.compile(r"\.(?P<of>.+)\.[0-9a-f]{8}\.draft|\.draft-\w{8}")
 UNFINISHED_DATABASE = re.compile(r"(study|\d{4}-\d\d-\d\dT[\d.-]+-[a-z-]+)\.partial(-journal|-wal|-shm)?")
-_OBSERVERS_MARKS = tuple(marks["observers.csv"].encode() for marks in (ANALYSIS_MARKS, CHOICES_MARKS))
-DATA_FILES = {DESCRIPTION_FILE, "study.sqlite", *HEADINGS, *ANALYSIS_MARKS, *CHOICES_MARKS}
+_MARKED = [*ANALYSIS_MARKS.items(), *CHOICES_MARKS.items(), *OUTCOMES_MARKS.items()]
+_OBSERVER_MARKS = [(name, mark) for name, mark in _MARKED if name in OBSERVER_TABLES]
+DATA_FILES = {DESCRIPTION_FILE, "study.sqlite", *HEADINGS, *dict(_MARKED)}
 
 
 @dataclass(frozen=True)
@@ -180,6 +193,8 @@ class AnalysisCopy(Copy):
     """An analysis, known by its table of observers. Each of its figures rests on all of them, so it goes whole."""
 
     def holds_any(self) -> bool:
+        if not self.path.exists():  # It went with another table of the same analysis.
+            return False
         named = set(map(digest, OBSERVER_CODE.findall(self.path.read_text("utf-8", "replace"))))
         return not named.isdisjoint(self.cleaner.removals.withdrawn | self.cleaner.removals.erased)
 
@@ -191,8 +206,8 @@ class AnalysisCopy(Copy):
             for path in [path for path in record.parent.iterdir() if f'"{path.name}":' in listed]:
                 path.unlink()
             record.unlink()
-        marks = CHOICES_MARKS if _has_mark(self.path, CHOICES_MARKS[self.path.name]) else ANALYSIS_MARKS
-        for name, mark in marks.items():  # The table of observers is last, so a kill leaves it to be found.
+        # The table that named them goes last, so a kill leaves it to be found.
+        for name, mark in sorted(_MARKED, key=lambda marked: marked[0] == self.path.name):
             path = self.path.with_name(name)
             if _has_mark(path, mark):
                 if name == "report.html":
@@ -208,7 +223,7 @@ def recognise(path: Path, keys: Keys) -> type[Copy] | None:
         start = file.read(100)
         if start.startswith(b"SQLite format 3\0"):
             kind: type[Copy] = DatabaseCopy
-        elif path.name == "observers.csv" and start.startswith(_OBSERVERS_MARKS):
+        elif any(path.name == name and start.startswith(mark.encode()) for name, mark in _OBSERVER_MARKS):
             return AnalysisCopy
         elif path.name == SECRETS_FILE:
             return SecretsCopy if is_folder_of(path.parent, keys) else None

@@ -9,7 +9,15 @@ from pathlib import Path
 
 from retouchlab_server.storage.copies import BACKUPS
 from retouchlab_server.study.keys import Keys
-from retouchlab_server.study.removal.files import DAMAGED, PAYOUTS, is_export_of, is_folder_of, is_leftover, recognise
+from retouchlab_server.study.removal.files import (
+    DAMAGED,
+    OBSERVER_TABLES,
+    PAYOUTS,
+    is_export_of,
+    is_folder_of,
+    is_leftover,
+    recognise,
+)
 from retouchlab_server.study.removal.record import REMOVALS, digest
 from retouchlab_server.study.removal.tables import COMMENTS_FILE, HEADINGS, IDS_FILE, TableCleaner
 from retouchlab_server.study.removal.texts import OBSERVER_CODE, strike
@@ -63,7 +71,7 @@ def locate(place: Path, folder: Path, keys: Keys) -> list[Path]:
 def holding_at(place: Path, keys: Keys, cleaner: TableCleaner) -> list[Path]:
     """What at a place outside the study holds anything that is to be gone. Nothing there is changed."""
     is_whole = is_folder_of(place, keys)
-    names = ["study.sqlite"] if is_whole else HEADINGS
+    names = ["study.sqlite"] if is_whole else {*HEADINGS, *OBSERVER_TABLES}
     holding = []
     for path in [place] if place.is_file() else [place / name for name in names if (place / name).is_file()]:
         try:

@@ -18,7 +18,7 @@ from retouchlab_server.storage.database import Database
 from retouchlab_server.storage.models import Action, Event, Participation
 from retouchlab_server.study.keys import Keys, new_secret
 from retouchlab_server.study.removal import rows, searching
-from retouchlab_server.study.removal.files import DAMAGED, AnalysisCopy, Copy, is_leftover, recognise
+from retouchlab_server.study.removal.files import DAMAGED, OBSERVER_TABLES, AnalysisCopy, Copy, is_leftover, recognise
 from retouchlab_server.study.removal.record import (
     Notice,
     Record,
@@ -220,12 +220,14 @@ class Sweeper:
 def note_analysis(folder: Path, written: Path) -> None:
     """Tell the study in `folder` of an analysis of it that was just written, so that removals reach or name it."""
     written, folder = written.resolve(), folder.resolve()
+    if not (tables := [written / name for name in OBSERVER_TABLES if (written / name).is_file()]):
+        return
     with suppress(OSError):  # A study that cannot be written to can still be analysed.
         if not written.is_relative_to(folder):
             with editing_record(folder) as record:
                 record.places.add(str(written))
         cleaner = TableCleaner(read_record(folder).removals, ())
-        if AnalysisCopy(written / "observers.csv", Keys.read(folder), cleaner).holds_any():
+        if any(AnalysisCopy(table, Keys.read(folder), cleaner).holds_any() for table in tables):
             with editing_record(folder) as record:  # Someone withdrew while it was worked out.
                 record.asked += 1
 

@@ -8,15 +8,19 @@ import pandas as pd
 
 from retouchlab.reports.analysis.questions import Questions, answers, question_rows, side_by_side
 from retouchlab.reports.comparison.files import write_comparison
+from retouchlab.reports.outcomes.files import write_outcomes
+from retouchlab_analysis.outcomes import Outcomes
 from retouchlab_analysis.reading import Ratings
 from retouchlab_analysis.results.analysis import Analysis
 from retouchlab_inputs.files import check_replaceable, write_atomically
 from retouchlab_inputs.spreadsheets import write_csv
 
-_TITLE = "Ratings in"
+_TITLE, _ANSWERS_TITLE = "Ratings in", "Answers in"
 
 
-def write_analysis(analysis: Analysis, folder: Path, source: Path, ratings: Ratings | None = None) -> dict[str, Path]:
+def write_analysis(
+    analysis: Analysis, folder: Path, source: Path, ratings: Ratings | None = None, outcomes: Outcomes | None = None
+) -> dict[str, Path]:
     """Write the report, the tables and the methods paragraph over any earlier analysis, and say where each is."""
     from retouchlab.reports.analysis.section import analysis_section  # Matplotlib is slow to import.
     from retouchlab.reports.comparison.section import comparison_section
@@ -33,18 +37,24 @@ def write_analysis(analysis: Analysis, folder: Path, source: Path, ratings: Rati
     marks = {name: _mark(table) for name, table in tables.items()}
     for name, mark in (marks | {"report": f"<title>{_TITLE}", "methods": "Analyses used retouchlab"}).items():
         check_replaceable(made[name], mark)
-    sections = [comparison_section(analysis.comparison, len(analysis.excluded))] if analysis.comparison else []
+    of_outcomes, sections = write_outcomes(outcomes, folder)
+    sections += [comparison_section(analysis.comparison, len(analysis.excluded))] if analysis.comparison else []
     sections += [render("reading.html", notes=analysis.notes), analysis_section(analysis)]
     made |= write_comparison(analysis.comparison, folder, source, analysis.simulated)
     write_atomically(made["methods"], analysis.methods + "\n")
     for name, table in tables.items():
         write_csv(table.assign(simulated=True) if analysis.simulated else table, made[name])
     write_report(made["report"], f"{_TITLE} {source.resolve().name}", sections, simulated=analysis.simulated)
-    return made
+    return made | of_outcomes
 
 
 def write_questions(
-    questions: Questions, notes: Sequence[str], folder: Path, source: Path, ratings: Ratings | None
+    questions: Questions,
+    notes: Sequence[str],
+    folder: Path,
+    source: Path,
+    ratings: Ratings | None,
+    outcomes: Outcomes | None,
 ) -> dict[str, Path]:
     """Write the questions side by side, and say where each file is."""
     from retouchlab.reports.page import render, write_report
@@ -56,7 +66,8 @@ def write_questions(
     simulated = any(each.simulated for each in questions.values())
     for name, table in tables.items():
         write_csv(table.assign(simulated=True) if simulated else table, made[name])
-    sections = [
+    of_outcomes, sections = write_outcomes(outcomes, folder)
+    sections += [
         render("reading.html", notes=notes),
         render(
             "questions.html",
@@ -66,7 +77,17 @@ def write_questions(
         ),
     ]
     write_report(made["report"], f"{_TITLE} {source.resolve().name}", sections, simulated=simulated)
-    return made
+    return made | of_outcomes
+
+
+def write_outcomes_alone(outcomes: Outcomes, folder: Path, source: Path) -> dict[str, Path]:
+    """Write the report of a study whose images were only viewed, and say where each file is."""
+    from retouchlab.reports.page import write_report
+
+    check_replaceable(report := folder / "report.html", f"<title>{_ANSWERS_TITLE}")
+    made, sections = write_outcomes(outcomes, folder)
+    write_report(report, f"{_ANSWERS_TITLE} {source.resolve().name}", sections, simulated=outcomes.simulated)
+    return {"report": report} | made
 
 
 def question_folders(questions: Iterable[str], folder: Path) -> dict[str, Path]:

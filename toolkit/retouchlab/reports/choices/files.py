@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from retouchlab.reports.outcomes.files import write_outcomes
+from retouchlab_analysis import Outcomes
 from retouchlab_analysis.choices import ChoiceAnalysis
 from retouchlab_analysis.choices.reproduction import CHOICES_FILE, r_table
 from retouchlab_inputs.errors import InputError
@@ -22,7 +24,9 @@ MARKS = {
 """Every file that is written, each with a mark that a researcher's own file of that name would lack."""
 
 
-def write_choices(found: ChoiceAnalysis, folder: Path, source: Path) -> dict[str, Path]:
+def write_choices(
+    found: ChoiceAnalysis, folder: Path, source: Path, outcomes: Outcomes | None = None
+) -> dict[str, Path]:
     """Write the report, the tables, the paragraph and the lines of R over any earlier ones, and say where each is."""
     from retouchlab.reports.choices.section import choices_section  # Matplotlib is slow to import.
     from retouchlab.reports.page import render, write_report
@@ -39,7 +43,8 @@ def write_choices(found: ChoiceAnalysis, folder: Path, source: Path) -> dict[str
         Path(CHOICES_FILE).stem: r_table(found),
     }
     made = {"report": folder / "report.html", "results": folder / "choices.txt", "r_script": folder / "choices.R"}
-    sections = [choices_section(found), render("reading.html", notes=found.notes, what="choices")]
+    of_outcomes, sections = write_outcomes(outcomes, folder)
+    sections += [choices_section(found), render("reading.html", notes=found.notes, what="choices")]
     for name, table in tables.items():
         if len(table):
             made[name] = folder / f"{name}.csv"
@@ -49,4 +54,4 @@ def write_choices(found: ChoiceAnalysis, folder: Path, source: Path) -> dict[str
     write_atomically(made["results"], f"{found.paragraph}\n\n{_SIGNED}.\n")
     write_atomically(made["r_script"], f"# {_SIGNED}. Run it in this folder.\n{found.r_code}\n")
     write_report(made["report"], f"{_TITLE} {source.resolve().name}", sections, simulated=found.simulated)
-    return made
+    return made | of_outcomes

@@ -1,0 +1,1 @@
+"""A questionnaire's outcomes as a report, plots, tables and files."""

@@ -1,0 +1,1 @@
+"""Plans as plots, tables and files."""
