@@ -19,6 +19,7 @@ from retouchlab_analysis.mixed_models.reml import fit_reml
 from retouchlab_inputs.errors import InputError, counted, listed
 
 _FEWEST_DF = 5
+_LAST_STEP = 1e-4  # So that even a difference near zero has four right digits.
 
 
 def compare(
@@ -120,7 +121,7 @@ def _infer(model: Model, options: CompareOptions) -> Inference:
     if not model.terms:
         raise InputError(f"{refusal} It takes several observers who each rate several items, or who share items.")
     try:
-        return Inference.of(fit_reml(model))
+        return Inference.of(fit_reml(model, _LAST_STEP))
     except NotEstimable as reason:
         raise InputError(f"{refusal} {reason}") from reason
 
