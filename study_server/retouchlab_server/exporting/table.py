@@ -9,8 +9,8 @@ from itertools import islice
 from typing import Any
 
 from retouchlab_inputs.spreadsheets import guard
-from retouchlab_server.study.answers import ROWS_PER_CHUNK
 
+ROWS_PER_CHUNK = 500
 Columns = dict[str, tuple[Any, str]]  # Where each column's values come from, and what they mean.
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, select
@@ -14,7 +15,8 @@ from retouchlab_server.study.items import FROM_THE_TABLE, item_cells
 from retouchlab_server.study.summaries import TRIAL, presentations
 from retouchlab_server.trials.question import TrialQuestion
 
-ROWS_PER_CHUNK = 2000
+ROWS_PER_FETCH = 2000
+ROWS_PER_CHUNK = 100  # With more decoded at once, the garbage collector takes longer than the work.
 Shown = tuple[str, ...]
 WHERE_AND_WHAT = {
     "observer": "A random code for one person's session.",
@@ -31,8 +33,8 @@ def in_order(which: ColumnElement[bool], *columns: object) -> Select:
 
 def stream(db: Session, statement: Select) -> Iterator[Any]:
     """A query's rows, of which few are in memory at once."""
-    for rows in db.connection().execute(statement.execution_options(yield_per=ROWS_PER_CHUNK)).partitions():
-        yield from rows
+    result = db.connection().execute(statement.execution_options(yield_per=ROWS_PER_FETCH))
+    return chain.from_iterable(result.partitions(ROWS_PER_CHUNK))
 
 
 class AnswerTable:
