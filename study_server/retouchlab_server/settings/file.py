@@ -35,6 +35,11 @@ REPEAT_HELP = "That key or [table] is already there, higher up. Make your change
 
 def read_settings(path: Path) -> Settings:
     """The settings in a file. Keys may be in any letter case, and those left out take their defaults."""
+    return translate_settings(_validate(read_values(path), str(path), read_text(path)), path.parent)
+
+
+def read_values(path: Path) -> dict[str, Any]:
+    """Only what a file says, unchecked."""
     # Lines copied from a web page bring no-break spaces, which TOML allows only inside quotes.
     text = re.sub(r"""(?m)^[^"'\n]+""", lambda unquoted: unquoted[0].replace("\xa0", " "), read_text(path))
     try:
@@ -44,7 +49,7 @@ def read_settings(path: Path) -> Settings:
         raise InputError(f"{path} cannot be read: {error}. {cure}") from error
     if not values:
         raise InputError(f"{path} holds no settings. Restore it from a copy of the study.")
-    return translate_settings(_validate(_with_plain_keys(values, path), str(path), text), path.parent)
+    return _with_plain_keys(values, path)
 
 
 def translate_settings(settings: Settings, folder: Path | None, *, back: bool = False) -> Settings:

@@ -46,13 +46,14 @@ def create_study(
     keep_out: bool = False,
     max_side: int | None = None,
     regions: str | None = None,
+    preface: str = "",
 ) -> tuple[Study, list[str]]:
     """Make a study, whole or not at all, and return it with notes for the researcher.
 
     `settings` overrides the defaults, by nested, dotted or bare keys. `calibration` names the pairs to show first.
     A study made with `inherit_from` takes that one's settings, texts and calibration, and `anchors` of its pairs, or
     all of them if `pairs` is empty. With `keep_out`, it refuses everyone who took part there. `max_side` and
-    `regions` are kept on record, for preparing later pairs.
+    `regions` are kept on record, for preparing later pairs. `preface` is a comment to head study.toml.
     """
     if not inherit_from:
         refuse_options("no earlier study is named with --from", anchors=anchors, keep_out=keep_out)
@@ -92,7 +93,7 @@ def create_study(
             notes += describe_renaming(store.pairs, fitted.protocol)
             plan_places(db, fitted)
             notes += [*_describe_shrinking(wanted.protocol, fitted.protocol), *describe_design(db, fitted)]
-        _write_files(draft, fitted, keys, earlier.study.folder / TEXTS if earlier else None)
+        _write_files(draft, fitted, preface, keys, earlier.study.folder / TEXTS if earlier else None)
         notes += describe_language(fitted.language)
         if drafts := [f"{TEXTS}/{path.name}" for path in draft_arm_instructions(draft, fitted.design.arms)]:
             notes.append(f"Write the arms' own instructions in {listed(drafts)}.")
@@ -144,10 +145,10 @@ def _renew_calibration(db: Session, protocol: Protocol) -> list[str]:
     return [f"Nobody has rated yet, so the calibration set was chosen afresh. Now in it: {gained}. No longer: {lost}."]
 
 
-def _write_files(folder: Path, settings: Settings, keys: Keys, texts: Path | None) -> None:
+def _write_files(folder: Path, settings: Settings, preface: str, keys: Keys, texts: Path | None) -> None:
     if settings.database_url:
         (folder / SETTINGS_FILE).touch(mode=0o600)
-    (folder / SETTINGS_FILE).write_text(format_settings(settings), encoding="utf-8")
+    (folder / SETTINGS_FILE).write_text(f"{preface}\n{format_settings(settings)}".lstrip(), encoding="utf-8")
     ignore(folder, PRIVATE_IN_STUDY)
     if texts:
         copy_folder(texts, folder / TEXTS)
@@ -158,10 +159,10 @@ def _write_files(folder: Path, settings: Settings, keys: Keys, texts: Path | Non
 def _describe_shrinking(wanted: Protocol, fitted: Protocol) -> list[str]:
     notes = []
     if fitted.trials != wanted.trials:
+        repeats = f", with {fitted.repeated_pairs} items shown {fitted.showings} times"
         notes.append(
-            f"There are too few pairs for {wanted.distinct_pairs} different ones in a session, so it has "
-            f"{counted(fitted.trials, 'trial')} in place of {wanted.trials}: {counted(fitted.distinct_pairs, 'pair')}, "
-            f"{fitted.repeated_pairs} of them shown {fitted.showings} times."
+            f"There are too few items for {wanted.distinct_pairs} different trials in a session, so it has "
+            f"{counted(fitted.trials, 'trial')} in place of {wanted.trials}{repeats if fitted.repeated_pairs else ''}."
         )
     if fitted.calibration_pairs != wanted.calibration_pairs and not fitted.calibration_items:
         shown = counted(fitted.calibration_pairs, "pair")

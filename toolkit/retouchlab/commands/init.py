@@ -23,6 +23,10 @@ def init(
     pairs: Annotated[
         Path | None, typer.Option(metavar="SOURCE", help="A folder of photos, or a table: before and after, or image.")
     ] = None,
+    design: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Start from paper, tools, labels, choice, acr or dcr, or from a .toml file."),
+    ] = None,
     simulated: Annotated[bool, typer.Option("--simulated", help="A rehearsal, for simulated observers.")] = False,
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting of study.toml. Can be repeated.")
@@ -62,8 +66,14 @@ def init(
 
     preparing: dict[str, Any] = {"regions": regions, "person": person, "max_side": max_side, "sheet": sheet}
     if add:
-        of_a_new_study = {"simulated": simulated, "set": settings or None, "calibration": calibration, "from": earlier}
-        refuse_options("--add keeps the study's settings", **of_a_new_study, anchors=anchors, keep_out=keep_out)
+        of_a_new_study: dict[str, Any] = {
+            "simulated": simulated,
+            "set": settings or None,
+            "calibration": calibration,
+            "from": earlier,
+        }
+        of_a_new_study |= {"design": design, "anchors": anchors, "keep_out": keep_out}
+        refuse_options("--add keeps the study's settings", **of_a_new_study)
         if pairs is None:
             raise InputError("Name the photos to add with --pairs.")
         with retouchlab.Study.open(folder) as study:
@@ -72,6 +82,7 @@ def init(
         with retouchlab.Study.create(
             folder,
             pairs,
+            design=design,
             simulated=simulated,
             settings=parse_assignments(settings or []),
             calibration=calibration,

@@ -4,7 +4,7 @@ The methods import their work when called, so that `status` does not wait for th
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, get_args
@@ -16,7 +16,7 @@ from retouchlab_inputs.errors import InputError, counted
 from retouchlab_inputs.files import check_unused
 from retouchlab_inputs.options import refuse_options
 from retouchlab_server.monitoring.progress import describe_status, study_progress
-from retouchlab_server.settings.file import override_settings, read_settings
+from retouchlab_server.settings.file import override_settings, read_settings, with_full_keys
 from retouchlab_server.settings.tables import Settings
 from retouchlab_server.study import SETTINGS_FILE
 
@@ -41,6 +41,7 @@ class Study(retouchlab_server.study.Study):
         folder: PathName,
         pairs: "Source | None" = None,
         *,
+        design: PathName | None = None,
         simulated: bool = False,
         settings: Mapping[str, Any] | None = None,
         calibration: str | Sequence[str] | None = None,
@@ -58,6 +59,7 @@ class Study(retouchlab_server.study.Study):
         Args:
             folder: The folder to make.
             pairs: A folder of photos, or a table or data frame with before and after paths, or image paths.
+            design: "paper", "tools", "labels", "choice", "acr" or "dcr", or a settings file, to start from.
             simulated: A rehearsal, for simulated observers.
             settings: Settings of study.toml, such as ``{"ratings_per_pair": 20}``.
             calibration: Your own calibration pairs, by name.
@@ -73,7 +75,9 @@ class Study(retouchlab_server.study.Study):
         """
         from retouchlab.workflows.preparation.recipe import Recipe, recipe_of
         from retouchlab.workflows.preparation.report import report_on
-        from retouchlab.workflows.preparation.source import NewPhotos, preparing, shapes_in
+        from retouchlab.workflows.preparation.roles import lists_with_roles
+        from retouchlab.workflows.preparation.source import NewPhotos, list_items, preparing, shapes_in
+        from retouchlab_server.settings.examples import read_design
         from retouchlab_server.study.creation import create_study
         from retouchlab_server.study.inheritance import Inheritance
 
@@ -84,20 +88,27 @@ class Study(retouchlab_server.study.Study):
         if pairs is None:
             reason = "without --pairs, all of the earlier study's pairs are taken as they are"
             refuse_options(reason, anchors=anchors, regions=regions, person=person, max_side=max_side, sheet=sheet)
+        if inherit_from is not None:
+            refuse_options("the earlier study gives the design", design=design)
         check_unused(Path(folder))
+        settings, preface = with_full_keys(settings or {}), ""
+        if design is not None:
+            example = read_design(design)
+            settings, preface = example.settings | settings, example.preface
         if inherit_from is None:
-            recipe, wanted, shapes = Recipe(), override_settings(Settings(), settings or {}), {}
+            recipe, wanted, shapes = Recipe(), override_settings(Settings(), settings), {}
         else:
             with cls.open(Path(inherit_from)) as earlier:
-                recipe, wanted = recipe_of(earlier), override_settings(Inheritance(earlier).settings(), settings or {})
+                recipe, wanted = recipe_of(earlier), override_settings(Inheritance(earlier).settings(), settings)
                 shapes = shapes_in(earlier, wanted)
         recipe = recipe.changed(max_side, regions)
         is_whole_study = inherit_from is None and calibration is None
-        source = (
-            nullcontext(NewPhotos())
-            if pairs is None
-            else preparing(pairs, sheet, recipe, person, wanted, shapes, progress, is_whole_study=is_whole_study)
-        )
+        source: AbstractContextManager[NewPhotos] = nullcontext(NewPhotos())
+        if pairs is not None:
+            items = list_items(pairs, sheet, wanted)
+            settings |= lists_with_roles(items.frame, wanted.protocol)
+            wanted = override_settings(wanted, settings)
+            source = preparing(items, recipe, person, wanted, shapes, progress, is_whole_study=is_whole_study)
         with source as photos:
             made, notes = create_study(
                 Path(folder),
@@ -108,6 +119,7 @@ class Study(retouchlab_server.study.Study):
                 inherit_from=None if inherit_from is None else Path(inherit_from),
                 anchors=anchors,
                 keep_out=keep_out,
+                preface=preface,
                 **recipe._asdict(),
             )
         return cls(made.folder, made.settings, made.keys, made.database, report_on(made, Path(folder), photos, notes))
@@ -125,12 +137,19 @@ class Study(retouchlab_server.study.Study):
         """Add pairs, running or not. They are prepared as the first were, unless an option of `create` is given."""
         from retouchlab.workflows.preparation.recipe import recipe_of
         from retouchlab.workflows.preparation.report import report_on
-        from retouchlab.workflows.preparation.source import preparing, shapes_in
+        from retouchlab.workflows.preparation.roles import lists_with_roles
+        from retouchlab.workflows.preparation.source import list_items, preparing, shapes_in
         from retouchlab_server.study.creation import add_pairs
 
         study, earlier_items = self._current(), set(self.stimulus_items().values())
         recipe, settings = recipe_of(study).changed(max_side, regions), study.served_settings()
-        with preparing(pairs, sheet, recipe, person, settings, shapes_in(study, settings), progress) as photos:
+        items = list_items(pairs, sheet, settings)
+        if lists_with_roles(items.frame, settings.protocol):
+            raise InputError(
+                "The column role marks new practice or gold items, but --add keeps the study's protocol. Leave those "
+                "rows out, or make a new study."
+            )
+        with preparing(items, recipe, person, settings, shapes_in(study, settings), progress) as photos:
             notes = add_pairs(study, photos.pairs)
         return report_on(study, study.folder, photos, notes, earlier_items)
 

@@ -12,6 +12,7 @@ from retouchlab.workflows.sources.region_models import fetch_region_models
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.items import ITEM_COLUMNS, read_items
 from retouchlab_inputs.options import refuse_options
+from retouchlab_inputs.pairs import PairList
 from retouchlab_metric.regions import ModelsUnavailable
 from retouchlab_metric.stimuli import Shape
 from retouchlab_server.allocation.catalogue import Item
@@ -38,10 +39,14 @@ def shapes_in(study: Study, settings: Settings) -> dict[str, Shape]:
         return {shared: (first.height, first.width) for shared, (first, *_) in versions(db, settings.design).items()}
 
 
+def list_items(source: Source, sheet: str | None, settings: Settings) -> PairList:
+    """The items of a folder, a table or a data frame."""
+    return read_items(open_source(source, sheet, ITEM_COLUMNS), loose_photos=item_noun(settings) == "image")
+
+
 @contextmanager
 def preparing(
-    source: Source,
-    sheet: str | None,
+    listed: PairList,
     recipe: Recipe,
     person: int | None,
     settings: Settings,
@@ -53,7 +58,6 @@ def preparing(
     """`person` is whom to measure in the rows that have neither a person nor a mask. See `shapes_in` for `shapes`."""
     if person is not None and person < 1:
         raise InputError(f"People are counted from 1 at the left, so --person cannot be {person}.")
-    listed = read_items(open_source(source, sheet, ITEM_COLUMNS), loose_photos=item_noun(settings) == "image")
     frame, warnings = listed.frame.astype({"person": object}), listed.remarks
     undecided = frame["person"].isna() & frame["mask"].isna()
     frame["version_of"] = [
