@@ -7,7 +7,16 @@ import numpy as np
 import pandas as pd
 
 from retouchlab_analysis.comparisons.findings import ALPHA, Findings
-from retouchlab_analysis.comparisons.phrases import f_test, higher_first, interval, joined, number, p_is, term_name
+from retouchlab_analysis.comparisons.phrases import (
+    degrees,
+    f_test,
+    higher_first,
+    interval,
+    joined,
+    number,
+    p_is,
+    term_name,
+)
 from retouchlab_inputs.errors import counted
 
 _MOST_LISTED = 6
@@ -95,7 +104,7 @@ def _pairs(contrasts: pd.DataFrame, what: str = "pairwise differences") -> Itera
 
 
 def _tested(pair: Any) -> str:
-    return _difference(pair, f"t({pair.df:.1f}) = {number(pair.t)}, adjusted {p_is(pair.p_holm)}, ")
+    return _difference(pair, f"t({degrees(pair.df)}) = {number(pair.t)}, adjusted {p_is(pair.p_holm)}, ")
 
 
 def _count(count: int) -> str:

@@ -26,9 +26,14 @@ def p_is(p: float) -> str:
     return f"p {value}" if value[0] in "<>" else f"p = {value}"
 
 
+def degrees(df: float) -> str:
+    """Degrees of freedom: ``23.7``, or ``144``."""
+    return f"{df:.1f}".removesuffix(".0")
+
+
 def f_test(test: Any) -> str:
     """A row of `tests`."""
-    return f"F({test.df1}, {test.df2:.1f}) = {test.F:.2f}, {p_is(test.p)}"
+    return f"F({test.df1}, {degrees(test.df2)}) = {test.F:.2f}, {p_is(test.p)}"
 
 
 def interval(low: float, high: float, precision: float = 1, percent: int = 95) -> str:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from retouchlab.reports.rows import Rows
 from retouchlab_analysis.comparisons.findings import Findings
-from retouchlab_analysis.comparisons.phrases import number, p_value
+from retouchlab_analysis.comparisons.phrases import degrees, number, p_value
 
 
 def comparison_tables(comparison: Findings, most_rows: int) -> dict[str, Rows]:
@@ -45,7 +45,7 @@ def _span(low: float, high: float, precision: float = 1) -> str:
 
 
 def _tests(tests: pd.DataFrame) -> Rows:
-    rows = [(t.term, f"{t.F:.2f}", str(t.df1), f"{t.df2:,.1f}", p_value(t.p)) for t in tests.itertuples()]
+    rows = [(t.term, f"{t.F:.2f}", str(t.df1), degrees(t.df2), p_value(t.p)) for t in tests.itertuples()]
     return Rows(("Term", "F", "df", "Error df", "p"), rows)
 
 
@@ -70,7 +70,7 @@ def _effects(table: pd.DataFrame, headings: tuple[str, str], names: list[str]) -
 
 def _size(row: Any) -> tuple[str, ...]:
     raw = number(row.estimate, row.se), _span(row.low, row.high, row.se)
-    return *raw, number(row.d), _span(row.d_low, row.d_high), f"{row.df:,.1f}"
+    return *raw, number(row.d), _span(row.d_low, row.d_high), degrees(row.df)
 
 
 def _contrasts(contrasts: pd.DataFrame) -> Rows:
