@@ -30,6 +30,7 @@ _NUMBERED = re.compile(  # 3 = Fair, 1 - Bad, Good (4), Very much - 7
     r"^(?:([-+]?\d+(?:\.\d+)?) = .*|([-+]?\d+)(?:\s*[-–:=.)(]\s*|\s+)[^\W\d]\D*"
     r"|[^\W\d]\D*(?:\(([-+]?\d+)\)|\s[-–:=]\s+(\d+)))$"
 )
+_ANCHOR = r"^(?:(\d+)%\s\D+|\D{3,}\s(\d+)%?)$"
 _NO_ANSWER = (
     r"(?i)\b(?:n/a|not applicable|no (?:answer|response|opinion)|(?:do)?n[o'’]t (?:know|answered)|can(?:no|['’])t "
     r"|refused|missing|skip)"
@@ -85,6 +86,8 @@ class Answers:
         used, order = set(map(_plain, words)), list(layout.options.labels)
         if order and "question" in {*layout.by_row, *layout.by_column} and not self.are_labels().any():
             order = []  # The labels are for another question.
+        if not order and len(words) < 4 < len(self.text):  # Among plain numbers, "Very sure 100%" is one too.
+            self.numbers[words.index] = words.str.extract(_ANCHOR).astype(float).sum(axis=1, min_count=1)
         if not order and len(used) and np.isnan(self.numbers[~self.blank]).all():
             # Without its middle label a scale may have had none, and two scales that fit give different numbers.
             fitting = [usual for usual in _USUAL_ORDERS if usual[len(usual) // 2] in used and used <= set(usual)]
@@ -95,6 +98,10 @@ class Answers:
             if not order and (self.are_numbers().mean() < 0.5 or (often and len(values) <= MOST_LABELS + 3)):
                 raise self._labels_needed(items)
             wanted = f"one of the labels {listed(map(repr, order))}" if order else "a number"
+            if order and not self.mostly(~unread).any():
+                raise InputError(
+                    f"{layout.path}: the answers are {listed(self.text[unread])}, and not the labels given."
+                )
             raise self.doubt(unread, f"is not {wanted}. Correct it if it is a slip.")
         return values, order
 
@@ -114,7 +121,7 @@ class Answers:
     def _labels_needed(self, items: np.ndarray) -> InputError:
         name = f"'{self.columns[0][:80]}'" + " and those like it" * (len(self.columns) > 1)
         unsure = self.says_no_answer()
-        if len(labels := self.text[~self.blank & ~unsure]) > 20:
+        if len(labels := self.text[~self.blank & ~unsure]) > 20 or labels.str.startswith("[").any():
             shown = listed((repr(label[:40]) for label in labels), 3)
             return InputError(f"{self.layout.path}: the answers in {name} are no ratings ({shown}). Give --rating.")
         # Correspondence analysis: answers that go to the same items lie close together on its first axis.
@@ -127,6 +134,9 @@ class Answers:
         low = order.str.contains(r"(?i)\b(?:not?\b|dis|un|low|bad|poor|never|wors)").to_numpy()
         rising = np.nan_to_num(numbers - np.nanmean(numbers)) if np.isfinite(numbers).sum() > 1 else -1.0 * low
         order = order[:: -1 if rising @ np.linspace(-1, 1, len(order)) < 0 else 1]
+        in_place = np.flatnonzero(np.isfinite(self.numbers[order.index]))
+        order = order.copy()
+        order.iloc[in_place] = order.iloc[in_place[np.argsort(self.numbers[order.index[in_place]])]].to_numpy()
         unsaid = list(self.text[unsure])
         readings = {"If they run from lowest to highest like this": {"labels": list(order), "missing": unsaid}}
         if np.isfinite(numbers).any():

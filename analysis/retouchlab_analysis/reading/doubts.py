@@ -20,7 +20,7 @@ _ANY_WORD = rf"{_CERTAIN}|{_LIKELY}|checks?|trap\w*|gold|dummy|sanity|screening"
 PRACTICE = rf"(?:^| )(?:{_ANY_WORD})(?: |$)"
 _FLAG = re.compile(rf"(?:is )?(?:{_CERTAIN}|{_LIKELY}|check|trap|gold)(?: trial)?")
 _CONDITIONS = {"condition", "cond", "version", "variant", "system", "codec", "method", "tool", "edit", "treatment"}
-_MAIN = ("main", "experiment", "experimental", "real", "test")
+_MAIN = ("main", "experiment", "experimental", "exp", "real", "test", "rating")
 _PHASES = {"phase", "stage", "part", "testpart", "section", "task", "trialtype", "trialkind", "display", "loop"}
 _COUNTERS = {
     "repeat",
@@ -36,6 +36,7 @@ _COUNTERS = {
     "order",
 }
 _CHANGE = r"(?i)chang|revis|updat|correction|re-?rat"
+_REPEAT = r"(?i)^(?:repeat|repetition|retest)"
 _YES = ("1", "1.0", "true", "True", "TRUE", "yes", "Yes", "y", "Y")
 _FEW = 12
 
@@ -97,13 +98,15 @@ def refuse_mixtures(layout: Layout) -> None:
         column for column in layout.free(layout.others) if column not in decided and not layout.options.all_rows
     ):
         cells, item = layout.cells[column], layout.by_row.get("item")
-        is_phase = name_key(column) in _PHASES or cells[:: len(cells) // 50 + 1].isin(_MAIN).mean() > 0.4
+        some = cells[:: len(cells) // 50 + 1]
+        is_block = name_key(column) == "block" and not some.str.contains(r"\d").any()
+        is_phase = name_key(column) in _PHASES or is_block or some.isin(_MAIN).mean() > 0.4
         if not (is_phase or name_key(column) in _CONDITIONS):
             continue
         if len(layout.coded(column)[1]) < 2 or not _varies_within(cells, layout.ids(layout.by_row["observer"])):
             continue
         counts = cells.value_counts()
-        if is_phase and len(counts) <= _FEW and not counts.index.str.contains(_CHANGE).any():
+        if is_phase and len(counts) <= _FEW and not counts.index.str.contains(f"{_CHANGE}|repeat|calibration").any():
             readings: dict[str, dict] = {
                 f"If only '{kind}' counts": {"where": {**layout.options.where, column: kind}}
                 for kind in counts.index[:4]
@@ -175,11 +178,15 @@ def refuse_false_repeats(layout: Layout, entries: pd.DataFrame, rows: np.ndarray
         "To average each observer's ratings of an item": {"repeats": "mean"},
     }
     item = layout.by_row.get("item")
-    for column in sorted(layout.others, key=lambda column: not names.fit(column, "item", names.ITEMS)):
+    if any(layout.cells[column].iloc[rows[again][:500]].str.contains(_REPEAT).mean() > 0.4 for column in layout.others):
+        return
+    behaviour = {layout.find(name) for name in (*names.TOGGLES, *names.TIMES)}
+    for column in sorted(
+        (each for each in layout.others if each not in behaviour),
+        key=lambda column: not names.fit(column, "item", names.ITEMS),
+    ):
         split = pd.DataFrame({"pair": pairs, "item": entries["item"], "other": layout.cells[column].array[rows]})
         counts_up = _COUNTERS & {*names.words(column)} and parse_numbers(split["other"][:500]).notna().all()
-        if split["other"][again][:500].str.contains("(?i)repe[at]|retest").all():
-            return
         if counts_up or split[involved].duplicated(["pair", "other"]).sum() > 0.7 * again.sum():
             continue
         is_shared = split.duplicated(["item", "other"]).mean() >= 0.4  # Unlike a time.
@@ -187,11 +194,10 @@ def refuse_false_repeats(layout: Layout, entries: pd.DataFrame, rows: np.ndarray
             readings = {"If each file is another observer": {"observer": column}} | readings
         elif not is_shared and not names.fit(column, "item", names.ITEMS) > 1:
             continue
-        elif item and not split["other"][again][:500].str.contains(_CHANGE).any():
-            questions = (
-                {"If they are different questions": {"questions_in": column}} if split["other"].nunique() < 30 else {}
-            )
-            readings = {"If they are different items": {"item": f"{item}+{column}"}} | questions | readings
+        elif not split["other"][again][:500].str.contains(_CHANGE).any():
+            if split["other"].nunique() < 30:
+                readings = {"If they are different questions": {"questions_in": column}} | readings
+            readings = ({"If they are different items": {"item": f"{item}+{column}"}} if item else {}) | readings
         shown = listed((repr(value[:40]) for value in split["other"][involved].unique()), 4)
         raise layout.unclear(f"{found}, under another '{column}' ({shown}).", readings)
     about = {word for column in layout.others for word in names.words(column)}

@@ -26,7 +26,7 @@ def questions_of(layout: Layout) -> dict[str, Layout]:
         return {str(name): replace(layout, by_column=columns) for name, columns in groups}
     if not (column := layout.by_row.get("question")):
         return {str(layout.by_column.index[0]): layout}
-    codes, found = layout.coded(column)
+    codes, found = coded_ids(layout, "question")
     return {
         name or "(none)": replace(
             layout,

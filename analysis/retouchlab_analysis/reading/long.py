@@ -40,6 +40,13 @@ def is_long(layout: Layout, found: Candidates) -> bool:
     ids = [found[role] for role in ("observer", "item") if found[role]]
     if found["rating"] and (len(ids) == 2 or (found["item"] and layout.cells.shape[1] == 2)):
         return True
+    if (
+        not found["rating"]
+        and not found["item"]
+        and layout.cells.shape[1] > 5
+        and names.kind_of(layout.cells.columns[2:200]) == "items"
+    ):
+        return False
     single = [layout.ids(columns[0]) for columns in ids if len(columns) == 1]
     repeats = [cells.duplicated().mean() > 0.25 for cells in single if cells.ne("").any()]
     return bool(repeats) and all(repeats)
@@ -100,7 +107,8 @@ def choose(layout: Layout, role: str, columns: list[str], spare: list[str]) -> s
     found = f"more than one column could hold the {role}: {listed(columns)}."
     if not columns:
         top = layout.cells[:5000]
-        columns = [column for column in spare if 1 < top[column].nunique() < max(len(top), 5)]
+        columns = [column for column in spare if column not in (*names.TIMES, *names.TRIALS)]
+        columns = [column for column in columns if 1 < top[column].nunique() < max(len(top), 5)]
         columns = [each for each in columns if role != "rating" or parse_numbers(top[each]).notna().mean() > 0.5]
         found = (
             f"no column has a usual name for the {role}. Name one of {listed(layout.cells.columns, 20)} with --{role}. "

@@ -23,7 +23,9 @@ ITEMS = _set(
 )
 MORE_ITEMS = _set("voice sound song scene portrait poster painting track recording excerpt asset media")
 """These name the item only where nothing else does."""
-RATINGS = _set("rating score response answer vote value judgment judgement grade label opinion rate stars annotation")
+RATINGS = _set(
+    "rating score response answer vote value judgment judgement grade label opinion rate stars annotation slider likert"
+)
 ROLES = {"observer": OBSERVERS, "item": ITEMS, "rating": RATINGS}
 QUESTIONS = ("question", "trait", "attribute", "criterion", "dimension")
 
@@ -49,7 +51,7 @@ _SUMMARIES = _set(
     "confidence consensus majority gold truth mdn iqr range min max"
 )
 _BESIDE_SUMMARY = _set("90 95 99 low high lower upper lo hi dev standard interval of ground overall all raters ratings")
-MEDIA = r"(?i)[^\s\"'<>=()\[\],]*\.(?:jpe?g|png|bmp|gif|tiff?|webp|svg|mp4|mov|mkv|avi|webm|yuv|y4m|wav|mp3|flac|ogg)\b"
+MEDIA = r"(?i)[^\s\"'<>=()\[\],]*\.(?:jpe?g|png|bmp|gif|tiff?|webp|svg|mp4|mov|mkv|avi|webm|yuv|y4m|wav|mp3|flac|ogg)(?:\b|_)"
 
 
 @lru_cache(maxsize=2**14)

@@ -25,6 +25,9 @@ def read_wide(layout: Layout) -> Layout:
     options, ids = layout.options, _id_column(layout)
     rest = layout.free(layout.cells.columns[int(_counts_rows(layout)) :])
     rest = [column for column in rest if column not in (layout.parts(ids) if ids else ()) and column != ROW_NUMBER]
+    question = options.questions_in or next((each for each in map(layout.find, names.QUESTIONS) if each in rest), None)
+    question = question if options.questions_in or (ids and layout.ids(ids).duplicated().any()) else None
+    rest = [column for column in rest if column != question]
     rated = [column for column in rest if not names.is_background(column)]
     questions = {
         column: pattern
@@ -49,15 +52,12 @@ def read_wide(layout: Layout) -> Layout:
     if not ids:
         ids, places = ROW_NUMBER, layout.cells.get(ROW_NUMBER, np.arange(len(layout.cells)))
         layout = layout.adding(**{ROW_NUMBER: numbered(rows, places)})
-    elif (
-        not (options.rows or options.questions_in)
-        and (twice := (named := layout.ids(ids)).duplicated() & named.ne("")).any()
-    ):
+    elif not (options.rows or question) and (twice := (named := layout.ids(ids)).duplicated() & named.ne("")).any():
         found = (
             f"'{named[twice].iloc[0]}' already has a row. If two columns name a row, add --{rows[:-1]} A+B. {_IF_LONG}"
         )
         raise layout.unclear(found, {"If these are repeats": {"rows": rows}}, twice.idxmax())
-    by_row = {rows[:-1]: ids} | ({"question": options.questions_in} if options.questions_in else {})
+    by_row = {rows[:-1]: ids} | ({"question": question} if question else {})
     layout = without_practice(layout, layout.parts(ids), by_row) if rows == "items" else layout
     across = columns if layout.has_header else numbered(_OTHER[rows], np.arange(len(columns)))
     by_column = pd.DataFrame({_OTHER[rows][:-1]: list(across)}, columns)
@@ -121,7 +121,9 @@ def _summaries(numbers: pd.DataFrame) -> np.ndarray:
     """Which columns are called something like ``mean``. For ``SD`` and ``Max``, perhaps people, cells decide."""
     keys = [name_key(name) for name in numbers.columns]
     named = np.array([names.is_summary(name) for name in numbers.columns], bool)
-    rest = numbers.loc[:, ~named | [len(key) < 3 for key in keys] & ~_fractional(numbers).to_numpy(bool)]
+    rest = numbers.loc[
+        :, ~named | np.array([len(key) < 3 for key in keys], bool) & ~_fractional(numbers).to_numpy(bool)
+    ]
     for place in [place for place in np.flatnonzero(named) if len(keys[place]) < 3 or keys[place] in ("min", "max")]:
         own, statistic = numbers.iloc[:, place], {"min": "min", "max": "max", "n": "count"}.get(keys[place], "std")
         others = rest.drop(columns=own.name, errors="ignore")
@@ -168,7 +170,8 @@ def _refuse_other_columns(layout: Layout, columns: list[str], rows: str) -> None
             {"If they are no ratings": {"ignore": [*odd.index[odd]]}, "If they are": everything},
         )
     patterns = [*dict.fromkeys(names.series(column) for column in series.index[in_series])]
-    if rows == "observers" and len(patterns) > 1 and len({sizes[each] for each in series[in_series]}) == 1:
+    patterns = patterns if len({sizes[each] for each in series[in_series]}) == 1 else []
+    if rows == "observers" and len(patterns := patterns if len(patterns) > 1 else _crossed(columns)) > 1:
         raise layout.unclear(
             f"its columns form {len(patterns)} series of one length: {listed(patterns)}.",
             {
@@ -176,6 +179,14 @@ def _refuse_other_columns(layout: Layout, columns: list[str], rows: str) -> None
                 "If they are all items of one question": {"rows": rows, "rating": ["|".join(patterns)]},
             },
         )
+
+
+def _crossed(columns: list[str]) -> list[str]:
+    """``*_warm`` and ``*_able``, for names such as ``anna_warm`` that pair each of many words with each of a few."""
+    starts, _, ends = ({*parts} for parts in zip(*(column.rpartition("_") for column in columns), strict=True))
+    if len(starts) * len(ends) != len(columns) or max(len(starts), len(ends)) < 3:
+        return []
+    return sorted([f"*_{end}" for end in ends] if len(ends) < len(starts) else [f"{start}_*" for start in starts])
 
 
 def _refuse_other_rows(layout: Layout, ids: str | None, columns: list[str], rows: str) -> None:

@@ -8,6 +8,7 @@ from retouchlab_analysis import analyze, read_ratings
 from retouchlab_inputs.errors import InputError
 from tests.analysis.helpers import cells, long_table, sparse_matrices
 
+KINDS = ("rating", "repeat")
 FOUR = [("a", "x", 1), ("a", "y", 4), ("b", "x", 2), ("b", "y", 5)]
 
 
@@ -279,3 +280,26 @@ def test_ids_in_two_spellings_need_a_choice(read):
         read(text)
     assert cells(read(text, match_case=False).table) == FOUR
     assert read(text, match_case=True).table["item"].nunique() == 3
+
+
+def test_rows_that_say_they_are_repeats_are_not_questioned(read):
+    rows = [f"{who},{item},3,{1 + again},{kind}" for who in "abc" for item in "xy" for again, kind in enumerate(KINDS)]
+    assert len(read(" ~ ".join(["observer,item,rating,focus_losses,kind", *rows])).table) == 12
+
+
+def test_a_wide_table_with_a_row_for_each_question(read):
+    rows = [f"{who},{trait},{n},2,3,4" for who in "ab" for n, trait in enumerate(["warm", "able"], start=1)]
+    parts = read(" ~ ".join(["rater,trait,img1,img2,img3,img4", *rows])).by_question()
+    assert {name: part.table["rating"].tolist() for name, part in parts.items()} == {
+        "warm": [1, 2, 3, 4] * 2,
+        "able": [2, 2, 3, 4] * 2,
+    }
+
+
+def test_questions_in_two_spellings_need_a_choice(read):
+    with pytest.raises(InputError, match="'warm' and 'Warm'"):
+        read("rater,item,question,rating ~ a,x,warm,1 ~ b,x,Warm,2 ~ a,x,able,3")
+
+
+def test_words_beside_a_number_among_plain_numbers(read):
+    assert set(read(long_rows("Not sure 0%", 30, 50, 70, "Very sure 100%")).table["rating"]) == {0, 30, 50, 70, 100}

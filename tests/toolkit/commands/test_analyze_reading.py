@@ -58,6 +58,13 @@ DOUBTS = {
         "each series",
         [MATRIX, OTHER],
     ),
+    "names that cross": (
+        pd.concat({"able": pd.DataFrame(OTHER), "warm": pd.DataFrame(MATRIX)}, axis=1)
+        .pipe(lambda table: table.set_axis([f"{PHOTOS[n][:-4]}_{trait}" for trait, n in table], axis=1))
+        .reset_index(names="participant"),
+        "each series",
+        [OTHER, MATRIX],
+    ),
     "words": (LONG.assign(score=WORDS[LONG["score"]]), "lowest to highest", [MATRIX]),
     "words at the ends": (LONG.replace({"score": {1: "Not at all", 5: "A lot"}}), "lowest to highest", [MATRIX]),
     "a form's lone questions": (

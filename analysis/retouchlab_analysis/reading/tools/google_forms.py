@@ -19,6 +19,7 @@ _TIMESTAMP = re.compile(
     "|Tijdstempel|Tidsstämpel|Tidsstempel|Aikaleima|Sygnatura czasowa|Zaman damgası|Отметка времени|Cap waktu"
     "|タイムスタンプ|时间戳记|時間戳記|타임스탬프"
 )
+_DATE = re.compile(r"\d+[./-]\d+[./-]\d+")
 _GRID = re.compile(r"(.*?)\s*\[(.*)\]", re.DOTALL)
 _QUIZ = re.compile(r"(?i)(total )?score|.*\[(score|feedback)\]", re.DOTALL)
 
@@ -28,9 +29,8 @@ def recognises(layout: Layout) -> bool:
     columns, options = layout.cells.columns, layout.options
     if options.item or options.rows == "items":
         return False
-    if sum(bool(_GRID.fullmatch(column)) for column in columns) > 1 and re.match(
-        r"\d+[./-]\d+[./-]\d+", layout.cells.iloc[0, 0]
-    ):
+    has_grid = sum(bool(_GRID.fullmatch(column)) for column in columns) > 1
+    if has_grid and (_DATE.match(layout.cells.iloc[0, 0]) or any(map(_TIMESTAMP.fullmatch, columns))):
         return True
     if not _TIMESTAMP.fullmatch(columns[0]):
         return False
@@ -45,9 +45,9 @@ def recognises(layout: Layout) -> bool:
 def read(layout: Layout) -> Layout:
     layout = layout.adding(**{ROW_NUMBER: numbered("observers", np.arange(len(layout.cells)))})
     found = {}
-    for column in layout.cells.columns[1:-1]:
+    for column in layout.cells.columns[:-1]:
         text = layout.labels.get(column, column)
-        if _QUIZ.fullmatch(text):
+        if _QUIZ.fullmatch(text) or _TIMESTAMP.fullmatch(text):
             continue
         stem, row = match.groups() if (match := _GRID.fullmatch(text)) else (text, "")
         count = column.removeprefix(text)  # Such as " (2)", for the second column with this text.

@@ -13,9 +13,10 @@ from retouchlab_analysis.reading.tools.trials import NO_TRIALS, is_scale, no_rat
 from retouchlab_inputs.tables import name_key
 
 _OWN = re.compile(
-    r"eventindex|(utc|local|experiment|participant|room|task|trial|screen|zone|reaction|response|object|absolute).*"
+    r"eventindex|(utc|local|participant|reaction|absolute).*|(experiment|task)(id|name|version)|room(id|order)"
+    r"|(screen|zone|object|component)(|id|name|number|type|counter)|trialnumber|response(|type|onset|duration)"
     r"|treenodekey|repeatkey|scheduleid|checkpoint.*|spreadsheet(name|row)?|currentspreadsheet|attempt|(in)?correct"
-    r"|dishonest|[xy]coordinate|timedout|randomise.*|(branch|order|switch|counterbalance|quota)\w{4}|componentname"
+    r"|dishonest|[xy]coordinate|timedout|randomise.*|(branch|order|switch|counterbalance|quota)\w{4}"
     r"|tag|proportion|onsettime|clocktime|store.*|(spreadsheet)?display|answer|sourcefile"
 )
 _SCALES = r"(?i)slider_endvalue|rating.?scale|^slider"
@@ -32,7 +33,7 @@ def read(layout: Layout) -> Layout:
     if status := layout.find("Participant Status"):
         layout = layout.discounting(layout.cells[status].str.contains("(?i)reject|preview"), "of rejected participants")
     if timed_out := layout.find("Timed Out"):
-        layout = layout.adding(**{response: layout.cells[response].mask(layout.cells[timed_out].eq("1"), "")})
+        layout = layout.adding(**{response: layout.ids(response).mask(layout.cells[timed_out].eq("1"), "")})
     labels = [column for name in ("display", "Task Name", "Screen Name", "Screen") if (column := layout.find(name))]
     layout = without_practice(layout, labels, {"observer": observer}, labels=True)
     layout = _last_answers(layout, observer)
@@ -70,7 +71,7 @@ def _last_answers(layout: Layout, observer: str) -> Layout:
     trial = [layout.find(name) for name in ("Tree Node Key", "Repeat Key", "Trial Number", "Screen Number", "display")]
     if not layout.find("Trial Number"):
         return layout
-    keys = layout.cells[[observer, "zone", *filter(None, [*trial, layout.find("Spreadsheet Row")])]]
+    keys = layout.cells[[layout.require(observer), "zone", *filter(None, [*trial, layout.find("Spreadsheet Row")])]]
     return layout.without(keys.duplicated(keep="last"), "that a later click in the same trial replaced")
 
 

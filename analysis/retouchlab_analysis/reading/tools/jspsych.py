@@ -40,10 +40,14 @@ _SHOWN = "stimulus shown"
 
 
 def recognises(layout: Layout) -> bool:
-    return {"trial_type", "trial_index"} <= {*layout.cells} and bool(layout.find("time_elapsed", "internal_node_id"))
+    return bool(
+        layout.find("trial_type") and layout.find("trial_index") and layout.find("time_elapsed", "internal_node_id")
+    )
 
 
 def read(layout: Layout) -> Layout:
+    spelt = {layout.find(name): name for name in (*_OWN, "stimulus") if name not in layout.cells}
+    layout = replace(layout, cells=layout.cells.rename(columns=spelt))
     own = [column for column in layout.cells if column.partition(".")[0] not in _OWN]
     starts = np.diff(parse_numbers(layout.cells["trial_index"]), prepend=np.inf) <= 0
     layout, observer = with_observers(layout, own, starts)

@@ -16,7 +16,7 @@ from retouchlab_analysis.reading.tools.trials import NO_TRIALS, is_scale, no_rat
 from retouchlab_inputs.errors import listed
 from retouchlab_inputs.numbers import is_missing
 
-_LOOP = re.compile(r"(.+)\.this(?:N|RepN|TrialN)")
+_LOOP = re.compile(r"(?i)(.+)[._ ]this[._ ]?(?:rep|trial)?[._ ]?n")
 _ANSWERS = (".response", ".rating", ".keys")
 _OWN = re.compile(r"date|expName|expStart|expVersion|psychopyVersion|frameRate|OS|notes|this\w+|column \d+|.*\..*")
 
@@ -26,14 +26,14 @@ def recognises(layout: Layout) -> bool:
 
 
 def read(layout: Layout) -> Layout:
-    own = [column for column in layout.cells if not _OWN.fullmatch(column)]
+    own = [column for column in layout.cells if not (_OWN.fullmatch(column) or _LOOP.fullmatch(column))]
     layout, observer = with_observers(layout, own)
     layout = _with_loops(layout).selected()
     named = [column for pattern in layout.options.rating for column in layout.matching(pattern)]
     keys = [column for column in layout.cells if column.endswith(".keys") and (not named or column in named)]
     layout = layout.adding(**{column: _last_key(layout.cells[column]) for column in keys})
     ratings = named or _rating_columns(layout, observer, own)
-    if rest := [column for column in layout.cells if column.endswith(_ANSWERS) and column not in ratings]:
+    if rest := [column for column in layout.cells if column.lower().endswith(_ANSWERS) and column not in ratings]:
         layout = layout.noting(f"Other responses, which are not analysed: {listed(rest)}.")
     layout = layout.without(~_rated_rows(layout, ratings), NO_TRIALS, rated=False)
     layout = without_practice(layout, ["loop"], {"observer": observer}, labels=True)
@@ -66,7 +66,7 @@ def _last_key(cells: pd.Series) -> pd.Series:
 def _rating_columns(layout: Layout, observer: str, own: list[str]) -> list[str]:
     """Sliders, rating scales and number keys that observers met more than once. Otherwise, a column by its name."""
     observers = layout.coded(observer)[0]
-    components = [column for column in layout.cells if column.endswith(_ANSWERS)]
+    components = [column for column in layout.cells if column.lower().endswith(_ANSWERS)]
     for columns in (
         components,
         names.best_fitting([each for each in own if each in layout.cells], "rating", names.RATINGS),

@@ -73,5 +73,7 @@ def _asked(layout: Layout, texts: Mapping[str, str], ids: dict[str, str]) -> pd.
     looped = asked[asked["loop"].ne("")]
     if looped["shown"].ne("").all() and (looped.groupby("id")[["loop", "shown"]].nunique().nunique(axis=1) == 1).all():
         asked["loop"] = asked["shown"]  # The first field of the loop, which is often the file.
-    asked["stem"] = asked["stem"].mask(asked["stem"].eq("") & asked["row"].eq(""), asked["block"])
-    return asked
+    is_lone = asked["stem"].eq("") & asked["row"].eq("") & asked["loop"].eq("")
+    if not is_lone.all():  # Without their texts, Q1 and Q2 beside a matrix are not one question.
+        return asked[~is_lone]
+    return asked.assign(stem=asked["block"])

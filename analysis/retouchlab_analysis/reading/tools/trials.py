@@ -34,6 +34,8 @@ def read_trials(
     options = layout.options
     if options.rating:
         ratings = {column: column for pattern in options.rating for column in layout.matching(pattern)}
+    if not ratings:
+        raise no_ratings(layout, "the usual columns")
     by_row = {"observer": options.observer or observer}
     others = [column for column in dict.fromkeys(others) if column in layout.cells and column not in ratings]
     if not (item := options.item or item):

@@ -6,6 +6,7 @@ Stimuli are called alike in every trial (``C1``, ``reference``), so an item is a
 from retouchlab_analysis.reading.doubts import without_practice
 from retouchlab_analysis.reading.layout import Layout
 from retouchlab_analysis.reading.tools.trials import read_trials, with_observers
+from retouchlab_inputs.names import name_key
 
 
 def recognises(layout: Layout) -> bool:
@@ -27,7 +28,7 @@ def read(layout: Layout) -> Layout:
             seen.add(shown)
         layout, observer = with_observers(layout, [], starts)
     layout = layout.selected()
-    scores = [column for column in layout.cells if column.lower().startswith(("rating_score", "stimuli_rating"))]
+    scores = [column for column in layout.cells if name_key(column).startswith(("ratingscore", "stimulirating"))]
     layout = without_practice(layout, [trial], {"observer": observer}, labels=True)
     others = [layout.require("session_test_id"), *fields, trial, stimulus]
     return read_trials(layout, observer, {score: score for score in scores}, others, item=f"{trial}+{stimulus}")
