@@ -106,7 +106,9 @@ def refuse_mixtures(layout: Layout) -> None:
         if len(layout.coded(column)[1]) < 2 or not _varies_within(cells, layout.ids(layout.by_row["observer"])):
             continue
         counts = cells.value_counts()
-        if is_phase and len(counts) <= _FEW and not counts.index.str.contains(f"{_CHANGE}|repeat|calibration").any():
+        if counts.index.str.contains(f"{_CHANGE}|repeat|calibration").any():
+            continue
+        if is_phase and len(counts) <= _FEW:
             readings: dict[str, dict] = {
                 f"If only '{kind}' counts": {"where": {**layout.options.where, column: kind}}
                 for kind in counts.index[:4]

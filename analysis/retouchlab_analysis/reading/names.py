@@ -51,7 +51,8 @@ _SUMMARIES = _set(
     "confidence consensus majority gold truth mdn iqr range min max"
 )
 _BESIDE_SUMMARY = _set("90 95 99 low high lower upper lo hi dev standard interval of ground overall all raters ratings")
-MEDIA = r"(?i)[^\s\"'<>=()\[\],]*\.(?:jpe?g|png|bmp|gif|tiff?|webp|svg|mp4|mov|mkv|avi|webm|yuv|y4m|wav|mp3|flac|ogg)(?:\b|_)"
+_MEDIA_TYPES = "jpe?g|png|bmp|gif|tiff?|webp|svg|mp4|mov|mkv|avi|webm|yuv|y4m|wav|mp3|flac|ogg"
+MEDIA = rf"(?i)[^\s\"'<>=()\[\],]*\.(?:{_MEDIA_TYPES})(?:\b|_)"
 
 
 @lru_cache(maxsize=2**14)
