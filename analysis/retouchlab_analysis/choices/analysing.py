@@ -7,6 +7,7 @@ from typing import Self
 
 import pandas as pd
 
+from retouchlab_analysis.choices.conditions import SIDES, are_shared, between_conditions, with_conditions
 from retouchlab_analysis.choices.contests import Contests
 from retouchlab_analysis.choices.halves import Halves
 from retouchlab_analysis.choices.intervals import scores_and_differences
@@ -51,12 +52,17 @@ class _Scaled:
 def analyze_choices(
     choices: Choices,
     *,
+    by: str | None = None,
     screen: str = "default",
     thresholds: Thresholds | None = None,
     observers: pd.DataFrame | None = None,
     seed: int = 0,
 ) -> ChoiceAnalysis:
-    """Screen the observers, scale the items, and check the scale. `observers` may have ``failed_checks``."""
+    """Screen the observers, scale the items, and check the scale.
+
+    `by` names the description whose conditions make the overall scale. `observers` may have ``failed_checks``.
+    """
+    choices = with_conditions(choices, by)
     rules, limits, table = choice_rules(screen), thresholds or Thresholds(), choices.table
     people = behaviour(table, observers)
     excluded = careless(people, rules, limits)
@@ -74,26 +80,20 @@ def analyze_choices(
     notes = choices.notes
     scaled = {"separate": own} if "content" in kept or len(own.contests.spans) > 1 else {"overall": own}
     if "separate" in scaled:
-        kept = kept.assign(jod_scale=own.contests.names[own.contests.scale[own.contests.low[own.contests.pair]]])
+        kept = kept.assign(jod_scale=own.contests.scale_names())
     if "content" in kept:
-        if choices.conditions:
-            kept = kept.assign(
-                **{f"{side}_condition": kept[side].map(choices.conditions) for side in ("first", "second")}
-            )
-        pooled, said = _pooled(kept, own.contests, choices.conditions)
+        pooled, said = _pooled(kept)
         scaled, notes = ({"overall": _Scaled.of(pooled, seed)} if pooled else {}) | scaled, (*notes, *said)
     tables = {kind: each.tables(kind == "overall") for kind, each in scaled.items()}
     none = next(iter(tables.values()))[0][:0]
     overall, separate = (tables[kind][0] if kind in tables else none for kind in ("overall", "separate"))
-    if choices.conditions:
-        separate = separate.assign(condition=separate.index.map(choices.conditions))
 
     figures = {kind: each.halves.reliability for kind, each in scaled.items()}
     found, unavailable = _attempt(figures | {"side_bias": partial(side_bias, own.contests, own.fit)})
     dropped = omitted(EXCLUDED, table[table["observer"].isin(excluded)])
     return ChoiceAnalysis(
         scores=overall.drop(columns="jod_scale"),
-        separate_scores=separate,
+        separate_scores=_with_condition(separate, kept),
         differences=pd.concat([differences for _, differences in tables.values()], ignore_index=True),
         side_bias=found.pop("side_bias", None),
         reliability=found,
@@ -118,22 +118,25 @@ def _without(table: pd.DataFrame, excluded: Mapping) -> pd.DataFrame:
     return kept
 
 
-def _pooled(kept: pd.DataFrame, own: Contests, conditions: Mapping[str, str]) -> tuple[Contests | None, list[str]]:
+def _pooled(kept: pd.DataFrame) -> tuple[Contests | None, list[str]]:
     """The choices between conditions, whatever their original, if those make one scale. Also what to tell the user."""
-    items = own.items.assign(label=own.items["item"].map(conditions) if conditions else own.items["item"])
-    shared = items.groupby("label")["content"].nunique() > 1
-    if items["content"].nunique() > 1 and (shared.sum() < 2 or shared.mean() < 0.5):
+    rows = between_conditions(kept)
+    if rows.empty or (kept["content"].nunique() > 1 and not are_shared(rows)):
         return None, ["There is no overall scale, because the originals do not share the names of their conditions."]
-    rows = kept.drop(columns="content")
-    if conditions:
-        rows = rows.assign(**{role: rows[role].map(conditions) for role in ("first", "second", "chosen")})
-    usable = rows["first"].ne(rows["second"]) & rows["first"].notna() & rows["second"].notna()
-    if not usable.any() or len((pooled := Contests.of(rows[usable])).spans) > 1:
+    if len((pooled := Contests.of(rows.drop(columns="content"))).spans) > 1:
         return None, ["There is no overall scale, because the choices do not connect all the conditions."]
-    lost = counted(int((~usable).sum()), "choice")
-    return pooled, [] if usable.all() else [
-        f"The overall scale leaves out {lost} that were not between two conditions."
-    ]
+    lost = f"The overall scale leaves out {counted(len(kept) - len(rows), 'choice')} not between two conditions."
+    return pooled, [lost] if len(rows) < len(kept) else []
+
+
+def _with_condition(separate: pd.DataFrame, kept: pd.DataFrame) -> pd.DataFrame:
+    if "first_condition" not in kept:
+        return separate
+    shown = pd.concat(
+        kept.set_index(["jod_scale", side])[f"{side}_condition"].rename_axis([None, None]) for side in SIDES
+    )
+    own = shown[~shown.index.duplicated()].reindex(pd.MultiIndex.from_arrays([separate["jod_scale"], separate.index]))
+    return separate.assign(condition=own.fillna("").array)
 
 
 def _attempt(figures: Mapping[str, Callable[[], Estimate]]) -> tuple[dict[str, Estimate], dict[str, str]]:

@@ -76,6 +76,10 @@ class Contests:
         cells = np.tile([1.0, -1.0], count), np.c_[self.low, self.high].ravel(), 2 * np.arange(count + 1)
         return sparse.csr_array(cells, (count, len(self.items)))
 
+    def scale_names(self) -> pd.Index:
+        """The name of each choice's scale."""
+        return self.names[self.scale[self.low[self.pair]]]
+
     def tallies(self, counted: np.ndarray | bool = True) -> np.ndarray:
         """Two rows: how often each pair's `low` item was chosen, and how often its `high` one, in `counted` choices."""
         return np.array([np.bincount(self.pair, counted & (self.outcome == won), len(self.low)) for won in (1, -1)])

@@ -61,6 +61,7 @@ def agreement(contests: Contests, expected: np.ndarray, limits: Thresholds) -> t
     margin = -ndtri(limits.agreement_level) / np.sqrt(evidence)
     typical = slope.dropna().median()
     is_poor = (slope < margin) & (slope < typical - margin) & (slope < typical / 3)
+    is_poor &= typical > 1 / 3  # Where observers share no view, nobody can depart from it.
     first_share = np.bincount(contests.observer, contests.outcome == contests.side) / counts
     reasons: Reasons = {}
     for at in np.flatnonzero(is_poor):

@@ -1,6 +1,6 @@
 """A table of forced choices: one to a row, with the observer, the two items and the one that was chosen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 
@@ -31,15 +31,14 @@ _TIES = ("tie", "same", "equal", "both", "neither", "no preference")
 class Choices:
     """A `table` with ``observer``, ``first``, ``second`` and ``chosen``, `notes` on it, and what was `left_out`.
 
-    The table may also have ``content``, ``question`` and ``response_ms``. Where every item has a name of its own,
-    `conditions` may give the label that it shares with items of other originals.
+    The table may also have ``content``, ``question`` and ``response_ms``, and columns that describe the two
+    items, such as ``first_tool`` and ``second_tool``.
     """
 
     table: pd.DataFrame
     notes: tuple[str, ...] = ()
     simulated: bool = False
     left_out: tuple[Omitted, ...] = ()
-    conditions: Mapping[str, str] = field(default_factory=dict)
     parts: Mapping[str, "Choices"] = field(default_factory=dict)
     """Each question's choices, where they differ in more than their rows."""
 
@@ -50,6 +49,12 @@ class Choices:
             groups = self.table.groupby("question", sort=False)
             parts = {str(name): replace(self, table=rows.drop(columns="question")) for name, rows in groups}
         return {name: parts[name] for name in wanted_questions(list(parts), wanted)}
+
+
+def described_by(columns: Iterable[str]) -> list[str]:
+    """``tool``, if there are the columns ``first_tool`` and ``second_tool``."""
+    present = list(columns)
+    return [name[6:] for name in present if name.startswith("first_") and f"second_{name[6:]}" in present]
 
 
 def choices_in(layout: Layout, content: str | None = None) -> Choices | None:
@@ -110,9 +115,11 @@ def _columns(layout: Layout) -> dict[str, str] | None:
 def _choices(layout: Layout, roles: dict[str, str]) -> Choices:
     layout = _named(layout, roles)
     table = layout.cells[[f"_{role}" for role in ("observer", "content", "first", "second", "chosen") if role in roles]]
+    described = [f"{side}_{name}" for name in described_by(layout.others) for side in ("first", "second")]
+    descriptions = {column: layout.cells[column] for column in described}
     observers = pd.factorize(table["_observer"])[0]
     behaviour, notes = behaviour_columns(layout, np.arange(len(table)), observers)
-    table = table.rename(columns=lambda name: name[1:]).assign(**behaviour).reset_index(drop=True)
+    table = table.rename(columns=lambda name: name[1:]).assign(**behaviour | descriptions).reset_index(drop=True)
     left_out = (
         omitted(reason, replace(layout, cells=rows).ids(roles["observer"]).to_frame("observer"))
         for reason, rows in layout.dropped

@@ -56,7 +56,7 @@ def fit_scales(contests: Contests) -> Fit:
         covariances, leverage = _invert(contests, tallies.sum(0) * mills(eta) * mills(-eta))
         step = _newton_step(contests, tallies, estimate, leverage)
         estimate = estimate + step
-        if np.abs(step).max() < 1e-8:
+        if np.abs(step).max() < 3e-7:
             return Fit(estimate, covariances, leverage)
     raise InputError("The scale did not settle. Each item needs more choices, against items that are close to it.")
 

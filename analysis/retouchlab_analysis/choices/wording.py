@@ -17,7 +17,7 @@ _OF = {"overall": "the scale", "separate": "the separate scales"}
 
 
 def answer(found: Findings) -> str:
-    """What was chosen most, and whether that is clear."""
+    """What scored highest, and whether that is clear."""
     if found.scores.empty:
         return _separate_answer(found)
     ranked, differences = list(found.scores.itertuples()), found.overall_differences
@@ -30,7 +30,7 @@ def answer(found: Findings) -> str:
     where = f"Over these {found.n_originals:,} originals, " * (found.n_originals > 1)
     preference = ndtr((top.score - last.score) / JOD)
     said = (
-        f"{where}{top.Index} was chosen most, at {_score(top)}, and {last.Index} least, at {_score(last)}. "
+        f"{where}{top.Index} scored highest, at {_score(top)}, and {last.Index} lowest, at {_score(last)}. "
         f"Side by side, {top.Index} would win {'over 99%' if preference > 0.99 else f'{preference:.0%}'} of choices."
     )
     if len(differences) < 2:

@@ -86,3 +86,8 @@ def test_strict_screening_scales_without_those_who_were_flagged(crowd):
     assert len(analyze_choices(crowd, screen="none").flagged) == 4
     with pytest.raises(InputError, match="judges ratings"):
         analyze_choices(crowd, screen="speed,bt500")
+
+
+def test_where_items_do_not_differ_nobody_is_flagged_and_no_winner_is_named():
+    found = analyze_choices(Choices(simulate_choices(5, 20, 30, spread=0).choices))
+    assert not found.flagged and found.headline.startswith("No two of the 5 items differ clearly")

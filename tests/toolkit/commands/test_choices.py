@@ -27,7 +27,7 @@ def test_the_report_leads_with_the_answer_and_names_stay_text(run, choices):
     assert sum(item["score"] for item in printed["scores"].values()) == pytest.approx(0, abs=1e-9)
     page = BeautifulSoup(Path("out/report.html").read_text(), "html.parser")
     assert page.select_one("main p").text.startswith(
-        "Over these 3 originals, =<b>$x$ was chosen most"
+        "Over these 3 originals, =<b>$x$ scored highest"
     ) and not page.find("b")
     assert page.find("blockquote").text.startswith(
         "All choices were simulated. We analysed 720 choices by 12 observers"
@@ -50,7 +50,7 @@ def test_a_data_frame_shows_in_a_notebook(choices):
 
 def test_each_question_has_its_own_scale(run, choices):
     choices.rename(columns={"source": "question"})[:480].to_csv("asked.csv", index=False)
-    assert "photo1: item3 was chosen most" in run("analyze", "asked.csv", "--out", "out").stdout
+    assert "photo1: item3 scored highest" in run("analyze", "asked.csv", "--out", "out").stdout
     assert Path("out/2-photo1/scores.csv").exists()
     assert run("analyze", "asked.csv", "--question", "photo1", "--json").json["n_choices"] == 240
 

@@ -13,7 +13,7 @@ import retouchlab_analysis
 from retouchlab.reports.analysis.files import question_folders, write_analysis, write_questions
 from retouchlab.reports.analysis.questions import side_by_side
 from retouchlab.reports.figures import check_figures
-from retouchlab.workflows.choices import ChoicesResult, refuse_for_choices
+from retouchlab.workflows.choices import ChoicesResult, conditions_column, with_choices
 from retouchlab.workflows.outcomes import OutcomesResult, analyze_viewed, read_questionnaire
 from retouchlab.workflows.result import PathName, SourceResult
 from retouchlab_analysis import Analysis, CompareOptions, Ratings, Thresholds
@@ -221,7 +221,9 @@ def analyze(
         reason = f"{path} is a study, which has its scale and thresholds in its study.toml"
         refuse_options(reason, **as_given(threshold=threshold, **reading | {"question": None}))
         ratings, known = _read_study(path)
-        parts: Mapping[str, Ratings | Choices] = ratings.by_question(_as_list(question) or ())
+        parts: Mapping[str, Ratings | Choices] = with_choices(
+            ratings.by_question(_as_list(question) or ()), path, content
+        )
     else:
         known = {"thresholds": _thresholds(threshold)}
         typed = {"threshold": threshold, "screen": None if screen == "default" else screen, "out": out}
@@ -230,16 +232,14 @@ def analyze(
             table = source if isinstance(source, pd.DataFrame) else path
             ratings = read_with(partial(_answers_in, content=content), table, keep=keep, **reading)
         parts = ratings.by_question()
-    if isinstance(ratings, Choices):
-        refuse_for_choices(path, comparing, threshold)
-    elif not comparing:
+    if not comparing and not any(isinstance(part, Choices) for part in parts.values()):
         refuse_options("no --by says what to compare", content=content)
     results: dict[str, AnalysisResult | ChoicesResult] = {}
     for name, part in parts.items():
         if isinstance(part, Choices):
-            scaled = analyze_choices(
-                part, screen=screen, seed=seed, thresholds=known["thresholds"], observers=known.get("observers")
-            )
+            of_observers = {"thresholds": known["thresholds"], "observers": known.get("observers")}
+            column = conditions_column(comparing, threshold)
+            scaled = analyze_choices(part, by=column, screen=screen, seed=seed, **of_observers)
             results[name] = ChoicesResult.of(scaled, source=path)
         else:
             found = retouchlab_analysis.analyze(part, screen=screen, seed=seed, comparing=comparing, **known)
@@ -292,10 +292,11 @@ def _read_study(folder: Path) -> tuple[Ratings, dict[str, Any]]:
         ratings, observers, launch = study.ratings(), study.observers(), study.launch_settings
         if ratings.empty:
             raise InputError(f"{folder} has no completed session yet. `retouchlab status` shows how far it has come.")
+        is_checked = launch.protocol.attention_checks or launch.protocol.gold_items
         notes = ("Read from the study's completed sessions, without previews.",)
         return Ratings(ratings, notes, simulated=study.simulated, left_out=left_out(study, observers["status"])), {
             "thresholds": study.settings.screening,
-            "observers": observers if launch.protocol.attention_checks else observers.drop(columns="failed_checks"),
+            "observers": observers if is_checked else observers.drop(columns="failed_checks"),
             "scale": (launch.protocol.scale_min, launch.protocol.scale_max),
             "launch_thresholds": launch.screening,
         }

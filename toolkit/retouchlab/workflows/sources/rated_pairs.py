@@ -3,10 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import pandas as pd
 
+from retouchlab.workflows.sources.anchoring import (
+    SCALE_COLUMN,
+    anchored,
+    anchored_table,
+    anchoring_note,
+    reliability_of,
+    with_photos,
+)
 from retouchlab.workflows.sources.pairs import Source, measurable, open_source
 from retouchlab.workflows.sources.statistics import Statistics, Wanted
 from retouchlab_inputs.errors import InputError, counted, listed
@@ -71,7 +79,10 @@ def _study(folder: Path, options: RatingOptions, wanted: Wanted, check: bool) ->
     from retouchlab_server.exporting.reading import open_results
 
     with open_results(folder) as study:
-        items, simulated, protocol = measurable(study.pairs(), folder), study.simulated, study.launch_settings.protocol
+        items, simulated, protocol = study.pairs(), study.simulated, study.launch_settings.protocol
+    if len(protocol.asked) == 1 and protocol.asked[0].picks_image:
+        return _study_of_choices(folder, items, protocol.asked[0].text, options, wanted, check)
+    items = measurable(items, folder)
     if options.target not in (None, "mean", "score"):
         raise InputError(f"{folder} is a study, so --target must be 'mean' or 'score', not '{options.target}'.")
     analysis = one_question(analyze(folder, screen=options.screen or "default"))
@@ -95,8 +106,39 @@ def _study(folder: Path, options: RatingOptions, wanted: Wanted, check: bool) ->
     )
 
 
+def _study_of_choices(
+    folder: Path, items: pd.DataFrame, question: str, options: RatingOptions, wanted: Wanted, check: bool
+) -> RatedPairs:
+    from retouchlab.workflows.analysis import analyze
+    from retouchlab.workflows.choices import ChoicesResult
+
+    refuse_options(
+        f"{folder} holds forced choices, which give one score", target=options.target != "score" and options.target
+    )
+    found = cast(ChoicesResult, analyze(folder, screen=options.screen or "default"))
+    scores = anchored(with_photos(found.separate_scores, items.set_index("item")), folder)
+    if check:
+        check_ratings(scores["score"].to_numpy(), str(folder))
+    rated = items["item"].isin(scores.index)
+    notes = [anchoring_note(folder)]
+    notes += [f"{folder}: left out {counted(int((~rated).sum()), 'item')}, unretouched or not yet shown."] * (
+        not rated.all()
+    )
+    statistics = wanted.measure(measurable(items[rated], folder))
+    facts = {"reliability": reliability_of(scores), "question": question, "simulated": found.simulated}
+    return _rated(folder, scores["score"], statistics, notes, **facts)
+
+
 def _table(table: Table, options: RatingOptions, wanted: Wanted, check: bool) -> RatedPairs:
+    if table.find("chosen") and table.find("observer") and not options.target:
+        raise InputError(
+            f"{table.path} holds single choices. Scale them with `retouchlab analyze --content COLUMN --out DIR`, add "
+            "each item's before and after photos to separate_scores.csv, and train on that."
+        )
     ratings, notes = tables.read_mean_ratings(table, options.target, options.scale)
+    if table.find(SCALE_COLUMN) and ratings.name == table.find("score"):
+        refuse_options("scores in JOD units have no ends", scale=options.scale)
+        ratings, notes = anchored_table(table, ratings), [*notes, anchoring_note(table.path)]
     if ratings.name in map(table.find, wanted.names):
         raise InputError(f"{table.path}: column '{ratings.name}' cannot be both the ratings and a statistic.")
     if check:
