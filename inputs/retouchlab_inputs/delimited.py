@@ -46,7 +46,8 @@ def read_delimited(path: Path, text: str) -> Sheet:
 def _count(data: bytes, letter: str) -> int:
     """Several times quicker than `bytes.count`."""
     letters, step = np.frombuffer(data, np.uint8), 2**18
-    return sum(np.count_nonzero(letters[start : start + step] == ord(letter)) for start in range(0, len(data), step))
+    blocks = (letters[start : start + step] for start in range(0, len(data), step))
+    return sum(int(np.count_nonzero(block == ord(letter))) for block in blocks)
 
 
 def _split(text: str, separator: str) -> Any:

@@ -57,7 +57,8 @@ def read_json(path: Path, text: str, is_known: Callable[[str], bool]) -> list[Sh
 
 def fields_of(path: Path, records: list[Record], prefix: str = "") -> dict[str, list[Any]]:
     """Each field's values, with those of an inner object under names like ``listener.id``."""
-    names, fields = dict.fromkeys(chain.from_iterable(records)), {}
+    names = dict.fromkeys(chain.from_iterable(records))
+    fields: dict[str, list[Any]] = {}
     check_size(path, len(records), len(names))
     for name in names:
         values = [record.get(name) for record in records]

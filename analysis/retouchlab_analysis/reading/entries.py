@@ -51,10 +51,8 @@ def ratings_of(layout: Layout) -> Ratings:
         """What is given by row, by column or by cell, for each rating, row by row."""
         return np.broadcast_to(each, rated.shape).T.ravel()[wanted]
 
-    rows, codes = (
-        entries(np.arange(len(layout.cells), dtype=np.int32)),
-        {role: entries(coded[role][0]) for role in _IDS},
-    )
+    rows = entries(np.arange(len(layout.cells), dtype=np.int32))
+    codes = {role: entries(coded[role][0]) for role in _IDS}
     for role, (_, ids) in coded.items():
         if (is_empty := ids == "").any() and (unnamed := is_empty[codes[role]]).any():
             problem = f"there is a rating but no {role} in '{layout.by_row[role]}'. Fill it in."
@@ -73,6 +71,8 @@ def ratings_of(layout: Layout) -> Ratings:
     scale = layout.options.scale or ((1, len(order)) if len(order) > 1 else None)
     ratings = Ratings(table, tuple(notes), scale, left_out=(*_left_out(layout), empty))
     pairs = codes["observer"].astype(np.int64) * len(coded["item"][1]) + codes["item"]
+    for name in set(layout.options.keep) - set(_OWN):  # A rating under another condition is no repeat.
+        pairs = pd.factorize(pairs * (len(table) + 1) + pd.factorize(table[name])[0] + 1)[0]
     if _has_repeats(pairs) and not layout.options.repeats:
         refuse_false_repeats(layout, table, rows, pairs)
     if {*_IDS} <= {*layout.by_row}:
@@ -113,15 +113,15 @@ def behaviour_columns(
     found, notes = {}, []
     if column := first_of(names.TRIALS):  # Such a column may also hold a condition's name, or start again in a block.
         trial = parse_numbers(layout.cells[column]).to_numpy()[rows]
-        if len(rows) and not np.isnan(trial).any() and not _has_repeats(trial + observers * (np.ptp(trial) + 1)):
+        if len(rows) and not np.isnan(trial).any() and not _has_repeats(_paired(observers, trial)):
             found["trial"] = trial
             notes.append(f"The order of trials is in '{column}'.")
     if column := first_of(names.TOGGLES):
         found["toggles"] = layout.numbers(column).to_numpy()[rows]
         notes.append(f"Toggles are in '{column}'.")
     if column := first_of(names.TIMES):
-        times = (parse_numbers(layout.cells[column]) if layout.tool else layout.numbers(column)).iloc[rows]
-        times = times.where(times > 0)  # Tools write 0 or -1 for a time that was not measured.
+        times = (parse_numbers(layout.cells[column]) if layout.tool else layout.numbers(column)).to_numpy()[rows]
+        times = pd.Series(np.where(times > 0, times, np.nan))  # Tools write 0 or -1 for a time that was not measured.
         # Nobody answers in under 100 ms as a rule, and hardly anybody takes over 100 s.
         in_seconds = not first_of(names.MILLISECONDS) and (first_of(names.SECONDS) or times.dropna().median() < 100)
         found["response_ms"] = times.to_numpy() * (1000 if in_seconds else 1)
@@ -135,9 +135,8 @@ def _other_columns(layout: Layout, rows: np.ndarray) -> dict[str, pd.api.extensi
     for name in (name for name in layout.options.keep if name not in _OWN[:3]):
         cells = layout.cells[layout.require(name)]
         numbers = parse_numbers(cells, decimal_comma=layout.decimal_comma)
-        is_numeric = (numbers.notna() | is_missing(cells)).all() and numbers.nunique() == cells[
-            numbers.notna()
-        ].nunique()
+        stay_apart = numbers.nunique() == cells[numbers.notna()].nunique()  # Unlike 7 and 007.
+        is_numeric = stay_apart and (numbers.notna() | is_missing(cells)).all()
         columns.pop(cells.name, None)
         columns[name] = numbers if is_numeric else cells.mask(cells.eq(""))
     if len(rows) == len(layout.cells) and len(layout.by_column) == 1:
@@ -164,11 +163,16 @@ def _ids(layout: Layout, rows: pd.DataFrame, name: str) -> pd.Series:
         return pd.Series([None] * len(rows), rows.index, object)
 
 
+def _paired(codes: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    keys = codes * (np.ptp(numbers) + 1) + (numbers - numbers.min())
+    return whole if np.array_equal(whole := keys.clip(max=2**62).astype(np.int64), keys) else keys
+
+
 def _has_repeats(keys: np.ndarray) -> bool:
     if len(keys) and keys.dtype.kind == "i" and keys.max() < 20 * len(keys):  # Marking them is quicker than sorting.
         seen = np.zeros(keys.max() + 1, bool)
         seen[keys] = True
-        return np.count_nonzero(seen) < len(keys)
+        return bool(np.count_nonzero(seen) < len(keys))
     return bool((np.diff(np.sort(keys)) == 0).any())
 
 

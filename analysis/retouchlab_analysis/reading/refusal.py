@@ -23,7 +23,8 @@ class Unclear(InputError):
     def __init__(self, found: str, readings: Readings) -> None:
         super().__init__(found, readings)
         self.found, self.readings = found, dict(islice(readings.items(), _MOST_READINGS))
-        self.command, self.source = "analyze", None
+        self.command = "analyze"
+        self.source: str | None = None
         self.given: Mapping[str, Any] = {}
 
     def options(self, meaning: str) -> dict[str, Any]:

@@ -85,7 +85,6 @@ def test_a_european_spreadsheet_gives_the_same_trend(run, tmp_path):
     assert found["comparison"]["trends"][0]["estimate"] == pytest.approx(compare(table, "amount").trends["estimate"][0])
 
 
-@pytest.mark.xfail(reason="the reader asks whether they are repeats")
 @pytest.mark.parametrize("repeats", [(), ("--repeats", "mean"), ("--repeats", "last")])
 def test_one_picture_under_several_conditions_is_never_taken_for_repeats(run, ratings, path, repeats):
     ratings.query("size == 'large'").drop(columns="item").rename(columns={"source": "item"}).to_csv(path, index=False)

@@ -120,7 +120,9 @@ def _rating_trials(layout: Layout, observer: str) -> Layout:
     if layout.options.rating:
         return layout
     layout = layout.without(_unanswerable(layout), NO_TRIALS, rated=False)
-    cells, repeated, once = layout.cells[["response"]], [], []
+    cells = layout.cells[["response"]]
+    repeated: list[np.ndarray] = []
+    once: list[np.ndarray] = []
     observers = layout.coded(observer)[0]
     kinds, plugins = layout.coded("trial_type+field")
     for kind, plugin in enumerate(plugins):

@@ -115,7 +115,8 @@ def _one_item_a_row(layout: Layout, paired: dict[str, tuple[Series, dict[str, Se
     first, inputs = max(paired.values(), key=lambda pair: len(pair[0]))
     series = {name: answers for name, (answers, _) in paired.items() if answers.keys() == first.keys()} | inputs
     options, numbered = layout.options, {column for each in series.values() for column in each.values()}
-    wanted = [*options.where, *options.without, *options.keep, *f"{options.item}+{options.observer}".split("+")]
+    wanted = [*options.where, *options.without, *options.keep, *options.ignore]
+    wanted += f"{options.item}+{options.observer}".split("+")
     named = {*map(layout.find, wanted), layout.find("WorkerId", "AssignmentId"), layout.find("AssignmentStatus")}
     shared = [each for each in layout.cells if each in named | {*_starting(layout, "input")} - numbered]
     rows, places = np.divmod(np.arange(len(layout.cells) * len(first)), len(first))
