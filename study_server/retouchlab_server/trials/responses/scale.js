@@ -26,6 +26,17 @@ export default class Scale extends Buttons {
     return _("Click a number, or type it.");
   }
 
+  get laterHint() {
+    return _("Then click a number, or type it.");
+  }
+
+  get pending() {
+    const { text, value, candidates } = this.typed;
+    if (!value) return text && _("You typed “{typed}”. Now type the number.", { typed: signed(text) });
+    const other = signed(candidates.find((candidate) => candidate !== value));
+    return _("Press Enter for {value}, or type on for {other}.", { value: signed(value), other });
+  }
+
   plan(items) {
     const [low, high] = [this.question.min, this.question.max].map(signed);
     return _("You will rate {items} from {low} to {high}, by clicking a number or typing it.", { items, low, high });
@@ -36,13 +47,13 @@ export default class Scale extends Buttons {
     const typed = this.typed;
     const isConfirmed = event.key === "Enter" && typed.value && !event.target.closest(".answers, #leave");
     if (!isConfirmed && !typed.press(event)) return false;
-    const { text, value, candidates, isComplete } = typed;
+    const { text, value, isComplete } = typed;
     const isOver = isConfirmed || isComplete;
     if (isOver) typed.text = "";
     this.#markTyped();
     // An earlier answer must not stand while another is half typed.
     this.form.answer(isOver && value ? Number(value) : undefined, event);
-    if (text && !(isOver && value)) this.form.say(advice(text, value, candidates, isOver));
+    if (isOver && !value) this.form.say(_("{typed} is not on the scale. Please choose again.", { typed: signed(text) }));
     return true;
   }
 
@@ -54,11 +65,4 @@ export default class Scale extends Buttons {
   #markTyped() {
     for (const button of this.buttons) button.classList.toggle("typed", button.value === this.typed.value);
   }
-}
-
-function advice(text, value, candidates, isOver) {
-  if (isOver) return _("{typed} is not on the scale. Please choose again.", { typed: signed(text) });
-  if (!value) return _("You typed “{typed}”. Now type the number.", { typed: signed(text) });
-  const other = signed(candidates.find((candidate) => candidate !== value));
-  return _("Press Enter for {value}, or type on for {other}.", { value: signed(value), other });
 }

@@ -16,7 +16,9 @@ export class Answering {
       const form = { isCompact, say: trial.say, answer: (value, event) => this.#answer(part, value, event) };
       const response = new responses[question.response](question, form);
       const part = { name: question.name, response, ...frame(response, index, instructed?.[question.name]) };
-      part.box.addEventListener("focusin", () => this.#choose(part));
+      // The page focuses its heading at every resize, which must not send the next key to the first question.
+      part.box.addEventListener("focusin", ({ target }) => target === part.heading || this.#choose(part));
+      part.heading.addEventListener("click", () => this.#goTo(part));
       response.show(undefined);
       return part;
     });
@@ -35,6 +37,10 @@ export class Answering {
   /** Whether the one answer also ends the trial. */
   get isInstant() {
     return this.#parts.length === 1 && this.current.constructor.isInstant;
+  }
+
+  get isCurrentAnswered() {
+    return Object.hasOwn(this.values, this.#current.name);
   }
 
   get isComplete() {
@@ -76,7 +82,7 @@ export class Answering {
   }
 
   #answer(part, value, event) {
-    if (!this.trial.takes(event)) return part.response.leave();
+    if (!this.trial.takes(event)) return;
     this.#choose(part);
     if (value === undefined) delete this.values[part.name];
     else this.values[part.name] = value;
@@ -89,6 +95,7 @@ export class Answering {
   }
 
   #goTo(part) {
+    this.#choose(part);
     part.heading.focus();
     part.box.scrollIntoView({ block: "nearest" });
     part.response.enter();

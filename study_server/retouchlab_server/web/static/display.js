@@ -3,7 +3,7 @@
 import { _, ngettext } from "./language.js";
 
 export class Display {
-  /** Whether the photos need the window's width more than its height, so that one question goes below them. */
+  /** Whether landscape photos need the window's whole width, so that a single question goes below them. */
   static isWide = false;
 
   /** Whether Space calls `activate`, rather than pressing a button. */

@@ -45,6 +45,16 @@ export class Response {
     return "";
   }
 
+  /** The same, after the display's own hint. */
+  get laterHint() {
+    return this.hint;
+  }
+
+  /** What a half-given answer still needs, if there is one. */
+  get pending() {
+    return "";
+  }
+
   /** The line in the instructions, if this is the only question. */
   plan(items) {
     return `${_("You will answer a question about each of {items}.", { items })} ${this.hint}`;

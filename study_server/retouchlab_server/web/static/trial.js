@@ -13,9 +13,11 @@ const WORDY_CHARACTERS = 150;
 const { words } = Display;
 
 /** Choose the layout, which stays the same throughout, so that every photo has the same room. */
-export function arrange({ protocol: { questions }, caption }) {
+export function arrange({ protocol: { questions }, steps, caption }) {
   const text = questions.flatMap((question) => [question.text, ...(question.labels ?? []), ...(question.options ?? [])]);
-  const isBelow = Display.isWide && questions.length < 2;
+  const areLandscapes = steps.filter((step) => step.width > step.height).length > steps.length / 2;
+  const isBrief = questions.length < 2 && (questions[0]?.text.length ?? 0) <= WORDY_CHARACTERS;
+  const isBelow = Display.isWide && areLandscapes && isBrief;
   element("trial").classList.toggle("below", isBelow);
   element("trial").classList.toggle("several", questions.length > 1);
   element("trial").classList.toggle("wordy", !isBelow && text.join("").length > WORDY_CHARACTERS);
@@ -132,9 +134,10 @@ class Trial {
     const { current, isComplete, isInstant } = this.#answering;
     const isOpen = !this.#unmet;
     element("next").setAttribute("aria-disabled", !(isOpen && isComplete));
-    const canGoOn = current && isComplete && !isInstant;
-    const how = canGoOn ? _("Press Enter to go on, or change an answer.") : (current?.hint ?? "");
-    hint(this.#unmet || `${this.#display.hint(Boolean(current))} ${how}`.trim());
+    const first = this.#display.hint(Boolean(current));
+    const how = (first ? current?.laterHint : current?.hint) ?? "";
+    const then = current && isComplete && !isInstant ? _("Press Enter to go on, or change an answer.") : how;
+    hint(this.#unmet || current?.pending || `${first} ${then}`.trim(), Boolean(current?.pending));
     if (isOpen === this.#wasOpen) return;
     this.#wasOpen = isOpen;
     this.#answering.allow(isOpen);
@@ -156,7 +159,7 @@ class Trial {
     if (this.#isAnswered) return event.detail > 1 || this.#resolve();
     if (!this.takes(event)) return;
     if (!this.#answering.isComplete) {
-      const isMovingOn = event.type === "keydown" && Object.hasOwn(this.#answering.values, this.#answering.current.question.name);
+      const isMovingOn = event.type === "keydown" && this.#answering.isCurrentAnswered;
       this.#answering.advance();
       return isMovingOn || this.say(_("Please answer this question first."));
     }
@@ -214,7 +217,7 @@ class Trial {
       if (event.key === "Enter") event.preventDefault(); // Or a held key would click its way through the trials.
     } else if (!this.#isAnswered && this.#answering.current?.press(event)) {
       event.preventDefault();
-    } else if (event.key === "Backspace" && !this.#isAnswered) {
+    } else if (event.key === "Backspace" && !this.#isAnswered && !event.target.matches(":read-write")) {
       this.#answering.goBack();
     } else if (event.key === "Enter" && !event.target.closest("button")) {
       event.preventDefault();
