@@ -88,9 +88,9 @@ def go_offline(page):
     def rate(count):
         for _ in range(count):
             page.wait_for_selector("img.shown")
-            given.append(1 + len(given) % 5)
-            page.keyboard.press("Space")
-            page.keyboard.press(str(given[-1]))
+            given.extend([1 + len(given) % 5, 1 + len(given) % 3])
+            for key in ("Space", *map(str, given[-2:]), "Enter"):
+                page.keyboard.press(key)
 
     rate(2)
     page.context.set_offline(True)
@@ -103,7 +103,7 @@ def go_offline(page):
     page.context.set_offline(False)
     page.wait_for_timeout(1500)  # Chromium may reload by itself now.
     page.reload()
-    rate(TRIALS - len(given))
+    rate(TRIALS - len(given) // 2)
     page.click("#questionnaire button")
     page.wait_for_selector("#code")
     return given

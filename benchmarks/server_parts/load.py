@@ -58,9 +58,9 @@ def response_to(step):
     position = step["position"]
     return {
         "position": position,
-        "rating": 1 + position % 5 if step["rated"] else None,
+        "answers": {"change": 1 + position % 5, "natural": 1 + position % 3} if step["rated"] else {},
         "response_ms": 6200.5 + position,
-        "toggle_ms": [1200.1, 2400.2, 3300.3, 4100.4],
+        "trace": {"toggle_ms": [1200.1, 2400.2, 3300.3, 4100.4]},
         "drawn_width": 440.0,
         "drawn_height": 587.0,
         "pixel_ratio": 2.0,

@@ -18,6 +18,11 @@ from skimage import data
 from retouchlab_server.study.creation import NewPair, create_study
 from retouchlab_server.web.serving import LOOPBACK, claim_port
 
+QUESTIONS = [
+    {"name": "change", "text": "How different does the person look?", "labels": ["Very similar", "Very different"]},
+    {"name": "natural", "text": "How natural does the result look?", "labels": ["Artificial", "Natural"]},
+]
+
 
 @contextmanager
 def scratch():
@@ -34,12 +39,14 @@ def photo(size, brighter=0):
 
 
 def make_study(folder, n_pairs=468, size=(8, 8), **settings):
-    """A simulated study, which differs from a real one only in admitting many people from one address."""
+    """A simulated study with two questions. Unlike a real one, it admits many people from one address."""
     before, after = photo(size), photo(size, brighter=30)
     original = folder / "original.jpg"
     original.write_bytes(before)
     pairs = (NewPair(f"pair{n}", original, original, before, after, "image/jpeg", *size, n) for n in range(n_pairs))
-    return create_study(folder / "study", pairs, simulated=True, settings=settings)[0]
+    return create_study(folder / "study", pairs, simulated=True, settings={"protocol.questions": QUESTIONS} | settings)[
+        0
+    ]
 
 
 def free_port():
