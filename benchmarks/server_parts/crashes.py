@@ -54,7 +54,8 @@ class Load:
                 session = await insist(load.enrol, client, f"person{next(people)}")
                 for step in session["steps"]:
                     await insist(load.save, client, step)
-                    self.acknowledged.append((session["observer"], step["position"], load.response_to(step)["rating"]))
+                    answers = load.response_to(step)["answers"]
+                    self.acknowledged.append((session["observer"], step["position"], *answers.items()))
                 await insist(load.finish, client)
 
 
@@ -110,7 +111,7 @@ def postgres_restart(targets):
 def audit(targets, name, study, acknowledged):
     with study.database.read() as db:
         stored = [
-            (observer, position, answers.get("rating"))
+            (observer, position, *answers.items())
             for observer, position, answers in db.execute(
                 presentations(Participation.observer, Response.position, Response.answers)
             )

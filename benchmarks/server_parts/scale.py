@@ -30,7 +30,7 @@ def scale(targets):
 
 def measure(n_pairs):
     port = free_port()
-    with scratch() as folder, make_study(folder, n_pairs) as study:
+    with scratch() as folder, make_study(folder, n_pairs, questions=[]) as study:
         fill(study)
         with serving(study, port) as server, ThreadPoolExecutor() as threads:
             visit = threads.submit(visit_server, study, port)
@@ -85,7 +85,7 @@ def fill(study):
                 answers = {"rating": min(5, 1 + step.trial[0] % 5 + rng.getrandbits(1))} if position > 20 else {}
                 response = load.response_to({"position": position, "rated": False})
                 steps.append(step.row(number, position))
-                response |= {"answers": answers, "trace": {"toggle_ms": response["toggle_ms"]}}
+                response |= {"answers": answers}
                 responses.append(response | {"session_id": number, "received_at": now})
             connection.execute(insert(Step), steps)
             connection.execute(insert(Response), responses)

@@ -38,13 +38,13 @@ def photo(size, brighter=0):
     return buffer.getvalue()
 
 
-def make_study(folder, n_pairs=468, size=(8, 8), **settings):
+def make_study(folder, n_pairs=468, size=(8, 8), questions=QUESTIONS, **settings):
     """A simulated study with two questions. Unlike a real one, it admits many people from one address."""
     before, after = photo(size), photo(size, brighter=30)
     original = folder / "original.jpg"
     original.write_bytes(before)
     pairs = (NewPair(f"pair{n}", original, original, before, after, "image/jpeg", *size, n) for n in range(n_pairs))
-    return create_study(folder / "study", pairs, simulated=True, settings={"protocol.questions": QUESTIONS} | settings)[
+    return create_study(folder / "study", pairs, simulated=True, settings={"protocol.questions": questions} | settings)[
         0
     ]
 

@@ -193,7 +193,8 @@ def test_a_double_click_does_not_answer_the_next_photo(begin, page):
     page.click("#choice [value='2']")
     # In the page, so that a busy machine cannot turn it into two separate clicks.
     page.evaluate("""async () => {
-      while (!(document.querySelector("img.shown") && count.textContent.includes("2 of"))) await new Promise(setTimeout);
+      const isNext = () => document.querySelector("img.shown") && count.textContent.includes("2 of");
+      while (!isNext()) await new Promise((resolve) => setTimeout(resolve));
       document.querySelector("#choice [value='2']").dispatchEvent(new MouseEvent("click", { detail: 2 }));
     }""")
     visitor.press("3")
