@@ -11,7 +11,7 @@ from contextlib import suppress
 from PIL import Image, ImageStat
 from playwright.sync_api import Error, sync_playwright
 
-from server_parts.studies import free_port, make_study, scratch, serving
+from server_parts.studies import TWO_QUESTIONS, free_port, make_study, scratch, serving
 
 TOGGLES = 40
 TRIALS = 20
@@ -34,7 +34,7 @@ def browser(targets):
     port, settings = free_port(), {"calibration_pairs": 0, "trials": TRIALS, "repeated_pairs": 0}
     with (
         scratch() as folder,
-        make_study(folder, TRIALS, size=(1200, 1600), **settings) as study,
+        make_study(folder, TRIALS, questions=TWO_QUESTIONS, size=(1200, 1600), **settings) as study,
         serving(study, port),
         sync_playwright() as playwright,
     ):

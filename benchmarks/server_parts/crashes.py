@@ -20,7 +20,7 @@ from retouchlab_server.storage.models import Participation, Response
 from retouchlab_server.study.launch import prepare
 from retouchlab_server.study.summaries import presentations
 from server_parts import load
-from server_parts.studies import free_port, listening, make_study, scratch, serving
+from server_parts.studies import TWO_QUESTIONS, free_port, listening, make_study, scratch, serving
 
 KILLS = 50
 CLIENTS = 16
@@ -70,7 +70,7 @@ async def insist(request, *arguments):
 def kills(targets):
     port, rng = free_port(), random.Random(0)
     clients = Load(port)
-    with scratch() as folder, make_study(folder, ratings_per_pair=100) as study:
+    with scratch() as folder, make_study(folder, questions=TWO_QUESTIONS, ratings_per_pair=100) as study:
         prepare(study)
         study.database.close()  # So that each new server has to recover the write-ahead log itself.
         # The server that `retouchlab serve` runs, without repeating its checks of the study 50 times.
@@ -94,7 +94,7 @@ def postgres_restart(targets):
     with (
         own_postgres() as (url, control),
         scratch() as folder,
-        make_study(folder, database_url=url) as study,
+        make_study(folder, questions=TWO_QUESTIONS, database_url=url) as study,
         serving(study, port, "--workers", "2"),
     ):
 

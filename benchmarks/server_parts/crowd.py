@@ -9,7 +9,7 @@ from contextlib import closing
 
 from retouchlab_server.web.serving import allow_many_connections
 from server_parts import load
-from server_parts.studies import free_port, make_study, scratch, serving
+from server_parts.studies import TWO_QUESTIONS, free_port, make_study, scratch, serving
 
 PARTICIPANTS = 1000
 ARRIVAL_SECONDS = 40
@@ -21,7 +21,11 @@ PAIRS_AHEAD = 15
 def crowd(targets):
     allow_many_connections()
     port = free_port()
-    with scratch() as folder, make_study(folder, size=(750, 1000), ratings_per_pair=130) as study, serving(study, port):
+    with (
+        scratch() as folder,
+        make_study(folder, size=(750, 1000), questions=TWO_QUESTIONS, ratings_per_pair=130) as study,
+        serving(study, port),
+    ):
         # Neither writing out the new study's photos nor the load generator's own pauses are the server's time.
         os.sync()
         gc.freeze()

@@ -30,7 +30,7 @@ def scale(targets):
 
 def measure(n_pairs):
     port = free_port()
-    with scratch() as folder, make_study(folder, n_pairs, questions=[]) as study:
+    with scratch() as folder, make_study(folder, n_pairs) as study:
         fill(study)
         with serving(study, port) as server, ThreadPoolExecutor() as threads:
             visit = threads.submit(visit_server, study, port)

@@ -18,7 +18,7 @@ from skimage import data
 from retouchlab_server.study.creation import NewPair, create_study
 from retouchlab_server.web.serving import LOOPBACK, claim_port
 
-QUESTIONS = [
+TWO_QUESTIONS = [
     {"name": "change", "text": "How different does the person look?", "labels": ["Very similar", "Very different"]},
     {"name": "natural", "text": "How natural does the result look?", "labels": ["Artificial", "Natural"]},
 ]
@@ -38,8 +38,8 @@ def photo(size, brighter=0):
     return buffer.getvalue()
 
 
-def make_study(folder, n_pairs=468, size=(8, 8), questions=QUESTIONS, **settings):
-    """A simulated study with two questions. Unlike a real one, it admits many people from one address."""
+def make_study(folder, n_pairs=468, size=(8, 8), questions=(), **settings):
+    """A simulated study, which differs from a real one only in admitting many people from one address."""
     before, after = photo(size), photo(size, brighter=30)
     original = folder / "original.jpg"
     original.write_bytes(before)

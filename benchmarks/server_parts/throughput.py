@@ -14,7 +14,7 @@ from sqlalchemy import func, select
 
 from retouchlab_server.storage.models import Response
 from server_parts import load
-from server_parts.studies import free_port, listening, make_study, scratch, serving
+from server_parts.studies import TWO_QUESTIONS, free_port, listening, make_study, scratch, serving
 
 CLIENTS = 32
 WARM_UP_SECONDS = 2
@@ -32,7 +32,7 @@ def throughput(targets):
         targets.note(f"psiTurk acknowledged {acknowledged:,} trials and holds {psiturk_trials(database):,}")
 
         port = free_port()
-        with make_study(folder, calibration_pairs=0, ratings_per_pair=300) as study:
+        with make_study(folder, questions=TWO_QUESTIONS, calibration_pairs=0, ratings_per_pair=300) as study:
             with serving(study, port):
                 rate, p99, acknowledged, failures = asyncio.run(drive(our_session, port))
             with study.database.read() as db:
