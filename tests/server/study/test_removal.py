@@ -19,10 +19,12 @@ from retouchlab_server.study import Study
 from retouchlab_server.study.launch import prepare
 from retouchlab_server.web.app import create_app
 from tests.manual import ROOT
+from tests.server.asking import WHY
 from tests.server.helpers import SHORT, Participant, answer, make_study, read_csv
 from tests.server.killing import killer
 
 ANN, OTHERS = "Annabel-4711", [f"platform-id-{number}" for number in range(4)]
+AGE = {"name": "age", "text": "Your age", "options": ["18-24", "25 or over"]}
 ANNS_MS = 7654.321  # Her response time, by which her ratings can be found in any file.
 ANNS_ANSWERS = [b"Rosewood", str(ANNS_MS).encode(), struct.pack(">d", ANNS_MS)]
 OWN_FILES = {
@@ -101,17 +103,30 @@ class Lab:
         return "".join(outcome.stdout.split())  # Long paths are wrapped.
 
 
+def wrote(text):
+    return {"why": {"free text": text}}
+
+
+def begin(client, name, text):
+    participant = Participant(client, name).begin()
+    participant.steps = participant.post("questionnaire", when="before", answers=wrote(text)).json()["steps"]
+    return participant
+
+
 def collect(folder, **settings):
-    """Five finishers. Ann types her id as a comment, and so does somebody else."""
-    make_study(folder, **SHORT, reward="3.00", **settings).database.close()
+    """Five finishers. Ann types her id as a comment and in free answers, and so do the others."""
+    asked = {"before": [WHY], "questionnaire.questions": [WHY, AGE]}
+    make_study(folder, **SHORT | asked, reward="3.00", **settings).database.close()
     with served(folder) as client:
         for number, name in enumerate(OTHERS):
-            other = Participant(client, name).begin()
+            other = begin(client, name, f"Is {name.upper()} right? Ask annabel-4711")
             other.post("responses", responses=[answer(s, 1 + (s["position"] + number) % 5) for s in other.steps])
-            other.complete().post("questionnaire", comment=f"I am {name.upper()}, and annabel-4711 sent me. Nice study")
-        ann = Participant(client, ANN).begin()
+            comment = f"I am {name.upper()}, and annabel-4711 sent me. Nice study"
+            other.complete().post("questionnaire", answers=wrote(f"{name} and ANNABEL-4711"), comment=comment)
+        ann = begin(client, ANN, "annabel-4711 lives in Rosewood")
         ann.post("responses", responses=[answer(step) | {"response_ms": ANNS_MS} for step in ann.steps])
-        ann.complete().post("questionnaire", answers={"age": "18-24"}, comment="ANNABEL-4711, of Rosewood")
+        answers = {"age": "18-24"} | wrote("Annabel-4711 works in Rosewood")
+        ann.complete().post("questionnaire", answers=answers, comment="ANNABEL-4711, of Rosewood").raise_for_status()
     with Study.open(folder) as study:
         return Lab(folder, ann.observer, ann.token, study.keys.person_key(ANN), study.keys.identity)
 
@@ -280,7 +295,7 @@ def test_a_withdrawal_outlasts_a_reader_while_others_go_on_saving(lab):
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM sessions").fetchall()
         assert lab.withdraw(client).json()["status"] == "withdrawn"
-        Participant(client, "newcomer").complete()
+        begin(client, "newcomer", "Hello").complete()
         reader.rollback()
         assert eventually(lambda: not holding(lab.folder, *ANNS_ANSWERS))
 
@@ -343,7 +358,7 @@ def test_trying_it_on_a_copy_leaves_the_study_alone(lab, run, tmp_path):
 def test_a_copy_that_went_on_recruiting_keeps_its_ids(lab, run, tmp_path):
     run("backup", lab.folder, "--out", tmp_path / "live")
     with served(tmp_path / "live") as client:
-        Participant(client, "newcomer").complete()
+        begin(client, "newcomer", "Hello").complete()
     lab.take("destroy-ids", run)
     with Study.open(tmp_path / "live") as study:
         assert (study.state(), study.sessions()[-1].person) == ("open", "newcomer")
