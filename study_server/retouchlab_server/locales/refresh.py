@@ -1,6 +1,7 @@
 """`make messages`: collect every marked message from the source, and bring the catalogues up to date."""
 
 from pathlib import Path
+from typing import Any
 
 from babel.messages import Catalog
 from babel.messages.extract import extract_from_dir
@@ -15,7 +16,7 @@ HEADING = "# Every message that a participant can read. `make messages` writes t
 def marked_messages() -> Catalog:
     """The messages in the server's source, each with the files that use it."""
     catalogue = Catalog(header_comment=HEADING, fuzzy=False)
-    options = {"**.html": {"silent": "false"}}
+    options: dict[str, dict[str, Any]] = {"**.html": {"silent": "false"}, "**.js": {"parse_template_string": True}}
     for file, _line, message, *_rest in extract_from_dir(SHIPPED.parent, SOURCES, options, KEYWORDS):
         catalogue.add(message, locations=[(Path(file).as_posix(), None)])
     return catalogue
