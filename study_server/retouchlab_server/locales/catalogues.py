@@ -18,8 +18,12 @@ from retouchlab_inputs.text import read_text
 from retouchlab_server.locales.language import PLACEHOLDER, Language
 
 SHIPPED = Path(__file__).parent
+EXAMPLES = "settings/examples/"
 TEMPLATE = SHIPPED / "messages.pot"
 TEXTS = "texts"
+# The keys of study.toml whose values participants read.
+WORDED_KEYS = {"title", "description", "content_warning", "question", "text", "caption"}
+WORDED_KEYS |= {"labels", "scale_labels", "image_labels"}
 # Babel takes any first and last character for quotes, and would quietly cut them off.
 LINE = re.compile(r"""(#.*|((msgid|msgid_plural|msgstr|msgstr\[\d\]) +)?"([^"\\]|\\.)*")?""")
 
@@ -126,8 +130,8 @@ def starting_catalogue(code: str) -> str:
     locale = source.locale if shipped else Locale.parse(code, sep="-")
     catalogue = Catalog(locale, header_comment=heading, fuzzy=False)
     for message in source:
-        # A shipped language's settings are written into study.toml, and are changed there.
-        if message.id and not (shipped and all(file.startswith("settings/") for file, _ in message.locations)):
+        # These are written into study.toml, and are changed there.
+        if message.id and not _is_only_in("settings/" if shipped else EXAMPLES, message):
             blank = ("",) * catalogue.num_plurals if message.pluralizable else ""
             catalogue.add(message.id, message.string if shipped else blank)
     return as_text(catalogue)
@@ -135,17 +139,23 @@ def starting_catalogue(code: str) -> str:
 
 def untranslated_messages(language: Language) -> list[str]:
     """What participants would read in English, though that is not their language."""
-    return [] if is_english(language.code) else [each for each in _all_messages() if each not in language.messages]
+    needed = [forms(each.id)[0] for each in _read_shipped(TEMPLATE) if each.id and not _is_only_in(EXAMPLES, each)]
+    return [] if is_english(language.code) else [each for each in needed if each not in language.messages]
+
+
+def _is_only_in(folder: str, message: Message) -> bool:
+    return all(file.startswith(folder) for file, _ in message.locations)
 
 
 def unknown_messages(language: Language) -> Iterator[str]:
     """A remark on each rewording of something that no page says."""
-    for message in sorted(language.messages.keys() - set(_all_messages()) if language.messages else ()):
-        nearest = difflib.get_close_matches(message, _all_messages(), n=1)
+    for message in sorted(language.messages.keys() - set(all_messages()) if language.messages else ()):
+        nearest = difflib.get_close_matches(message, all_messages(), n=1)
         yield f"retouchlab has no message “{message}”." + "".join(f" Did you mean “{each}”?" for each in nearest)
 
 
-def _all_messages() -> list[str]:
+def all_messages() -> list[str]:
+    """Each message's English, in the singular."""
     return [forms(message.id)[0] for message in _read_shipped(TEMPLATE) if message.id]
 
 

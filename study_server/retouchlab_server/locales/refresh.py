@@ -1,16 +1,39 @@
 """`make messages`: collect every marked message from the source, and bring the catalogues up to date."""
 
+import tomllib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from babel.messages import Catalog
 from babel.messages.extract import extract_from_dir
 
-from retouchlab_server.locales.catalogues import SHIPPED, TEMPLATE, as_text, read_catalogue, wordings
+from retouchlab_server.locales.catalogues import SHIPPED, TEMPLATE, WORDED_KEYS, as_text, read_catalogue, wordings
 
-SOURCES = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract"), ("**.js", "javascript")]
 KEYWORDS = {"_": None, "N_": None, "ngettext": (1, 2)}
 HEADING = "# Every message that a participant can read. `make messages` writes this file."
+
+
+def _from_settings(file: Any, *_: object) -> Iterator[tuple[int, str, str, list[str]]]:
+    """What participants would read of an example design."""
+
+    def texts(value: Any, key: str) -> Iterator[str]:
+        if isinstance(value, dict):
+            yield from (text for name, entry in value.items() for text in texts(entry, name))
+        elif isinstance(value, list):
+            yield from (text for entry in value for text in texts(entry, key))
+        elif key in {*WORDED_KEYS, "options"}:
+            yield value
+
+    return ((0, "_", text, []) for text in texts(tomllib.load(file), ""))
+
+
+SOURCES: list[tuple[str, Any]] = [
+    ("**.py", "python"),
+    ("**.html", "jinja2.ext:babel_extract"),
+    ("**.js", "javascript"),
+    ("**.toml", _from_settings),
+]
 
 
 def marked_messages() -> Catalog:

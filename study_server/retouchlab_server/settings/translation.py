@@ -1,41 +1,35 @@
 """Putting the settings that participants read into their language, as far as a catalogue knows the words."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from typing import Any
 
 from retouchlab_server.locales import Language
+from retouchlab_server.locales.catalogues import WORDED_KEYS, all_messages
 from retouchlab_server.settings.tables import Settings
-
-READ_BY_PARTICIPANTS = {
-    "title",
-    "description",
-    "content_warning",
-    "question",
-    "scale_labels",
-    "text",
-    "labels",
-    "caption",
-}
 
 
 def in_language(settings: Settings, language: Language) -> dict[str, Any]:
     """The values of the settings, with each English default translated. What an option stores stays as it is."""
-    return _reworded(settings, language.gettext)
+    return _reworded(settings, {message: language.gettext(message) for message in all_messages()})
 
 
 def in_english(settings: Settings, language: Language) -> dict[str, Any]:
     """The way back, for a study that starts from another and may have a language of its own."""
-    english = {forms[0]: message for message, forms in language.messages.items()}
-    return _reworded(settings, lambda text: english.get(text, text))
+    return _reworded(settings, {language.gettext(message): message for message in all_messages()})
 
 
-def _reworded(settings: Settings, reword: Callable[[str], str]) -> dict[str, Any]:
+def _reworded(settings: Settings, wordings: Mapping[str, str]) -> dict[str, Any]:
+    """A question or a list of labels that is not ours is left whole: its "Bad" may be a German bath."""
+
     def walk(value: Any, key: str) -> Any:
         if isinstance(value, dict):
-            return {name: entry if name == "where" else walk(entry, name) for name, entry in value.items()}
+            if key == "where" or ("text" in value and value["text"] not in wordings):
+                return value
+            return {name: walk(entry, name) for name, entry in value.items()}
         if isinstance(value, list):
-            return [walk(entry, key) for entry in value]
-        return reword(value) if key in READ_BY_PARTICIPANTS else value
+            is_theirs = key in WORDED_KEYS and not all(label in wordings for label in value)
+            return value if is_theirs else [walk(entry, key) for entry in value]
+        return wordings.get(value, value) if key in WORDED_KEYS else value
 
     values = settings.model_dump(mode="json")
     for question in (*values["questionnaire"]["before"], *values["questionnaire"]["questions"]):

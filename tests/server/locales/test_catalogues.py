@@ -15,6 +15,9 @@ from retouchlab_server.locales.catalogues import (
     wordings,
 )
 from retouchlab_server.locales.refresh import marked_messages
+from retouchlab_server.settings.examples import read_design
+from retouchlab_server.settings.file import format_settings, override_settings, translate_settings
+from retouchlab_server.settings.tables import Settings
 from retouchlab_server.study import Study
 from retouchlab_server.study.creation import create_study
 from retouchlab_server.study.launch import prepare
@@ -114,6 +117,21 @@ def test_unedited_texts_follow_the_language_and_display_and_edited_ones_stay(ini
         True,
         False,
     )
+
+
+@pytest.mark.parametrize("design", ["labels", "dcr"])
+def test_an_example_design_is_translated_whole(design):
+    english = override_settings(Settings(), read_design(design).settings)
+    arabic = translate_settings(override_settings(english, {"language": "ar"}), None)
+    shown = re.findall(r"(?:title|description|text|caption|labels) = (\[.*?\]|\".*?\")", format_settings(arabic))
+    assert len(shown) > 8
+    assert [text for text in shown if re.search("[A-Za-z]", text)] == []
+
+
+def test_the_researchers_own_words_are_never_taken_for_english(init):
+    room = {"name": "room", "text": "Wo sind Sie?", "options": ["Bad", "Küche"]}
+    settings = init(language="de", before=[room], scale_labels=["Unfair", "Fair"])[0].settings
+    assert (settings.questionnaire.before[0].options[0].text, settings.protocol.scale_labels[1]) == ("Bad", "Fair")
 
 
 def test_a_follow_up_can_have_another_language(init):

@@ -24,6 +24,9 @@ const READERS = {
 /** Without what a database cannot hold, such as half an emoji that the limit on length cut in two. */
 export const readText = (area) => (area?.value ?? "").replace(/[\0\p{Cs}]/gu, "").trim();
 
+const STYLE = { useGrouping: false, maximumFractionDigits: 10, numberingSystem: "latn" };
+const written = (number) => Number(number).toLocaleString(document.documentElement.lang, STYLE);
+
 function readNumber({ value, dataset: { min, max, whole } }) {
   if (!value.trim()) return undefined;
   const fits = (number) => number >= Number(min) && number <= Number(max) && (whole !== "true" || Number.isInteger(number));
@@ -32,8 +35,7 @@ function readNumber({ value, dataset: { min, max, whole } }) {
     throw new Problem(_("That can be read in two ways. Please type {large} or {small}.", { large: other, small: `${value.trim()}0` }));
   }
   if (number !== undefined) return number;
-  // The marks keep a minus sign on the left of its number, in a line that runs from the right.
-  const limits = { min: `\u2066${min}\u2069`, max: `\u2066${max}\u2069` };
+  const limits = { min: written(min), max: written(max) };
   if (whole === "true") throw new Problem(_("Please type a whole number from {min} to {max}, in digits.", limits));
   throw new Problem(_("Please type a number from {min} to {max}, in digits.", limits));
 }
