@@ -14,7 +14,7 @@ KEYWORDS = {"_": None, "N_": None, "ngettext": (1, 2)}
 HEADING = "# Every message that a participant can read. `make messages` writes this file."
 
 
-def _from_settings(file: Any, *_: object) -> Iterator[tuple[int, str, str, list[str]]]:
+def _from_settings(file: Any, *_: object, **_options: object) -> Iterator[tuple[int, str, str, list[str]]]:
     """What participants would read of an example design."""
 
     def texts(value: Any, key: str) -> Iterator[str]:
