@@ -11,7 +11,7 @@ from retouchlab_analysis.choices.conditions import SIDES, are_shared, between_co
 from retouchlab_analysis.choices.contests import Contests
 from retouchlab_analysis.choices.halves import Halves
 from retouchlab_analysis.choices.intervals import scores_and_differences
-from retouchlab_analysis.choices.observers import agreement, behaviour, careless, choice_rules
+from retouchlab_analysis.choices.observers import THRESHOLDS, agreement, behaviour, careless, choice_rules
 from retouchlab_analysis.choices.reading import Choices
 from retouchlab_analysis.choices.result import ChoiceAnalysis
 from retouchlab_analysis.choices.side import side_bias
@@ -55,6 +55,7 @@ def analyze_choices(
     by: str | None = None,
     screen: str = "default",
     thresholds: Thresholds | None = None,
+    launch_thresholds: Thresholds | None = None,
     observers: pd.DataFrame | None = None,
     seed: int = 0,
 ) -> ChoiceAnalysis:
@@ -91,6 +92,7 @@ def analyze_choices(
     figures = {kind: each.halves.reliability for kind, each in scaled.items()}
     found, unavailable = _attempt(figures | {"side_bias": partial(side_bias, own.contests, own.fit)})
     dropped = omitted(EXCLUDED, table[table["observer"].isin(excluded)])
+    then_and_now = {name: (getattr(launch_thresholds or limits, name), getattr(limits, name)) for name in THRESHOLDS}
     return ChoiceAnalysis(
         scores=overall.drop(columns="jod_scale"),
         separate_scores=_with_condition(separate, kept),
@@ -103,6 +105,7 @@ def analyze_choices(
         flagged=flagged,
         screen=screen,
         thresholds=limits,
+        changed_thresholds={name: both for name, both in then_and_now.items() if both[0] != both[1]},
         kept=kept,
         n_choices=len(table),
         left_out=account([*choices.left_out, dropped], kept),

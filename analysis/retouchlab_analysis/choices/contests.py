@@ -66,7 +66,7 @@ class Contests:
     def spans(self) -> list[tuple[slice, slice]]:
         """For each scale, where its items stand, and where its pairs do."""
         items = np.r_[0, np.cumsum(np.bincount(self.scale))]
-        pairs = np.searchsorted(self.low, items)
+        pairs = np.searchsorted(self.low, items).tolist()
         return [(slice(*items[at : at + 2]), slice(*pairs[at : at + 2])) for at in range(len(items) - 1)]
 
     @cached_property

@@ -36,6 +36,7 @@ class Findings:
     flagged: Reasons
     screen: str
     thresholds: Thresholds
+    changed_thresholds: dict[str, tuple[float, float]]
     kept: pd.DataFrame
     n_choices: int
     left_out: tuple[Omission, ...]

@@ -15,7 +15,7 @@ from retouchlab_analysis.reading.layout import Layout
 from retouchlab_analysis.reading.long import candidate_columns, choose
 from retouchlab_analysis.reading.ratings import wanted_questions
 from retouchlab_inputs.errors import InputError, listed
-from retouchlab_inputs.numbers import MISSING
+from retouchlab_inputs.numbers import MISSING, parse_numbers
 from retouchlab_inputs.options import refuse_options
 from retouchlab_inputs.tables import name_key
 
@@ -79,7 +79,7 @@ def choices_in(layout: Layout, content: str | None = None) -> Choices | None:
     used = [part for name in roles.values() for part in layout.parts(name)]
     if len({*used}) < len(used):
         raise InputError(f"{layout.path}: one column cannot have two of these uses: {listed(roles)}.")
-    by_row = {role: roles[role] for role in ("observer", "content", "question") if role in roles}
+    by_row: dict[str, str] = {role: roles[role] for role in ("observer", "content", "question") if role in roles}
     layout = replace(layout, by_row=by_row, others=[column for column in others if column not in used])
     layout = without_practice(layout, [*layout.others, *layout.parts(content or roles["first"])], by_row)
     refuse_mixtures(layout)
@@ -89,26 +89,39 @@ def choices_in(layout: Layout, content: str | None = None) -> Choices | None:
     if "question" not in roles:
         refuse_options("no column names questions", question=options.question or None)
         return _choices(layout, roles)
-    asked = layout.ids(roles["question"]).replace("", "(none)")
+    asked = _asked(layout, layout.cells)
     parts = {}
     for name in wanted_questions(list(asked.unique()), options.question):
-        dropped = tuple((why, rows[replace(layout, cells=rows).ids(question) == name]) for why, rows in layout.dropped)
+        dropped = tuple((why, rows[_asked(layout, rows) == name]) for why, rows in layout.dropped)
         parts[name] = _choices(replace(layout, cells=layout.cells[asked == name], dropped=dropped), roles)
     return Choices(pd.concat(part.table for part in parts.values()), layout.notes, layout.simulated, parts=parts)
 
 
+def _asked(layout: Layout, rows: pd.DataFrame) -> pd.Series:
+    return replace(layout, cells=rows).ids(layout.by_row["question"]).replace("", "(none)")
+
+
 def _columns(layout: Layout) -> dict[str, str] | None:
     keys = {name_key(column) for column in layout.cells}
-    if not keys & {*_CHOSEN}:
+    spellings = (
+        both
+        for sides, noun in product(_SIDES, _NOUNS)
+        for both in ([noun + side for side in sides], [side + noun for side in sides])
+        if {*both} <= keys and len(both[0]) > 1
+    )
+    if not (found := next(spellings, None)):
         return None
-    for sides, noun in product(_SIDES, _NOUNS):
-        for first, second in ([noun + side for side in sides], [side + noun for side in sides]):
-            if {first, second} <= keys and (noun or len(first) > 1):
-                return {
-                    "first": layout.require(first),
-                    "second": layout.require(second),
-                    "chosen": layout.require(*_CHOSEN),
-                }
+    first, second = map(layout.require, found)
+    if chosen := layout.find(*_CHOSEN):
+        return {"first": first, "second": second, "chosen": chosen}
+    top = layout.cells[:200]
+    if parse_numbers(top[first]).isna().all() and top[first].nunique() > 1 and top[first].ne(top[second]).all():
+        for name in top.columns.drop([first, second]):
+            if (top[name].eq(top[first]) | top[name].eq(top[second])).all() and top[name].ne(top[first]).any():
+                raise InputError(
+                    f"{layout.path}: '{name}' always repeats '{first}' or '{second}'. If it holds the observers' "
+                    "choices, rename it to chosen. If the table holds ratings, name their column with --rating."
+                )
     return None
 
 

@@ -94,6 +94,7 @@ def absences(found: Findings) -> list[str]:
 def warnings(found: Findings) -> list[str]:
     """Whatever bears on how far the scores can be trusted."""
     said = ["These choices are simulated. No person made them."] if found.simulated else []
+    said += _changes(found)
     scores = found.separate_scores if found.scores.empty else found.scores
     if (scales := found.separate_scores["jod_scale"].nunique()) > found.n_originals:
         said.append(
@@ -138,10 +139,7 @@ def paragraph(found: Findings) -> str:
             for each in found.left_out
         ]
         said.append(f"Of all trials, we left out {joined(parts)}.")
-    if grounds := sorted(
-        {reason.partition(":")[0].partition(" on ")[0] for each in found.excluded.values() for reason in each}
-    ):
-        said.append(f"Observers were excluded on these grounds: {'; '.join(grounds)}.")
+    said += _exclusions(found)
     said.append(
         "Choices were scaled by Thurstone's (1927) Case V model with Firth's (1993) bias reduction, in units of "
         "just-objectionable differences (JOD), where a difference of 1 is a 75% preference and each scale has mean "
@@ -171,3 +169,22 @@ def paragraph(found: Findings) -> str:
     if found.flagged:
         said.append(f"We kept {counted(len(found.flagged), 'observer')} whom screening had flagged.")
     return " ".join(said)
+
+
+def _exclusions(found: Findings) -> list[str]:
+    """The rules that excluded anyone, by how their reasons start, and any limits that changed after launch."""
+    limits, reasons = found.thresholds, [reason for each in found.excluded.values() for reason in each]
+    rules = {
+        "failed": f"failed more than {counted(limits.max_failed_checks, 'check')}"
+        if limits.max_failed_checks
+        else "failed a check",
+        "too fast": f"had a median response time under {limits.min_response_ms:g} ms",
+        "chose": "agreed with the others no better than chance",
+    }
+    used = [rule for start, rule in rules.items() if any(reason.startswith(start) for reason in reasons)]
+    return [f"We excluded observers who {' or '.join(used)}."] * bool(used) + _changes(found)
+
+
+def _changes(found: Findings) -> list[str]:
+    changed = found.changed_thresholds.items()
+    return [f"The threshold {name} was changed after launch, from {old:g} to {new:g}." for name, (old, new) in changed]

@@ -8,6 +8,7 @@ from retouchlab_analysis.choices import Choices, analyze_choices, scale_choices,
 from retouchlab_analysis.choices.contests import Contests
 from retouchlab_analysis.choices.side import side_bias
 from retouchlab_analysis.choices.thurstone import fit_scales
+from retouchlab_analysis.screening.thresholds import Thresholds
 from retouchlab_inputs.errors import InputError
 
 
@@ -91,3 +92,9 @@ def test_strict_screening_scales_without_those_who_were_flagged(crowd):
 def test_where_items_do_not_differ_nobody_is_flagged_and_no_winner_is_named():
     found = analyze_choices(Choices(simulate_choices(5, 20, 30, spread=0).choices))
     assert not found.flagged and found.headline.startswith("No two of the 5 items differ clearly")
+
+
+def test_the_paragraph_gives_the_rule_that_excluded_and_any_change_to_it(crowd):
+    paragraph = analyze_choices(crowd, launch_thresholds=Thresholds(min_response_ms=100)).paragraph
+    assert "We excluded observers who had a median response time under 600 ms." in paragraph
+    assert "min_response_ms was changed after launch, from 100 to 600" in paragraph

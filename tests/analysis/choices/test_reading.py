@@ -63,6 +63,7 @@ def test_every_row_that_is_left_out_is_accounted_for():
         (changed(5, chosen="item9"), "line 7: 'item9' in 'chosen' is neither"),
         (changed(5, observer=""), "line 7: there is a choice, but 'observer' is empty"),
         (CLEAN.assign(chosen=IS_FIRST.astype(int)), "write the chosen item's name, or else first or second"),
+        (CLEAN.rename(columns={"chosen": "response"}), "rename it to chosen"),
         (CLEAN.drop(columns="observer"), "no column says who chose"),
         (changed(5, first="ITEM0", second="item1", chosen="item1"), "differ only in letter case"),
     ],

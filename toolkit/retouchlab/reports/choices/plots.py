@@ -82,7 +82,7 @@ def _draw_scale(axes: Axes, scores: pd.DataFrame, size: float = 7, longest: int 
     if is_named:
         axes.set_yticks(rows - 1, [shortened(name, longest) for name in shown.index])
     else:
-        axes.set_ylabel("Items, from the most chosen")
+        axes.set_ylabel("Number of items that scored higher")
     margin = max(0.6, 0.02 * len(scores))
     axes.set_ylim(len(scores) - 1 + margin, -margin)
     axes.grid(axis="x", color=GREY, alpha=0.15)
