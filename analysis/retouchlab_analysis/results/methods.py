@@ -1,6 +1,6 @@
 """The methods paragraph of a paper, written from an analysis."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import isnan
 
 from retouchlab_analysis.ratings.omissions import EXCLUDED, REPEATED, Omission
@@ -14,20 +14,23 @@ SCORE_MODELS = {
 }
 
 
-def methods_paragraph(analysis: Analysis) -> str:
-    """Who took part, who was excluded and why, the reliability, and the software."""
-    parts = (_participants, _exclusions, _analysed, _sample, _reliability, _software)
-    return " ".join(sentence for part in parts for sentence in part(analysis))
+def methods_paragraph(analysis: Analysis, procedure: Sequence[str] = (), reported: Sequence[str] = ()) -> str:
+    """Who took part, who was excluded and why, the reliability, and the software.
+
+    A study adds sentences on its `procedure`, and phrases for whatever else its observers `reported`.
+    """
+    simulated = ["All observers and ratings were simulated."] if analysis.simulated else []
+    people = (*_participants(analysis), *_exclusions(analysis), *_analysed(analysis), *_sample(analysis, reported))
+    return " ".join([*simulated, *procedure, *people, *_reliability(analysis), *_software(analysis)])
 
 
-def _joined(phrases: list[str], last: str = " and ") -> str:
+def joined(phrases: list[str], last: str = " and ") -> str:
+    """Phrases as a list in a sentence."""
     return last.join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
 
 
 def _participants(analysis: Analysis) -> Iterator[str]:
     flow = dict(analysis.flow)
-    if analysis.simulated:
-        yield "All observers and ratings were simulated."
     if (started := flow.pop("started", 0)) > analysis.n_observers:
         unfinished = [
             f"{status}: {n:,}" for status, n in flow.items() if status not in ("completed", "excluded", "analysed")
@@ -53,9 +56,9 @@ def _left_out(omissions: list[Omission], remaining: int, noun: str) -> str:
     phrases = []
     for omission in omissions:
         lost = [counted(n, kind) for kind, n in (("observer", omission.observers), ("item", omission.items)) if n]
-        phrases.append(f"{omission.entries:,} {omission.reason}" + (f" (removing {_joined(lost)})" if lost else ""))
+        phrases.append(f"{omission.entries:,} {omission.reason}" + (f" (removing {joined(lost)})" if lost else ""))
     total = remaining + sum(omission.entries for omission in omissions)
-    return f"Of the {total:,} {noun}, we left out {_joined(phrases, ', and ')}."
+    return f"Of the {total:,} {noun}, we left out {joined(phrases, ', and ')}."
 
 
 def _exclusions(analysis: Analysis) -> Iterator[str]:
@@ -70,23 +73,23 @@ def _exclusions(analysis: Analysis) -> Iterator[str]:
         return
     if analysis.excluded:
         share = len(analysis.excluded) / analysis.n_observers
-        yield f"We excluded observers who {_joined(criteria, ', or ')}."
+        yield f"We excluded observers who {joined(criteria, ', or ')}."
         yield f"This removed {len(analysis.excluded):,} ({share:.1%}) and left {analysis.flow['analysed']:,}."
     else:
-        yield f"We screened for observers who {_joined(criteria, ', or ').replace(' (n = 0)', '')}, and found none."
+        yield f"We screened for observers who {joined(criteria, ', or ').replace(' (n = 0)', '')}, and found none."
     if changes := [f"{name} from {old:g} to {new:g}" for name, (old, new) in analysis.changed_thresholds.items()]:
-        yield f"After data collection began, we changed the screening threshold {_joined(changes)}."
+        yield f"After data collection began, we changed the screening threshold {joined(changes)}."
 
 
-def _sample(analysis: Analysis) -> Iterator[str]:
+def _sample(analysis: Analysis, reported: Sequence[str]) -> Iterator[str]:
     if analysis.session_minutes:
         yield f"The median session lasted {analysis.session_minutes:.1f} minutes."
     answers = [
         f"{question.replace('_', ' ')} ({'; '.join(f'{answer}: {n:,}' for answer, n in counts.items())})"
         for question, counts in analysis.sample.items()
     ]
-    if answers:
-        yield f"The analysed observers reported their {_joined(answers)}."
+    if answers or reported:
+        yield f"The analysed observers reported their {joined([*reported, *answers])}."
 
 
 def _reliability(analysis: Analysis) -> Iterator[str]:
@@ -121,4 +124,4 @@ def _reliability(analysis: Analysis) -> Iterator[str]:
 
 def _software(analysis: Analysis) -> Iterator[str]:
     ours, *others = (f"{name} {number}" for name, number in analysis.versions.items())
-    yield f"Analyses used {ours} (with {_joined(others)}; random seed {analysis.seed})."
+    yield f"Analyses used {ours} (with {joined(others)}; random seed {analysis.seed})."

@@ -112,14 +112,6 @@ class Protocol(SettingsTable):
         """Different pairs in one session: the size of a place."""
         return self.trials - self.repeated_pairs * (self.showings - 1)
 
-    @property
-    def scale(self) -> dict[int, str]:
-        """Each answer with its label, which may be empty."""
-        answers = range(self.scale_min, self.scale_max + 1)
-        if len(self.scale_labels) == len(answers):
-            return dict(zip(answers, self.scale_labels, strict=True))
-        return dict.fromkeys(answers, "") | dict(zip((answers[0], answers[-1]), self.scale_labels, strict=True))
-
     def fitted_to(self, n_pairs: int) -> Self:
         """This protocol, with sessions shortened if the study has too few pairs to fill them."""
         if n_pairs >= self.distinct_pairs:

@@ -17,7 +17,7 @@ def read(tmp_path, text, encoding="utf-8"):
 def test_the_defaults_are_the_papers_protocol():
     protocol = Settings().protocol
     assert (protocol.calibration_pairs, protocol.trials, protocol.distinct_pairs) == (20, 70, 60)
-    assert protocol.scale == {1: "Very similar", 2: "", 3: "", 4: "", 5: "Very different"}
+    assert (protocol.asked[0].limits, protocol.asked[0].labels) == ((1, 5), ("Very similar", "Very different"))
     assert Settings().enrolment.ratings_per_pair == 50
 
 

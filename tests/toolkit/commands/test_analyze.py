@@ -103,7 +103,8 @@ def test_a_study_is_analysed_with_its_flow_and_changed_thresholds(run, tmp_path)
     assert result["flow"] == {"started": 7, "in progress": 1, "completed": 6, "excluded": 1, "analysed": 5}
     assert result["screening"]["changed_after_launch"] == {"min_response_ms": [600, 800]}
     assert "checks" in result["screening"]["unsupported"]
-    assert result["methods"].startswith("All observers and ratings were simulated. Of 7 sessions begun")
+    assert result["methods"].startswith("All observers and ratings were simulated. In each of 8 trials")
+    assert "Of 7 sessions begun" in result["methods"]
     assert "changed after launch" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
 
     run("export", folder, "--out", tmp_path / "export")

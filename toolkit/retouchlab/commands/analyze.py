@@ -67,8 +67,9 @@ def analyze(
     from retouchlab.commands.printing.analysis import show_analysis, show_questions
     from retouchlab.commands.printing.choices import show_choices
     from retouchlab.commands.printing.outcomes import show_outcomes
-    from retouchlab.workflows.analysis import AnalysisResult, QuestionsResult, holds_study
-    from retouchlab.workflows.choices import ChoicesResult
+    from retouchlab.workflows.analysis import holds_study
+    from retouchlab.workflows.analysis.choices import ChoicesResult
+    from retouchlab.workflows.analysis.results import AnalysisResult, QuestionsResult
 
     usual_folder = source / "analysis" if holds_study(source) and not as_json else None
     analysis = retouchlab.analyze(**options.rating_keywords(ctx, out=usual_folder))

@@ -18,6 +18,7 @@ Sources = Annotated[
 Target = Annotated[
     str | None, typer.Option(metavar="COLUMN", help="The column of ratings. For a study: mean (default) or score.")
 ]
+Question = Annotated[str | None, typer.Option(metavar="NAME", help="Which question, if a study asks several.")]
 Regions = Annotated[str | None, typer.Option(metavar="auto|whole|MASK", help="Where to measure.")]
 Link = Annotated[
     bool | None, typer.Option(help="Link several sources' scales through the pairs that they share. [default: link]")
@@ -29,6 +30,7 @@ def train(
     ctx: typer.Context,
     sources: Sources,
     target: Target = None,
+    question: Question = None,
     features: Features = None,
     regions: Regions = None,
     person: Person = None,
@@ -66,6 +68,7 @@ def evaluate(
     sources: Sources,
     model: Annotated[list[Path], typer.Option(help="A model.json. Repeat it to compare models with the first.")],
     target: Target = None,
+    question: Question = None,
     regions: Regions = None,
     person: Person = None,
     out: Annotated[Path | None, typer.Option(help="Write a report and the predictions to this folder.")] = None,

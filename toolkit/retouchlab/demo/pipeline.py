@@ -9,7 +9,8 @@ from retouchlab.demo.photos import PAIRS_TABLE, EditedPair, make_pairs
 from retouchlab.demo.portraits import bundled_portraits, own_portraits
 from retouchlab.progress import progress_bar
 from retouchlab.simulation.sessions import Crowd, make_truth, send_crowd
-from retouchlab.workflows.analysis import analyze, one_question
+from retouchlab.workflows.analysis import analyze
+from retouchlab.workflows.analysis.results import one_question
 from retouchlab.workflows.sources.region_models import fetch_region_models
 from retouchlab.workflows.studies import Study
 from retouchlab.workflows.training import train

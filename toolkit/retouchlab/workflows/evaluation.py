@@ -43,6 +43,7 @@ def evaluate(
     out: PathName | None = None,
     figures: str | None = None,
     target: str | None = None,
+    question: str | None = None,
     regions: PathName | None = None,
     person: int | None = None,
     scale: tuple[float, float] | None = None,
@@ -65,7 +66,7 @@ def evaluate(
     models = load_models(model)
     if out is not None:
         check_evaluation_folder(Path(out))
-    options = RatingOptions(target=target, screen=screen, sheet=sheet, scale=scale, link=link)
+    options = RatingOptions(target=target, question=question, screen=screen, sheet=sheet, scale=scale, link=link)
     wanted = Wanted.for_models(list(models.values()), regions, person, progress)
     pairs = load_rated(sources, options, wanted, to_train=False)
     evaluation = regression.evaluate(models, pairs)

@@ -11,8 +11,10 @@ from typing import Any
 import pandas as pd
 
 from retouchlab.reports.figures import are_wanted, check_figures, keep
-from retouchlab.workflows.analysis import Answer, analyze, as_given, asking, one_question
-from retouchlab.workflows.outcomes import OutcomesResult
+from retouchlab.workflows.analysis import analyze
+from retouchlab.workflows.analysis.options import Answer, as_given, asking
+from retouchlab.workflows.analysis.outcomes import OutcomesResult
+from retouchlab.workflows.analysis.results import one_question
 from retouchlab.workflows.power import PowerResult, one_outcome, plan_for_effect
 from retouchlab.workflows.result import PathName, Result, SourceResult
 from retouchlab_analysis import Analysis, Outcomes, Plan, Variances, plan_study

@@ -51,6 +51,7 @@ def train(
     out: PathName | None = None,
     figures: str | None = None,
     target: str | None = None,
+    question: str | None = None,
     features: str | None = None,
     columns: str | Sequence[str] | None = None,
     regions: PathName | None = None,
@@ -71,6 +72,7 @@ def train(
         out: A folder for model.json and the report.
         figures: "svg" or "pdf", to save each figure in `out` too, with its numbers as CSV.
         target: A table's column of ratings. For a study, "mean" (the default) or "score".
+        question: Which question's ratings to predict, if a study asks several.
         features: "paper" (the default) for the eight statistics, or "extended" for more.
         columns: Your own choice of statistics, in place of `features`.
         regions: "auto" (the default), "whole" or the path of a mask.
@@ -95,7 +97,9 @@ def train(
     names = (*statistics_named(chosen), *(name for model in older.values() for name in model.statistics))
     if out is not None:
         check_training_folder(Path(out), subsets=subsets)
-    options = RatingOptions(target=target, screen=screen, sheet=sheet, scale=scale, link=link, reliability=reliability)
+    options = RatingOptions(
+        target=target, question=question, screen=screen, sheet=sheet, scale=scale, link=link, reliability=reliability
+    )
     pairs = load_rated(sources, options, Wanted(tuple(dict.fromkeys(names)), regions, person, progress), to_train=True)
     with progress_bar("Training and validating", progress) as advance:
         training = regression.train(pairs, chosen, subsets=subsets, compare=older, on_progress=advance)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import pandas as pd
 
@@ -23,14 +23,18 @@ from retouchlab_inputs.tables import Table
 from retouchlab_metric.regression import RatedPairs, combine, tables
 from retouchlab_metric.regression.training import check_ratings
 
+if TYPE_CHECKING:
+    from retouchlab_server.trials.question import TrialQuestion
+
 Sources: TypeAlias = Source | Sequence[Source]
 
 
 @dataclass(frozen=True, kw_only=True)
 class RatingOptions:
-    """How to read ratings. `screen` is for studies; `sheet`, `scale` and `reliability` are for tables."""
+    """`question` and `screen` are for studies, and `sheet`, `scale` and `reliability` for tables."""
 
     target: str | None
+    question: str | None
     screen: str | None
     sheet: str | None
     scale: tuple[float, float] | None
@@ -64,7 +68,9 @@ def _open(sources: Sources, options: RatingOptions, wanted: Wanted) -> list[Path
         for_tables = {"scale": options.scale, "reliability": options.reliability, "sheet": options.sheet}
         refuse_options("a study knows its own ratings, and no source is a table", **for_tables)
     if not any(is_study):
-        refuse_options("a table holds mean ratings, so there are no observers to screen", screen=options.screen)
+        refuse_options(
+            "a table holds mean ratings, and no source is a study", screen=options.screen, question=options.question
+        )
     if options.reliability is not None and not 0 <= options.reliability <= 1:
         raise InputError(f"--reliability must lie between 0 and 1, such as 0.95, but is {options.reliability:g}.")
     columns = [*wanted.columns, options.target or ""]
@@ -75,17 +81,19 @@ def _open(sources: Sources, options: RatingOptions, wanted: Wanted) -> list[Path
 
 
 def _study(folder: Path, options: RatingOptions, wanted: Wanted, check: bool) -> RatedPairs:
-    from retouchlab.workflows.analysis import analyze, one_question  # Tables need no database or analysis.
+    from retouchlab.workflows.analysis import analyze  # Tables need neither the database nor the analysis.
+    from retouchlab.workflows.analysis.results import one_question
     from retouchlab_server.exporting.reading import open_results
 
     with open_results(folder) as study:
-        items, simulated, protocol = study.pairs(), study.simulated, study.launch_settings.protocol
-    if len(protocol.asked) == 1 and protocol.asked[0].picks_image:
-        return _study_of_choices(folder, items, protocol.asked[0].text, options, wanted, check)
+        items, simulated, asked = study.pairs(), study.simulated, study.launch_settings.protocol.asked
+    question = _question(asked, options.question, folder)
+    if question.picks_image:
+        return _study_of_choices(folder, items, question, options, wanted, check)
     items = measurable(items, folder)
     if options.target not in (None, "mean", "score"):
         raise InputError(f"{folder} is a study, so --target must be 'mean' or 'score', not '{options.target}'.")
-    analysis = one_question(analyze(folder, screen=options.screen or "default"))
+    analysis = one_question(analyze(folder, screen=options.screen or "default", question=question.name))
     ratings = analysis.scores[options.target or "mean"].dropna()
     # Observers' biases are noise in a plain mean, unless everyone rated every pair.
     bias_cancels = options.target == "score" or analysis.headline.name == "ICC(2,k)"
@@ -99,23 +107,35 @@ def _study(folder: Path, options: RatingOptions, wanted: Wanted, check: bool) ->
         wanted.measure(items[rated]),
         notes,
         reliability=analysis.reliability["value"].get("ICC(3,k)" if bias_cancels else "ICC(1,k)"),
-        question=protocol.question,
-        scale=(float(protocol.scale_min), float(protocol.scale_max)),
-        labels=tuple(label.casefold().strip() for label in protocol.scale.values()),
+        question=question.text,
+        scale=(float(question.limits[0]), float(question.limits[1])),
+        labels=tuple(label.casefold().strip() for label in getattr(question, "labels", ())),
         simulated=simulated,
     )
 
 
+def _question(asked: Sequence["TrialQuestion"], name: str | None, folder: Path) -> "TrialQuestion":
+    if not asked:
+        raise InputError(f"The images of {folder} are only viewed, so it has no ratings.")
+    fitting = [each for each in asked if name is None or each.name.casefold() == name.strip().casefold()]
+    if len(fitting) != 1:
+        names = listed(repr(each.name) for each in asked)
+        raise InputError(
+            f"A model predicts the answers to one question. Give --question one of those of {folder}: {names}."
+        )
+    return fitting[0]
+
+
 def _study_of_choices(
-    folder: Path, items: pd.DataFrame, question: str, options: RatingOptions, wanted: Wanted, check: bool
+    folder: Path, items: pd.DataFrame, question: "TrialQuestion", options: RatingOptions, wanted: Wanted, check: bool
 ) -> RatedPairs:
     from retouchlab.workflows.analysis import analyze
-    from retouchlab.workflows.choices import ChoicesResult
+    from retouchlab.workflows.analysis.choices import ChoicesResult
 
     refuse_options(
         f"{folder} holds forced choices, which give one score", target=options.target != "score" and options.target
     )
-    found = cast(ChoicesResult, analyze(folder, screen=options.screen or "default"))
+    found = cast(ChoicesResult, analyze(folder, screen=options.screen or "default", question=question.name))
     scores = anchored(with_photos(found.separate_scores, items.set_index("item")), folder)
     if check:
         check_ratings(scores["score"].to_numpy(), str(folder))
@@ -125,7 +145,7 @@ def _study_of_choices(
         not rated.all()
     )
     statistics = wanted.measure(measurable(items[rated], folder))
-    facts = {"reliability": reliability_of(scores), "question": question, "simulated": found.simulated}
+    facts = {"reliability": reliability_of(scores), "question": question.text, "simulated": found.simulated}
     return _rated(folder, scores["score"], statistics, notes, **facts)
 
 

@@ -59,11 +59,13 @@ class Questionnaire:
     simulated: bool
 
     @classmethod
-    def of(cls, study: "Study | Export") -> Self | None:
-        """None if the study has no arms, or nothing to compare them by."""
+    def of(cls, study: "Study | Export", outcome: str | None) -> Self | None:
+        """With all outcomes, or the one named. None if the study has no arms, or nothing to compare them by."""
         arms, asked = study.settings.design.arms, study.settings.questionnaire
         questions = tuple(_scored(asked.questions))
         if len(arms) < 2 or not questions:
+            reason = "the study lacks arms, or a question after the trials with numbers for answers"
+            refuse_options(reason, outcome=outcome)
             return None
         notes = [_OWN_IMAGES] if any(arm.where != arms[0].where for arm in arms) else []
         if others := [each.name for each in asked.questions if each.name not in {one.name for one in questions}]:
@@ -71,7 +73,8 @@ class Questionnaire:
         observers = study.observers()
         in_order = pd.Categorical(observers["arm"], [arm.name for arm in arms], ordered=True)
         before = tuple(_scored(asked.before))
-        return cls(observers.assign(arm=in_order), questions, before, tuple(notes), study.simulated)
+        found = cls(observers.assign(arm=in_order), questions, before, tuple(notes), study.simulated)
+        return found if outcome is None else found.only(outcome)
 
     def only(self, name: str) -> Self:
         """With one outcome."""
@@ -96,17 +99,6 @@ class Questionnaire:
         found = compare_outcomes(self.observers, self.questions, self.before, **options)
         screened = ["Screening by ratings comes after the arms are drawn. To see everyone, add --screen none."]
         return replace(found, cautions=(*self.notes, *(screened if excluded else ())))
-
-
-def read_questionnaire(folder: Path, outcome: str | None) -> Questionnaire | None:
-    """That of a study or its export, with all of its outcomes or the one that is named."""
-    from retouchlab_server.exporting.reading import open_results
-
-    with open_results(folder) as study:
-        found = Questionnaire.of(study)
-    if found is None:
-        refuse_options(f"{folder} lacks arms, or a question after the trials with numbers for answers", outcome=outcome)
-    return found.only(outcome) if found and outcome is not None else found
 
 
 def analyze_viewed(folder: Path, asked: Questionnaire | None, smallest_effect: float | None) -> OutcomesResult:

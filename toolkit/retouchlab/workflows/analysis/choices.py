@@ -47,20 +47,10 @@ def conditions_column(comparing: CompareOptions | None, threshold: Mapping[str, 
     return comparing.by[0]
 
 
-def with_choices(parts: Mapping[str, Ratings], folder: Path, content: str | None) -> dict[str, Ratings | Choices]:
-    """A study's answers by question, as `Choices` where the question picks an image."""
-    from retouchlab_server.exporting.reading import open_results
-
-    with open_results(folder) as study:
-        within = study.launch_settings.design.compare_within
-        picking = {question.name for question in study.launch_settings.protocol.asked if question.picks_image}
-    if picking >= parts.keys() and name_key(content or within) != name_key(within):
-        refuse_options("a study knows which items it compared", content=content)
-    return {name: _choices(part, within) if name in picking else part for name, part in parts.items()}
-
-
-def _choices(answers: Ratings, within: str) -> Choices:
+def study_choices(answers: Ratings, within: str, content: str | None) -> Choices:
     """`within` is the setting ``compare_within``. Without it, a trial shows a pair's two photos, which make a scale."""
+    if name_key(content or within) != name_key(within):
+        refuse_options("a study knows which items it compared", content=content)
     rows, notes = answers.table, answers.notes
     if not within:  # What describes the pair describes its after photo.
         of_pairs = rows.loc[:, "response_ms":].columns.drop(["response_ms", "arm"], errors="ignore")
