@@ -38,7 +38,8 @@ def describe_design(db: Session, settings: Settings) -> list[str]:
     if catalogue.set_aside:
         lines.append(f"Never rated, {_why_set_aside(settings)}: {listed(item.name for item in catalogue.set_aside)}.")
     showings = Counter((place.arm, frozenset(trial)) for place in places for trial in place.trials)
-    if settings.design.balance and (most := max(showings.values())) > quota + 1:
+    are_unequal = any(len(set(Counter(cells.values()).values())) > 1 for cells in catalogue.cells.values())
+    if are_unequal and (most := max(showings.values())) > quota + 1:
         lines.append(f"The levels differ in size, so to keep them balanced some {noun}s get up to {most:,} ratings.")
     each = f"{counted(quota, 'rating' if settings.protocol.asked else 'viewing')} of each {noun}"
     there = " in each arm" if settings.design.arms else ""

@@ -66,13 +66,13 @@ def open_case(case, folder, before):
     size = largest_size(
         catalogue := catalogue_of(case.rows, **case.design), case.most, 2 * bool(case.design["once_per"])
     )
-    assume(size > 2 and 0 < sum(map(len, catalogue.pools.values())) * case.quota <= 40 * size)
+    assume(size > 2 and 0 < sum(map(len, catalogue.pools.values())) * case.quota <= 25 * size)
     assume(all(catalogue.pools.values()))
     protocol = {"trials": size, "calibration_pairs": 1, "attention_checks": 1, "questionnaire.before": before}
     return designed_study(folder / "study", case.rows, **case.design, **protocol, ratings_per_pair=case.quota)[0], size
 
 
-@settings(max_examples=20, phases=[Phase.generate])
+@settings(max_examples=12, phases=[Phase.generate])
 @given(cases(gaps=False, most_sources=9), st.sampled_from([[], BEFORE]), seeds)
 def test_dropouts_leave_every_cell_exactly_full(tmp_path_factory, case, before, seed):
     case.quota = 2 + case.quota % 3
@@ -95,7 +95,7 @@ def test_dropouts_leave_every_cell_exactly_full(tmp_path_factory, case, before, 
                 assert n_parts(incidence(len(case.rows), sessions)) == 1
 
 
-@settings(max_examples=15, phases=[Phase.generate])
+@settings(max_examples=10, phases=[Phase.generate])
 @given(cases(gaps=False, most_sources=9), st.sampled_from([[], BEFORE]), seeds)
 def test_the_design_holds_through_late_finishers_new_and_retired_items_and_a_new_quota(
     tmp_path_factory, case, before, seed

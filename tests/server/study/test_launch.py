@@ -63,8 +63,8 @@ def test_a_changed_image_is_refused_until_its_pair_is_retired(sqlite_study, star
 def test_the_scale_is_a_setting(tmp_path, start):
     study = make_study(tmp_path / "study", **SHORT, scale_min=-1, scale_max=1, scale_labels=["Less", "Same", "More"])
     client = start(study)
-    assert all(label in client.get("/").text for label in ("Less", "Same", "More"))
     ann = Participant(client, "ann").begin()
+    assert all(label in ann.session().text for label in ("Less", "Same", "More"))
     assert ann.save(ann.steps, rating=2).status_code == 400
     ann.complete(rating=0)
     assert study.ratings()["rating"].tolist() == [0] * 8
@@ -73,8 +73,10 @@ def test_the_scale_is_a_setting(tmp_path, start):
 def test_no_process_serves_another_protocol_than_the_recorded_one(sqlite_study, start, closing):
     forgotten_server = start(sqlite_study)
     edit_settings(sqlite_study, question="Second?")
-    Participant(start(sqlite_study), "ann").complete()
+    ann = Participant(start(sqlite_study), "ann").complete()
     assert refusal(Participant(forgotten_server, "bob").enter()) == (409, "paused")
     edit_settings(sqlite_study, question="Third?")
     respawned = create_app(closing(Study.open(sqlite_study.folder)))
-    assert "Second?" in respawned.test_client().get("/").text
+    assert (
+        "Second?" in respawned.test_client().get("/api/session", headers={"Authorization": f"Bearer {ann.token}"}).text
+    )
