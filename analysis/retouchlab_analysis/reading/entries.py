@@ -85,7 +85,7 @@ def coded_ids(layout: Layout, role: str) -> tuple[np.ndarray, pd.Index]:
     by_row = role in layout.by_row
     codes, ids = layout.coded(layout.by_row[role]) if by_row else pd.factorize(layout.by_column[role].astype("str"))
     # Anna and anna are probably one observer, but A and a may be two items.
-    alike = ids.str.lower().str.replace(r"\s+", " ", regex=True)
+    alike = ids.str.lower().str.replace("[ \t\n\xa0]+", " ", regex=True)
     if alike.has_duplicates and not layout.options.match_case:
         merged = pd.factorize(alike)[0]
         first = ids[~alike.duplicated()]
