@@ -205,3 +205,15 @@ def test_written_text_is_no_formula_and_reads_back_unchanged(tmp_path):
 @pytest.mark.parametrize(("mark", "simulated"), [("TRUE", True), ("yes", True), ("False", False), ("NA", False)])
 def test_the_mark_of_simulated_rows(tmp_path, mark, simulated):
     assert read(tmp_path, f"item,simulated\na,{mark}\nb,\n").simulated is simulated
+
+
+@given(st.lists(st.lists(cell_text, max_size=3), min_size=1, max_size=12), st.sampled_from(",;"))
+def test_short_rows_and_line_breaks_in_cells_keep_their_lines(tmp_path, rows, separator):
+    buffer, expected = io.StringIO(), {}
+    writer = csv.writer(buffer, delimiter=separator, lineterminator="\n")
+    for cells in [["item", "observer", "comment"], *[["a", "b", "c"]] * 3, *rows]:
+        if cells:
+            expected[buffer.getvalue().count("\n") + 1] = [*cells, "", ""][:3]
+        writer.writerow(cells)
+    table = read(tmp_path, buffer.getvalue(), expect=["item", "observer"])
+    assert table.cells.T.to_dict("list") == {line: cells for line, cells in expected.items() if line > 1}

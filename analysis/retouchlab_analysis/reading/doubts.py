@@ -86,7 +86,7 @@ def without_practice(layout: Layout, columns: Sequence[str], by_row: Mapping[str
                     "If they do": {"all_rows": True},
                 },
             )
-        layout = layout.without(rows, f"of practice or checks ('{column}' was {shown})")
+        layout = layout.without(rows, f"of practice or checks, where '{column}' was {shown}")
     return layout
 
 
@@ -136,6 +136,16 @@ def refuse_codes(answers: Answers, values: np.ndarray) -> None:
     ends = (float(levels[0]), float(levels[-1]))
     if (labelled := answers.says_no_answer()).any():
         raise answers.doubt(labelled, "is labelled as no answer.", ends)
+    if layout.numbers_choices and len(levels) <= 9 and counts.min() >= 5 and np.ptp(np.diff(levels)) >= 1:
+        codes = [f"{level:g}" for level in levels]
+        raise layout.unclear(
+            f"the answers in '{answers.columns[0]}' and those like it are numbered {listed(codes, 9)}, with gaps.",
+            {
+                "If these are even steps, from lowest to highest": {"labels": codes},
+                f"If {codes[-1]} means no answer": {"missing": codes[-1:]},
+                "If the numbers are meant as they are": {"scale": ends},
+            },
+        )
     if len(strays := _strays(levels, counts)):
         raise answers.doubt(np.isin(values, strays), "lies far from all other ratings.", ends)
     if "item" not in layout.by_row or "observer" not in layout.by_row:

@@ -33,6 +33,8 @@ class Layout(Table):
     ignored: Sequence[str] = ()
     missing: Sequence[str] = ()
     """The tool's own codes for no answer."""
+    numbers_choices: bool = False
+    """Whether the tool numbers a question's choices as they were created, which leaves gaps after editing."""
     _known: dict[Any, Any] = field(
         default_factory=dict
     )  # Shared by a layout's copies, so that no column is coded twice.

@@ -72,6 +72,13 @@ DOUBTS = {
         "they are items",
         [MATRIX],
     ),
+    "choices numbered with gaps": (
+        exports.qualtrics(
+            [(f"Q1_{n}", f"Rate - {n}", f"QID1_{n}", np.array([0, 1, 4, 5, 6, 7])[MATRIX[:, n]]) for n in range(6)]
+        ),
+        "even steps",
+        [MATRIX],
+    ),
     "grids either way round": (
         exports.form([(f"Scene {n // 3} [Version {n % 3}]", MATRIX[:, n]) for n in range(6)]),
         "another item",

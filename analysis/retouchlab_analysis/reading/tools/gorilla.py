@@ -39,9 +39,7 @@ def read(layout: Layout) -> Layout:
     layout = _last_answers(layout, observer)
     own = [column for column in layout.cells if not _OWN.fullmatch(name_key(column)) and column != "question"]
     layout, item = _with_counterbalanced(layout)
-    if time := layout.find("Reaction Time"):
-        layout = layout.adding(response_ms=layout.cells[time])
-    others = [*own, *labels[:1], "response_ms", "Trial Number"]
+    others = [*own, *labels[:1], "Reaction Time", "Trial Number"]
     return read_trials(layout, observer, {response: response}, others, item=item, question="zone")
 
 

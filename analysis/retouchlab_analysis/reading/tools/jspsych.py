@@ -60,8 +60,7 @@ def read(layout: Layout) -> Layout:
     layout = _rating_trials(without_practice(layout, labels, {"observer": observer}), observer)
     if len(layout.coded("trial_type")[1]) > 1:
         layout = layout.adding(field=(layout.cells["trial_type"] + " " + layout.cells["field"]).str.strip())
-    layout = layout.adding(response_ms=layout.cells.get("rt", ""))
-    others, ratings = [*own, "trial_index", "response_ms"], {"response": "response"}
+    others, ratings = [*own, "trial_index", "rt"], {"response": "response"}
     if not (layout.options.item or varied_columns(layout, [*own, _SHOWN], observer)):
         if layout.cells["field"].nunique() == 1:
             raise layout.error(layout.cells.index[0], "no column says which stimulus was rated. Record it in `data`.")

@@ -39,7 +39,7 @@ def read(layout: Layout) -> Layout:
     layout = without_practice(layout, ["loop"], {"observer": observer}, labels=True)
     ratings = [column for column in ratings if named or not is_missing(layout.cells[column]).all()]
     if len(ratings) == 1 and (time := layout.find(f"{ratings[0].rpartition('.')[0]}.rt")):
-        layout = layout.adding(rt_s=_last_key(layout.cells[time]))
+        layout = layout.adding(rt_s=_last_key(layout.cells[time])).noting(f"'rt_s' is a copy of '{time}'.")
     questions = {column: column.rpartition(".")[0] or column for column in ratings}
     return read_trials(layout, observer, questions, [*own, "loop", "rt_s"])
 

@@ -44,7 +44,7 @@ def read(layout: Layout) -> Layout:
     for name, pattern in (("Status", _NOT_REAL), ("DistributionChannel", "^(?:preview|test)$")):
         if column := layout.find(name):
             layout = layout.discounting(layout.cells[column].str.contains(pattern), "from previews and tests")
-    layout = replace(layout.selected(), missing=["-99"])  # The code that Qualtrics offers for "seen but unanswered".
+    layout = replace(layout.selected(), missing=["-99"], numbers_choices=True)  # -99 is "seen but unanswered".
     if layout.options.item:  # Each response rated one item, which a column names.
         layout = replace(layout, options=replace(layout.options, observer=layout.options.observer or response))
         return read_long(layout, candidate_columns(layout))

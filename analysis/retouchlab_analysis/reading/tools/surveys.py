@@ -48,11 +48,9 @@ def read_survey(layout: Layout, observer: str, asked: pd.DataFrame) -> Layout:
     if "question" in found and found["question"].nunique() == 1 and not options.question:
         found = found.drop(columns="question")
     notes = [f"Each response is an observer, named by '{options.observer or observer}'."]
-    for _, columns in found.groupby("question", sort=False) if "question" in found else [("", found)]:
-        stem = asked["stem"][columns.index[0]][:100]
-        notes.append(
-            f"{len(columns):,} items in the columns {listed((each[:40] for each in columns.index), 2)}: '{stem}'"
-        )
+    for question, columns in found.groupby("question", sort=False) if "question" in found else [("", found)]:
+        items, stem = listed((each[-40:] for each in columns["item"]), 3), asked["stem"][columns.index[0]][:100]
+        notes.append(f"{question[:40] or 'The question'} ('{stem}') has {len(columns):,} items: {items}.")
     if rest := [column[:40] for column in everything if column not in found.index]:
         notes.append(f"Other questions, practice and checks, which are not analysed: {listed(rest)}.")
     by_row = {"observer": options.observer or observer} | (
