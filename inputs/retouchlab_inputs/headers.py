@@ -102,7 +102,11 @@ def _choose_sheet(path: Path, sheets: list[Sheet], request: Request) -> Sheet:
 
 
 def _row_of_known_names(rows: list[Row], known: frozenset[str]) -> int | None:
-    hits = [len(known & {name_key(cell[:100]) for cell in set(cells)}) for cells in rows[:HEADER_SEARCH_ROWS]]
+    hits = []
+    for cells in rows[:HEADER_SEARCH_ROWS]:
+        hits.append(len(known & {name_key(cell[:100]) for cell in set(cells)}))
+        if hits[-1] > 2:
+            break
     return hits.index(max(hits)) if max(hits) >= 2 else None
 
 
@@ -115,7 +119,10 @@ def _first_table_row(rows: list[Row], known: frozenset[str]) -> int:
         if _is_filler(cells, []) or (_filled(cells) == 1 < usual_width and not _numbers_in(cells)):
             continue
         # A short row is a title only if names follow it. If data follow, it is a header that lacks a name.
-        names_follow = (_width(later) >= usual_width and not _numbers_in(later) for later in rows[position + 1 :][:10])
+        names_follow = (
+            _width(later) >= usual_width and not any(map(_NUMBER.fullmatch, later))
+            for later in rows[position + 1 :][:10]
+        )
         if _width(cells) >= usual_width or _all_numbers(cells) or not any(names_follow):
             return position
     return 0
@@ -156,8 +163,9 @@ def _is_filler(cells: Row, titles: Row) -> bool:
 
 def _first_total(sheet: Sheet, body: np.ndarray) -> int:
     """The place of any ``Total`` or ``Mean`` at the foot, which only footnotes and other totals follow."""
-    end, foot = len(sheet), body[1:][-HEADER_SEARCH_ROWS:]
-    for place, cells in zip(foot[::-1], sheet.rows(foot)[::-1] if len(foot) else [], strict=True):
+    end = len(sheet)
+    for place in body[:0:-1][:HEADER_SEARCH_ROWS]:
+        cells = [column[place].as_py() for column in sheet.columns]
         column, label = next((column, cell) for column, cell in enumerate(cells) if cell)
         # A label that recurs in its column is an id, such as a rater's initials.
         if name_key(label) in SUMMARY_NAMES and np.sum(np.asarray(pc.equal(sheet.columns[column], label))[body]) == 1:
@@ -208,11 +216,11 @@ def _filled(cells: Row) -> int:
 
 
 def _width(cells: Row) -> int:
-    return max(place for place, cell in enumerate(cells, start=1) if cell)
+    return next(place for place in range(len(cells), 0, -1) if cells[place - 1])
 
 
 def _numbers_in(cells: Row) -> int:
-    return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
+    return sum(map(bool, map(_NUMBER.fullmatch, cells)))
 
 
 def _all_numbers(cells: Row) -> bool:

@@ -57,7 +57,13 @@ def ratings_of(layout: Layout) -> Ratings:
         if (is_empty := ids == "").any() and (unnamed := is_empty[codes[role]]).any():
             problem = f"there is a rating but no {role} in '{layout.by_row[role]}'. Fill it in."
             raise layout.error(layout.cells.index[rows[unnamed.argmax()]], problem)
-    columns = {role: pd.array(pa.array(coded[role][1].array).take(codes[role]), "str") for role in _IDS}
+    is_whole = rated.shape == (1, len(rows)) and {*_IDS} <= {*layout.by_row} and layout.options.match_case is not False
+    columns = {
+        role: layout.ids(layout.by_row[role]).array
+        if is_whole
+        else pd.array(pa.array(ids.array).take(codes[role]), "str")
+        for role, (_, ids) in coded.items()
+    }
     behaviour, notes = behaviour_columns(layout, rows, codes["observer"]) if {*_IDS} <= {*layout.by_row} else ({}, [])
     columns |= {"rating": values.take(entries(answers.codes))} | behaviour | _other_columns(layout, rows)
     table = pd.DataFrame(columns, copy=False)
