@@ -18,15 +18,15 @@ def spare_keys(catalogue: Catalogue, protocol: Protocol) -> int:
 
 
 def fit_protocol(catalogue: Catalogue, protocol: Protocol) -> Protocol:
-    """The protocol, shortened if there are fewer items than trials, or else a refusal.
+    """The protocol, with sessions shortened to what the items allow, or else a refusal.
 
-    A number of trials that was chosen for a design is never changed: it is met, or refused.
+    A number of trials that was chosen for a design is never changed: it is met, or refused. Nor is a session shortened
+    to make room for calibration or checks, which the researcher might rather give up.
     """
     check_items(catalogue, protocol)
-    n_trials = min(map(len, catalogue.pools.values()))
-    may_shorten = catalogue.design.is_plain or protocol.trials == Protocol().trials
-    if may_shorten and largest_size(catalogue, protocol.distinct_pairs, spare_keys(catalogue, protocol)) == n_trials:
-        protocol = protocol.fitted_to(n_trials)
+    n_trials, spare = min(map(len, catalogue.pools.values())), spare_keys(catalogue, protocol)
+    if not spare and (catalogue.design.is_plain or protocol.trials == Protocol().trials):
+        protocol = protocol.fitted_to(largest_size(catalogue, protocol.distinct_pairs) or protocol.distinct_pairs)
     check_size(catalogue, protocol)
     shown = len(catalogue.named[Kind.CALIBRATION]) or min(len(catalogue.calibration), n_trials)
     return protocol.model_copy(update={"calibration_pairs": shown})

@@ -23,6 +23,13 @@ def fit_design(db: Session, settings: Settings) -> Settings:
     return settings.model_copy(update={"protocol": fit_protocol(read_catalogue(db, settings), settings.protocol)})
 
 
+def check_changed_design(db: Session, settings: Settings) -> None:
+    """Like `fit_design`, for a study.toml that exists: a design is served as it is written there, or not at all."""
+    fit_design(db, settings)
+    if not settings.design.is_plain:
+        check_size(read_catalogue(db, settings), settings.protocol)
+
+
 def check_table(items: Sequence[Item], settings: Settings) -> None:
     """Refuse at once what `fit_design` would refuse after all the photos had been prepared."""
     check_names([item.name for item in items], settings.protocol)

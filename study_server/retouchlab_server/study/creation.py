@@ -15,6 +15,7 @@ from retouchlab_server.allocation.description import describe_design
 from retouchlab_server.allocation.items import choose_calibration
 from retouchlab_server.allocation.places import IS_CALIBRATION
 from retouchlab_server.allocation.planning import check_added_items, fit_design, plan_places
+from retouchlab_server.settings.design import Design
 from retouchlab_server.settings.file import format_settings, override_settings, translate_settings, with_full_keys
 from retouchlab_server.settings.tables import Protocol, Settings
 from retouchlab_server.storage.models import Action, Barred, Event, Pair, StudyRecord
@@ -92,7 +93,10 @@ def create_study(
             check_versions(db, fitted.design)
             notes += describe_renaming(store.pairs, fitted.protocol)
             plan_places(db, fitted)
-            notes += [*_describe_shrinking(wanted.protocol, fitted.protocol), *describe_design(db, fitted)]
+            notes += [
+                *_describe_shrinking(wanted.protocol, fitted.protocol, fitted.design),
+                *describe_design(db, fitted),
+            ]
         _write_files(draft, fitted, preface, keys, earlier.study.folder / TEXTS if earlier else None)
         notes += describe_language(fitted.language)
         if drafts := [f"{TEXTS}/{path.name}" for path in draft_arm_instructions(draft, fitted.design.arms)]:
@@ -156,12 +160,13 @@ def _write_files(folder: Path, settings: Settings, preface: str, keys: Keys, tex
     keys.write(folder)
 
 
-def _describe_shrinking(wanted: Protocol, fitted: Protocol) -> list[str]:
+def _describe_shrinking(wanted: Protocol, fitted: Protocol, design: Design) -> list[str]:
     notes = []
     if fitted.trials != wanted.trials:
         repeats = f", with {fitted.repeated_pairs} items shown {fitted.showings} times"
+        cause = "There are too few items for" if design.is_plain else "These items and this design do not allow"
         notes.append(
-            f"There are too few items for {wanted.distinct_pairs} different trials in a session, so it has "
+            f"{cause} {wanted.distinct_pairs} different trials in a session, so it has "
             f"{counted(fitted.trials, 'trial')} in place of {wanted.trials}{repeats if fitted.repeated_pairs else ''}."
         )
     if fitted.calibration_pairs != wanted.calibration_pairs and not fitted.calibration_items:

@@ -69,7 +69,7 @@ def recordable(settings: Settings) -> dict:
 
 def _take_up_settings(db: Session, study: Study) -> None:
     # Imported here, so that a server process never loads NumPy.
-    from retouchlab_server.allocation.planning import fit_design, plan_places
+    from retouchlab_server.allocation.planning import check_changed_design, plan_places
 
     record = db.get_one(StudyRecord, 1)
     launched = fixed_tables(Settings.model_validate(record.launch_settings))
@@ -78,7 +78,7 @@ def _take_up_settings(db: Session, study: Study) -> None:
     else:
         if launched != fixed_tables(study.settings):
             _end_sessions(db)
-            fit_design(db, study.settings)
+            check_changed_design(db, study.settings)
             check_versions(db, study.settings.design)
             plan_places(db, study.settings)
         record.launch_settings = recordable(study.settings)

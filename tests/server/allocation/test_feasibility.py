@@ -92,6 +92,14 @@ def test_init_says_the_design_in_plain_lines(init):
     ]
 
 
+def test_the_default_session_is_shortened_to_fit_but_only_by_init(init, start):
+    study, notes = init(table(13), once_per="source", balance=["tool"])
+    assert (study.settings.protocol.trials, "12 trials in place of 70" in notes[0]) == (12, True)
+    edit_settings(study, trials=70)
+    with pytest.raises(InputError, match="trials = 12"):
+        start(study)
+
+
 def test_the_cost_of_unequal_levels_is_told(init):
     _, notes = init(table(6, 2) + table(12, 1)[6:], balance="tool", trials=4, ratings_per_pair=4)
     assert "some pairs get up to 8 ratings" in notes[-2]
