@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 OUTCOMES = ("completed", "in progress", "dropped out", "quit", "withdrawn")
 FLOW = ("started", *OUTCOMES, "excluded")
-NO_ARM_YET = "(before arms were drawn)"
+NO_ARM_YET = "not drawn"
 
 
 @dataclass(frozen=True)
