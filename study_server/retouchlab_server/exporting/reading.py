@@ -41,8 +41,8 @@ class Export:
         try:
             described = json.loads(text)
             if described["format"] <= FORMAT:
-                settings = (Settings.model_validate(described[key]) for key in ("settings", "launch_settings"))
-                return cls(path.parent, described["simulated"], *settings, tuple(described.get("numbers", ())))
+                now, launched = (Settings.model_validate(described[key]) for key in ("settings", "launch_settings"))
+                return cls(path.parent, described["simulated"], now, launched, tuple(described.get("numbers", ())))
         except ValidationError as error:
             problem = error.errors()[0]["msg"].removeprefix("Value error, ")
             raise InputError(f"{path} does not describe an exported study that can be read here: {problem}.") from error

@@ -27,7 +27,8 @@ class SessionTables:
         self._public: dict[str, Column] = {}
         self._private: dict[str, Column] = {}
         self._texts: set[str] = set()
-        for answers in [(None, {}), *db.execute(SESSIONS.add_columns(*ANSWERS))]:
+        stored: list = [(None, {}), *db.execute(SESSIONS.add_columns(*ANSWERS))]
+        for answers in stored:
             for name, column in self._columns_of(*answers).items():
                 (self._private if column.is_free_text else self._public).setdefault(name, column)
                 if isinstance(column.value, str):

@@ -14,8 +14,8 @@ from retouchlab_server.study.data_frames import numbered_ratings
 from retouchlab_server.study.summaries import failed_checks
 from retouchlab_server.trials.question import TrialQuestion
 
-# The rules that need no scale, so that they can judge choices too.
-RULES_FOR_CHOICES = ("checks", "speed", "constant")
+# The rules that do not look at the answers, so that they can judge choices too.
+RULES_FOR_CHOICES = ("checks", "speed")
 Reasons = dict[str, list[str]]
 
 

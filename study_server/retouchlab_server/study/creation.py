@@ -163,7 +163,7 @@ def _write_files(folder: Path, settings: Settings, preface: str, keys: Keys, tex
 def _describe_shrinking(wanted: Protocol, fitted: Protocol, design: Design) -> list[str]:
     notes = []
     if fitted.trials != wanted.trials:
-        repeats = f", with {fitted.repeated_pairs} items shown {fitted.showings} times"
+        repeats = f", with {counted(fitted.repeated_pairs, 'item')} shown {fitted.showings} times"
         cause = "There are too few items for" if design.is_plain else "These items and this design do not allow"
         notes.append(
             f"{cause} {wanted.distinct_pairs} different trials in a session, so it has "

@@ -32,7 +32,7 @@ def is_rated(pair: Pair, protocol: Protocol) -> bool:
 
 def exported_names(columns: Iterable[Mapping[str, str]], protocol: Protocol) -> dict[str, str]:
     """The name in our tables of each column that some item has. One that we use ourselves gets `item_` before it."""
-    of_plugins = [name for plugin in (protocol.shown_by, *protocol.asked) for name in plugin.columns]
+    of_plugins = [*protocol.shown_by.columns, *(name for question in protocol.asked for name in question.columns)]
     ours = set(map(name_key, (*OUR_COLUMNS, *of_plugins)))
     theirs = dict.fromkeys(name for cells in columns for name in cells)
     taken, names = ours | set(map(name_key, theirs)), {}

@@ -116,4 +116,4 @@ def failed_checks(db: Session, *conditions: ColumnElement[bool]) -> Counter[int]
         select(Step.session_id, Response.answers, Step.expected).select_from(Step).join(Response).join(Participation)
     )
     checks = db.connection().execute(query.where(Step.expected.is_not(None), Step.kind != Kind.PRACTICE, *conditions))
-    return Counter(session for session, answers, expected in checks if not passes(expected, answers))
+    return Counter(session for session, answers, expected in checks if not passes(expected or {}, answers))

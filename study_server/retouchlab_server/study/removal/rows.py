@@ -112,7 +112,7 @@ def remove_rows(db: Session, remaining: Remaining, removals: Removals, keys: Key
             db.execute(delete(Participation).filter_by(id=session.id))
             db.execute(insert(Event).values(action=Action.ERASE, detail=digest(session.observer)))
         else:
-            blank = {"status": Status.WITHDRAWN, "answers": {}, "answers_before": None, "comment": ""}
+            blank: dict = {"status": Status.WITHDRAWN, "answers": {}, "answers_before": None, "comment": ""}
             present = {each["name"] for each in inspect(db.connection()).get_columns("sessions")}  # Backups may be old.
             blank = {name: value for name, value in blank.items() if name in present}
             db.execute(update(Participation).filter_by(id=session.id).values(blank))
