@@ -117,7 +117,7 @@ _read_shipped = cache(read_catalogue)
 def as_text(catalogue: Catalog) -> str:
     """A .po file with each message on one line, and without the header's dates and blanks, which only make noise."""
     file = io.BytesIO()
-    write_po(file, catalogue, width=None, ignore_obsolete=True, include_lineno=False)
+    write_po(file, catalogue, width=0, ignore_obsolete=True, include_lineno=False)
     noise = r'^("(Project-|PO-Rev|POT-Cre|Report-|Last-Tr|Language-Team|Generated-By).*|#, python.*format)\n'
     return re.sub(noise, "", file.getvalue().decode(), flags=re.MULTILINE)
 

@@ -41,7 +41,7 @@ def marked_messages() -> Catalog:
     catalogue = Catalog(header_comment=HEADING, fuzzy=False)
     options: dict[str, dict[str, Any]] = {"**.html": {"silent": "false"}, "**.js": {"parse_template_string": True}}
     for file, _line, message, *_rest in extract_from_dir(SHIPPED.parent, SOURCES, options, KEYWORDS):
-        catalogue.add(message, locations=[(Path(file).as_posix(), None)])
+        catalogue.add(message, locations=[(Path(file).as_posix(), 0)])
     return catalogue
 
 

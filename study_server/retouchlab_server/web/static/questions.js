@@ -60,12 +60,23 @@ function setSlider(slider, value) {
   else slider.removeAttribute("aria-valuetext");
 }
 
+// Enter would send the whole form, with the questions below still unseen.
+function goOn(form, event) {
+  if (!event.target.matches("input")) return;
+  const parts = [...form.querySelectorAll(".question:not(:has(.grid)), [role=radiogroup], .comment")];
+  const following = parts[parts.findIndex((part) => part.contains(event.target)) + 1];
+  if (!following) return;
+  event.preventDefault();
+  (following.querySelector("input:checked") ?? following.querySelector("input, select, textarea")).focus();
+}
+
 export class Questions {
   /** `onChange` is called after every change that the participant makes. */
   constructor(form, onChange) {
     this.form = form;
     this.boxes = [...form.querySelectorAll(".question")];
     form.addEventListener("input", onChange);
+    form.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && goOn(form, event));
     for (const box of this.boxes) {
       const slider = box.querySelector("[type=range]");
       const problem = box.querySelector(".problem");

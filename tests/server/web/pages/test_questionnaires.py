@@ -88,6 +88,14 @@ def test_typed_numbers_are_read_in_any_script_or_asked_again(consent, page):
     assert study.sessions()[0].answers_before == {"height": -2.5}
 
 
+def test_enter_leads_to_the_next_question_and_sends_only_from_the_last(consent, page):
+    study, visitor = consent([HEIGHT, BODY])
+    page.focus("[name=height]")
+    visitor.press("2", "Enter", "Space", "Enter", "ArrowRight", "Enter")
+    page.wait_for_selector("#instructions")
+    assert study.sessions()[0].answers_before == {"height": 2, "body": {"1": 1, "worry": 2}}
+
+
 def test_a_slider_has_no_answer_until_touched_and_takes_a_click_anywhere(consent, page):
     names = ["untouched", "middle", "near", "cleared"]
     study, _ = consent([MOOD | {"name": name} for name in names])
