@@ -108,13 +108,16 @@ def refuse_mixtures(layout: Layout) -> None:
         counts = cells.value_counts()
         if counts.index.str.contains(f"{_CHANGE}|repeat|calibration").any():
             continue
+        shares_items = item and _varies_within(cells, layout.ids(item))
+        if shares_items and layout.options.repeats:
+            continue
         if is_phase and len(counts) <= _FEW:
             readings: dict[str, dict] = {
                 f"If only '{kind}' counts": {"where": {**layout.options.where, column: kind}}
                 for kind in counts.index[:4]
             }
             readings["If each is a question"] = {"questions_in": column}
-        elif item and not layout.options.repeats and _varies_within(cells, layout.ids(item)):
+        elif shares_items:
             readings = {"If an item under each is another stimulus": {"item": f"{item}+{column}"}}
         else:
             continue
