@@ -1,12 +1,13 @@
 """What the page is told of a session's trials. It cannot tell a repeat or a gold item from any other trial."""
 
 from typing import Any
+from unicodedata import east_asian_width
 
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session, aliased
 
 from retouchlab_server.locales import _
-from retouchlab_server.settings.protocol import Protocol
+from retouchlab_server.settings.tables import Settings
 from retouchlab_server.storage.models import Kind, Pair, Participation, Step
 
 SECOND = aliased(Pair)
@@ -24,8 +25,8 @@ PARTS = {Kind.CALIBRATION: "calibration", Kind.PRACTICE: "practice"}
 class StepDescriber:
     """Builds the trials' part of a session's reply."""
 
-    def __init__(self, protocol: Protocol) -> None:
-        self._protocol = protocol
+    def __init__(self, settings: Settings) -> None:
+        self._protocol = protocol = settings.protocol
         self._shows_one = protocol.shown_by.images == 1
         asked = protocol.asked
         self._scale = next((list(question.values) for question in asked if question.name == "rating"), [])
@@ -33,6 +34,7 @@ class StepDescriber:
             "display": protocol.display,
             "least_seconds": protocol.least_seconds,
             "questions": [question.model_dump(mode="json") for question in asked],
+            "caption_room": max((_width_of(arm.caption) for arm in settings.design.arms), default=0),
         }
 
     def describe(self, db: Session, session: Participation) -> dict[str, Any]:
@@ -59,3 +61,8 @@ class StepDescriber:
             if "rating" in expected:
                 step["instructed_rating"] = expected["rating"][0]
         return step
+
+
+def _width_of(text: str) -> int:
+    """In Latin letters. Every arm keeps room for the longest caption, so that photos are as large in one as another."""
+    return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text)

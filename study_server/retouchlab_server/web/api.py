@@ -31,7 +31,7 @@ class ParticipantApi:
         self._study, self._texts, self._admission = study, texts, admission
         self._enroller = Enroller(study, texts, admission, preview_only=preview_only)
         self._writer = ResponseWriter(study.database, study.settings.protocol)
-        self._steps = StepDescriber(study.settings.protocol)
+        self._steps = StepDescriber(study.settings)
         self._tickets = URLSafeTimedSerializer(study.keys.derive("ticket"))
 
     def register(self, app: Flask) -> None:

@@ -13,7 +13,7 @@ const WORDY_CHARACTERS = 150;
 const { words } = Display;
 
 /** Choose the layout, which stays the same throughout, so that every photo has the same room. */
-export function arrange({ protocol: { questions }, steps, caption }) {
+export function arrange({ protocol: { questions, caption_room }, steps, caption }) {
   const text = questions.flatMap((question) => [question.text, ...(question.labels ?? []), ...(question.options ?? [])]);
   const areLandscapes = steps.filter((step) => step.width > step.height).length > steps.length / 2;
   const isBrief = questions.length < 2 && (questions[0]?.text.length ?? 0) <= WORDY_CHARACTERS;
@@ -22,6 +22,8 @@ export function arrange({ protocol: { questions }, steps, caption }) {
   element("trial").classList.toggle("several", questions.length > 1);
   element("trial").classList.toggle("wordy", !isBelow && text.join("").length > WORDY_CHARACTERS);
   element("caption").textContent = caption ?? "";
+  element("caption-room").textContent = "nnnnnnn ".repeat(Math.ceil(caption_room / 8));
+  element("captions").hidden = !caption_room;
   element("next-text").textContent = words.next;
 }
 

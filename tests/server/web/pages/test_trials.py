@@ -168,6 +168,20 @@ def test_a_captioned_photo_is_only_viewed_and_for_the_least_time(begin, page):
     assert [(row.answers, row.trace, row.response_ms >= 600) for row in responses(study)] == [({}, {}, True)] * 2
 
 
+def test_a_caption_leaves_the_photo_as_much_room_as_the_other_arm_has(tmp_path, new_context, closing):
+    arms = [
+        {"name": "plain"},
+        {"name": "label", "caption": "This photo was digitally altered, to slim the model. " * 2},
+    ]
+    study = closing(make_versions(tmp_path / "study", [], 1, display="single", arms=arms, ratings_per_pair=1))
+    url, rooms = closing(served_in_thread(study)), {}
+    for person in ("ann", "bob"):
+        page = new_context(viewport=LEAST).new_page()
+        Visitor(page).begin(f"{url}/?participant={person}").waits_at()
+        rooms[page.is_visible("#caption")] = page.locator("#captions").bounding_box()["height"]
+    assert rooms[True] == rooms[False] > 0
+
+
 def test_doing_what_an_attention_check_says_passes_it_for_every_response(begin, page):
     questions = [CHANGE, PART, WHICH, LIKING]
     study, visitor = begin(questions, display="side_by_side", attention_checks=3, trials=1)
