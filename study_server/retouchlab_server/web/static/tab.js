@@ -1,9 +1,10 @@
 // What this entry of the tab's history remembers. It survives a reload without cookies or storage, and unlike an
 // address it is in no bookmark and no list of visited pages.
 
-import { startOver } from "./page.js";
+import { startOver, withStorage } from "./page.js";
 
 const IN_SESSION = "#session";
+const SPARE = `retouchlab-tab:${location.pathname}`;
 
 export const remembered = () => history.state ?? {};
 
@@ -21,7 +22,12 @@ export function rememberTicket(ticket) {
 /** Put a session's token, or with null nothing at all, in place of the link. */
 export function rememberSession(token) {
   history.replaceState({ token }, "", location.pathname + IN_SESSION);
+  withStorage(() => sessionStorage.setItem(SPARE, JSON.stringify({ token, entries: history.length })));
 }
+
+// Chromium's own "no connection" page wipes the entry's state. Coming to the address anew would have added an entry.
+const spare = withStorage(() => JSON.parse(sessionStorage.getItem(SPARE)));
+if (isSessionAddress() && !history.state && spare?.entries === history.length) remember({ token: spare.token });
 
 // Whoever presses Back may not be the person who left. The mark stays, so that reloading does not get around it.
 const arrival = performance.getEntriesByType("navigation")[0]?.type;

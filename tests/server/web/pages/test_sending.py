@@ -1,7 +1,9 @@
 """Answers reach the server through outages and second tabs, or the participant is told."""
 
+from contextlib import suppress
+
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from retouchlab_server.participants.links import session_link
 from retouchlab_server.study import Study
@@ -143,3 +145,17 @@ def test_a_comment_that_is_no_longer_taken_is_not_called_saved(page, restart_at_
     page.wait_for_selector("#code")
     assert "Some of what you entered on the last page was not" in page.inner_text("#end-message")
     assert (study.sessions()[0].answers["age"], study.sessions()[0].comment) == ("25-34", "")
+
+
+def test_a_reload_while_offline_does_not_close_the_session(serve, page):
+    study, url = serve()
+    visitor = Visitor(page).begin(f"{url}/?participant=ann").answer()
+    page.context.set_offline(True)
+    with pytest.raises(Error):
+        page.reload()
+    with page.expect_event("load", lambda _: page.url.startswith(url)):
+        page.context.set_offline(False)
+        with suppress(Error):  # Chromium may be reloading by itself.
+            page.reload()
+    visitor.answer().finish()
+    assert recorded(study) == visitor.given
