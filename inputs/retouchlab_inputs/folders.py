@@ -97,10 +97,16 @@ def _joined(folder: Path, files: list[Path], request: Request) -> NamedColumns:
 
 
 def _alike(folder: Path, tables: dict[Path, NamedColumns], request: Request) -> dict[Path, NamedColumns]:
-    """The tables that share most columns with the usual one. A session that ended early has fewer."""
+    """The tables like the usual one. A session that ended early has fewer columns, and a later version more."""
     headers = Counter(frozenset(table.columns) for table in tables.values())
     usual = max(headers, key=lambda names: (len(request.known & set(map(name_key, names))), headers[names], len(names)))
-    alike = {file: table for file, table in tables.items() if 2 * len(usual & {*table.columns}) > len(table.columns)}
+    telling = {name for name in usual if name_key(name) in request.known}
+    alike = {
+        file: table
+        for file, table in tables.items()
+        if 2 * len(usual & {*table.columns}) > min(len(usual), len(table.columns))
+        or (len(telling) > 1 and telling <= {*table.columns})
+    }
     if 2 * len(alike) < len(tables):
         raise InputError(
             f"{folder} holds tables of different kinds: {listed(tables)}. Give one of them, or a folder that holds "

@@ -42,6 +42,11 @@ def test_a_subfolder_of_copies_is_passed_over_and_named(folder):
     assert "backup" in ratings.notes[1]
 
 
+def test_a_file_with_many_more_columns_still_counts(folder):
+    pd.read_csv(folder / "w3.csv").assign(a=1, b=1, c=1, d=1).to_csv(folder / "w3.csv", index=False)
+    assert holds(read_ratings(folder), MATRIX)
+
+
 def test_a_slip_is_found_by_file_and_line(folder):
     (folder / "w3.csv").write_text("picture,score\nash.jpg,2\nelm.jpg,3x\n")
     with pytest.raises(InputError, match=r"w3\.csv, line 3: '3x'"):
