@@ -15,7 +15,8 @@ from PIL import Image
 from server_parts.studies import make_study, scratch
 
 from retouchlab_analysis.mixed_models.layout import MAX_LEVELS
-from retouchlab_inputs import decoding, sheets
+from retouchlab_inputs.images import decoding
+from retouchlab_inputs.tables import sheets
 from retouchlab_metric.patterns.checks import MAX_SAMPLES
 from retouchlab_metric.regression.training import MOST_PAIRS
 from retouchlab_server.allocation.dealing import MAX_PLACES

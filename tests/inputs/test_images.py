@@ -6,8 +6,8 @@ import pytest
 from PIL import Image, ImageCms
 from skimage import data
 
-from retouchlab_inputs import InputError, decoding
-from retouchlab_inputs.images import IMAGE_SUFFIXES, read_image
+from retouchlab_inputs import InputError
+from retouchlab_inputs.images import IMAGE_SUFFIXES, decoding, read_image
 
 PHOTO = data.astronaut()[:120, 160:260]
 

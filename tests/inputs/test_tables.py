@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from retouchlab_inputs import InputError, sheets
+from retouchlab_inputs import InputError
 from retouchlab_inputs.spreadsheets import write_csv
-from retouchlab_inputs.tables import read_table
+from retouchlab_inputs.tables import read_table, sheets
 
 CLEAN = "item,observer,rating\n007,NA,3.5\nZoë,b,4\nc,1e3,2\n"
 ROWS = [["007", "NA", 3.5], ["Zoë", "b", 4], ["c", "1e3", 2]]

@@ -10,7 +10,7 @@ import pyarrow as pa
 from retouchlab_analysis.reading.layout import Layout
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.numbers import MISSING, parse_numbers
-from retouchlab_inputs.sheets import TEXT
+from retouchlab_inputs.tables.sheets import TEXT
 
 MOST_LABELS = 11
 _AGREEMENT = ("{0} disagree|disagree|{2}|agree|{0} agree", "{0} disagree|{1} disagree|{2}|{1} agree|{0} agree")

@@ -10,9 +10,9 @@ from retouchlab_analysis.reading import names
 from retouchlab_analysis.reading.answers import Answers
 from retouchlab_analysis.reading.layout import Layout
 from retouchlab_inputs.errors import counted, listed
-from retouchlab_inputs.folders import FILE_COLUMN
 from retouchlab_inputs.numbers import MISSING, parse_numbers
 from retouchlab_inputs.tables import name_key
+from retouchlab_inputs.tables.folders import FILE_COLUMN
 
 _CERTAIN = r"practi[cs]e\w*|prac|warm.?up|(?:attention|attn) ?check\w*|catch ?trials?|familiari[sz]ation"
 _LIKELY = r"training|tutorial|demo|examples?|instructions?|catch|attention|attn|[uü]e?bung|entra[iî]nement"

@@ -12,8 +12,8 @@ import pyarrow as pa
 from retouchlab_analysis.reading.options import ReadOptions
 from retouchlab_analysis.reading.refusal import Readings, Unclear
 from retouchlab_inputs.errors import InputError, counted, listed
-from retouchlab_inputs.sheets import whole
 from retouchlab_inputs.tables import Table
+from retouchlab_inputs.tables.sheets import whole
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,8 +8,8 @@ from retouchlab_analysis.reading import names
 from retouchlab_analysis.reading.doubts import without_practice
 from retouchlab_analysis.reading.layout import Layout
 from retouchlab_inputs.errors import InputError, listed
-from retouchlab_inputs.folders import FILE_COLUMN
 from retouchlab_inputs.numbers import parse_numbers
+from retouchlab_inputs.tables.folders import FILE_COLUMN
 
 Candidates = dict[str, list[str]]
 

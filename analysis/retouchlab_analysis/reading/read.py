@@ -15,12 +15,12 @@ from retouchlab_analysis.reading.options import ReadOptions
 from retouchlab_analysis.reading.ratings import Ratings, wanted_questions
 from retouchlab_analysis.reading.refusal import Unclear
 from retouchlab_analysis.reading.wide import read_wide
-from retouchlab_inputs.data_frames import table_of
 from retouchlab_inputs.errors import InputError, listed
-from retouchlab_inputs.headers import repeated_names_error
 from retouchlab_inputs.numbers import parse_numbers
 from retouchlab_inputs.options import refuse_options
 from retouchlab_inputs.tables import Table, read_table
+from retouchlab_inputs.tables.data_frames import table_of
+from retouchlab_inputs.tables.headers import repeated_names_error
 
 Found = TypeVar("Found")
 

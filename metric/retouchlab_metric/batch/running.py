@@ -11,9 +11,9 @@ from pathlib import Path
 import pandas as pd
 from joblib import cpu_count
 
-from retouchlab_inputs.decoding import MAX_BYTES
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.files import check_file
+from retouchlab_inputs.images.decoding import MAX_BYTES
 from retouchlab_metric.batch.cache import Cache
 from retouchlab_metric.batch.cluster import run_on_cluster
 from retouchlab_metric.batch.jobs import Finished, Job, Outcome, run_job

@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 import tifffile
 
-from retouchlab_inputs.decoding import MAX_BYTES
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import check_file
 from retouchlab_inputs.images import read_image
+from retouchlab_inputs.images.decoding import MAX_BYTES
 from retouchlab_metric.patterns.checks import check_shape, checked_array
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)

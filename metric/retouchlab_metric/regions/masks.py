@@ -10,10 +10,10 @@ import numpy as np
 from PIL import Image, PngImagePlugin
 from scipy import ndimage
 
-from retouchlab_inputs.decoding import decode_image
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import write_atomically
 from retouchlab_inputs.images import plain_rgba
+from retouchlab_inputs.images.decoding import decode_image
 from retouchlab_metric.regions.parts import Part, Regions
 from retouchlab_metric.regions.shapes import spread
 

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from retouchlab_analysis.ratings.omissions import Omitted, omitted
-from retouchlab_inputs.sheets import MAX_BYTES
 from retouchlab_inputs.tables import read_table
+from retouchlab_inputs.tables.sheets import MAX_BYTES
 from retouchlab_inputs.text import read_text
 from retouchlab_server.exporting.reading import Export
 from retouchlab_server.storage.models import Kind, Pair, Participation, Status, Step

@@ -10,7 +10,7 @@ from PIL import Image
 
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.images import read_image
-from retouchlab_inputs.pair_folders import photos_under
+from retouchlab_inputs.pairs.folders import photos_under
 from retouchlab_metric.regions import NoPersonFound, find_regions
 from retouchlab_metric.regions.mesh import LEFT_EYE, LIPS, RIGHT_EYE
 

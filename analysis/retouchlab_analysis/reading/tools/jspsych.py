@@ -25,8 +25,8 @@ from retouchlab_analysis.reading.tools.trials import (
     with_observers,
 )
 from retouchlab_inputs.errors import listed
-from retouchlab_inputs.folders import FILE_COLUMN
 from retouchlab_inputs.numbers import is_missing, parse_numbers
+from retouchlab_inputs.tables.folders import FILE_COLUMN
 
 _ANSWERS = ("response", "responses", "button_pressed", "key_press")
 _OWN = {

@@ -10,8 +10,8 @@ from retouchlab_analysis.reading import names
 from retouchlab_analysis.reading.layout import Layout
 from retouchlab_analysis.reading.tools.trials import is_scale, no_ratings, read_trials, sample
 from retouchlab_inputs.errors import counted, listed
-from retouchlab_inputs.nested import fields_of, parse_json
-from retouchlab_inputs.sheets import as_text
+from retouchlab_inputs.tables.nested import fields_of, parse_json
+from retouchlab_inputs.tables.sheets import as_text
 
 Series = dict[tuple[int, ...], str]
 _NUMBER = "number"

@@ -14,10 +14,10 @@ import pyarrow as pa
 from retouchlab_analysis.reading.options import ReadOptions
 from retouchlab_analysis.reading.wide import numbered
 from retouchlab_inputs.errors import InputError
-from retouchlab_inputs.nested import parse_json
 from retouchlab_inputs.options import refuse_options
-from retouchlab_inputs.sheets import MAX_BYTES, as_text
 from retouchlab_inputs.tables import Table
+from retouchlab_inputs.tables.nested import parse_json
+from retouchlab_inputs.tables.sheets import MAX_BYTES, as_text
 from retouchlab_inputs.text import decode
 
 _NOTE = "Read as a sureal dataset: each of dis_videos is an item, and its scores are under 'os'."

@@ -13,8 +13,8 @@ from retouchlab_analysis.reading.layout import Layout
 from retouchlab_analysis.reading.long import choose, long_layout
 from retouchlab_analysis.reading.wide import numbered
 from retouchlab_inputs.errors import InputError, listed
-from retouchlab_inputs.folders import FILE_COLUMN
 from retouchlab_inputs.numbers import is_missing, parse_numbers
+from retouchlab_inputs.tables.folders import FILE_COLUMN
 
 NO_TRIALS = "that are no rating trials"
 RUN = "run"

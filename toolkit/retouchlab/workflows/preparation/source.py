@@ -10,9 +10,9 @@ from retouchlab.workflows.preparation.recipe import Recipe
 from retouchlab.workflows.sources.pairs import Source, open_source
 from retouchlab.workflows.sources.region_models import fetch_region_models
 from retouchlab_inputs.errors import InputError
-from retouchlab_inputs.items import ITEM_COLUMNS, read_items
 from retouchlab_inputs.options import refuse_options
 from retouchlab_inputs.pairs import PairList
+from retouchlab_inputs.pairs.items import ITEM_COLUMNS, read_items
 from retouchlab_metric.regions import ModelsUnavailable
 from retouchlab_metric.stimuli import Shape
 from retouchlab_server.allocation.catalogue import Item

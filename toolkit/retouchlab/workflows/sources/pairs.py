@@ -7,12 +7,12 @@ from pathlib import Path
 import pandas as pd
 
 from retouchlab.workflows.result import PathName
-from retouchlab_inputs.data_frames import table_of
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.images import IMAGE_SUFFIXES
 from retouchlab_inputs.options import refuse_options
 from retouchlab_inputs.pairs import PAIR_COLUMNS, SINGLES_CANNOT, PairList, read_pairs
 from retouchlab_inputs.tables import Table, read_table
+from retouchlab_inputs.tables.data_frames import table_of
 
 Source = PathName | pd.DataFrame
 

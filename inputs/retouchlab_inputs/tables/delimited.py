@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_inputs.sheets import TEXT, Sheet, check_size, columns_of, tidy, whole
+from retouchlab_inputs.tables.sheets import TEXT, Sheet, check_size, columns_of, tidy, whole
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}  # Commas are the likeliest to be mere text.
 

@@ -9,13 +9,21 @@ from pathlib import Path
 import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from retouchlab_inputs import labelled
-from retouchlab_inputs.delimited import read_delimited
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import check_file
-from retouchlab_inputs.nested import read_json
 from retouchlab_inputs.options import refuse_options
-from retouchlab_inputs.sheets import MAX_BYTES, Sheet, check_size, check_unpacked, columns_of, typed_as_text, whole
+from retouchlab_inputs.tables import labelled
+from retouchlab_inputs.tables.delimited import read_delimited
+from retouchlab_inputs.tables.nested import read_json
+from retouchlab_inputs.tables.sheets import (
+    MAX_BYTES,
+    Sheet,
+    check_size,
+    check_unpacked,
+    columns_of,
+    typed_as_text,
+    whole,
+)
 from retouchlab_inputs.text import decode
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_inputs.sheets import Sheet, as_text, check_size
+from retouchlab_inputs.tables.sheets import Sheet, as_text, check_size
 
 Record = dict[str, Any]
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)  # Long ids keep every digit.

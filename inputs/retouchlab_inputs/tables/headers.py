@@ -12,11 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from retouchlab_inputs.errors import InputError, counted, listed
-from retouchlab_inputs.formats import read_sheets
 from retouchlab_inputs.names import name_key
 from retouchlab_inputs.numbers import MISSING
 from retouchlab_inputs.options import refuse_options
-from retouchlab_inputs.sheets import Sheet
+from retouchlab_inputs.tables.formats import read_sheets
+from retouchlab_inputs.tables.sheets import Sheet
 
 HEADER_SEARCH_ROWS = 30
 SUMMARY_NAMES = {"total", "totals", "grandtotal", "sum", "mean", "average", "median", "stdev", "std"}

@@ -9,7 +9,6 @@ from pathlib import Path
 import pandas as pd
 
 from retouchlab_inputs.errors import InputError, listed
-from retouchlab_inputs.pair_folders import photos_under
 from retouchlab_inputs.pairs import (
     AFTER_NAMES,
     BEFORE_NAMES,
@@ -23,6 +22,7 @@ from retouchlab_inputs.pairs import (
     photo_paths,
     read_pairs,
 )
+from retouchlab_inputs.pairs.folders import photos_under
 from retouchlab_inputs.tables import Table
 
 ITEM_COLUMNS = PAIR_COLUMNS + IMAGE_NAMES

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageCms
 
-from retouchlab_inputs.colour_spaces import UnreadColours, declared_profiles
-from retouchlab_inputs.decoding import HEIC_SUFFIXES, StoredImage, decode_image
 from retouchlab_inputs.errors import InputError
+from retouchlab_inputs.images.colour_spaces import UnreadColours, declared_profiles
+from retouchlab_inputs.images.decoding import HEIC_SUFFIXES, StoredImage, decode_image
 
 IMAGE_SUFFIXES = HEIC_SUFFIXES | {
     f".{suffix}" for suffix in ["jpg", "jpeg", "jfif", "mpo", "png", "tif", "tiff", "webp", "avif", "bmp", "gif"]

@@ -11,10 +11,10 @@ import numpy as np
 import pyarrow as pa
 
 from retouchlab_inputs.errors import InputError, counted, listed
-from retouchlab_inputs.formats import TABLE_SUFFIXES
-from retouchlab_inputs.headers import NamedColumns, NoRows, Request, read_named
 from retouchlab_inputs.names import name_key
-from retouchlab_inputs.sheets import TEXT, check_size, check_unpacked
+from retouchlab_inputs.tables.formats import TABLE_SUFFIXES
+from retouchlab_inputs.tables.headers import NamedColumns, NoRows, Request, read_named
+from retouchlab_inputs.tables.sheets import TEXT, check_size, check_unpacked
 
 FILE_COLUMN = "source file"
 LINES_PER_FILE = 10**9  # A joined row's number is its file's place times this, plus its line.

@@ -11,7 +11,7 @@ import pandas as pd
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.numbers import is_missing, parse_numbers
 from retouchlab_inputs.options import refuse_options
-from retouchlab_inputs.pair_folders import pair_photos
+from retouchlab_inputs.pairs.folders import pair_photos
 from retouchlab_inputs.tables import Table, read_table
 
 ITEM_NAMES = ("item", "id", "pair", "pair id", "item id", "name")

@@ -8,11 +8,11 @@ import pandas as pd
 import pyarrow as pa
 
 from retouchlab_inputs.errors import InputError, listed
-from retouchlab_inputs.folders import LINES_PER_FILE, is_folder, read_folder
-from retouchlab_inputs.headers import Request, read_named
 from retouchlab_inputs.names import name_key
 from retouchlab_inputs.numbers import DECIMAL_COMMA, is_missing, parse_numbers
-from retouchlab_inputs.sheets import any_cell_matches
+from retouchlab_inputs.tables.folders import LINES_PER_FILE, is_folder, read_folder
+from retouchlab_inputs.tables.headers import Request, read_named
+from retouchlab_inputs.tables.sheets import any_cell_matches
 
 __all__ = ["Table", "name_key", "read_table", "says_yes"]
 

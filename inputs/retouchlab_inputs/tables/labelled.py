@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_inputs.sheets import Sheet, as_text, check_size, typed_as_text
+from retouchlab_inputs.tables.sheets import Sheet, as_text, check_size, typed_as_text
 
 Labels = Mapping[Any, str]
 

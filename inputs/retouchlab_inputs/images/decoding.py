@@ -13,9 +13,9 @@ import tifffile
 from PIL import ExifTags, Image, UnidentifiedImageError
 from tifffile import EXTRASAMPLE, PHOTOMETRIC, PLANARCONFIG, SAMPLEFORMAT
 
-from retouchlab_inputs.colour_tags import exif_tags, format_tags
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import check_file
+from retouchlab_inputs.images.colour_tags import exif_tags, format_tags
 
 MAX_PIXELS = 85_000_000
 MAX_BYTES = 1_000_000_000
