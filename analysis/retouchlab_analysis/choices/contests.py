@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -66,8 +67,8 @@ class Contests:
     def spans(self) -> list[tuple[slice, slice]]:
         """For each scale, where its items stand, and where its pairs do."""
         items = np.r_[0, np.cumsum(np.bincount(self.scale))]
-        pairs = np.searchsorted(self.low, items).tolist()
-        return [(slice(*items[at : at + 2]), slice(*pairs[at : at + 2])) for at in range(len(items) - 1)]
+        limits = pairwise(np.c_[items, np.searchsorted(self.low, items)])
+        return [(slice(start[0], stop[0]), slice(start[1], stop[1])) for start, stop in limits]
 
     @cached_property
     def design(self) -> sparse.csr_array:

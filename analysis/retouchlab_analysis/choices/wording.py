@@ -13,7 +13,6 @@ from retouchlab_analysis.comparisons.phrases import interval, joined, number, p_
 from retouchlab_inputs.errors import counted, listed
 
 _LEVEL = 0.05
-_OF = {"overall": "the scale", "separate": "the separate scales"}
 
 
 def answer(found: Findings) -> str:
@@ -63,9 +62,8 @@ def checks(found: Findings) -> list[str]:
     """Split-half reliability and side bias, a sentence for each that there is."""
     said = []
     for kind, figure in found.reliability.items():
-        of = "the overall scale" if kind == "overall" and len(found.separate_scores) else _OF[kind]
         value, low, high = (_share(each) for each in (figure.value, figure.low, figure.high))
-        said.append(f"The split-half reliability of {of} was {value}, 95% CI [{low}, {high}].")
+        said.append(f"The split-half reliability of {_scales(found)[kind]} was {value}, 95% CI [{low}, {high}].")
     if bias := found.side_bias:
         share = found.kept["chosen"].eq(found.kept["first"]).mean()
         points, low, high = (
@@ -79,6 +77,10 @@ def checks(found: Findings) -> list[str]:
     return said
 
 
+def _scales(found: Findings) -> dict[str, str]:
+    return {"overall": f"the {'overall ' * bool(len(found.separate_scores))}scale", "separate": "the separate scales"}
+
+
 def _share(value: float | None) -> str:
     """Without its leading zero, and never rounded up to 1."""
     shown = max(value or 0, 0)
@@ -87,7 +89,9 @@ def _share(value: float | None) -> str:
 
 def absences(found: Findings) -> list[str]:
     """Why a check is missing."""
-    what = {kind: f"split-half reliability of {name}" for kind, name in _OF.items()} | {"side_bias": "side bias"}
+    what = {kind: f"split-half reliability of {name}" for kind, name in _scales(found).items()} | {
+        "side_bias": "side bias"
+    }
     return [f"No figure for the {what[name]}. {why}" for name, why in found.unavailable.items()]
 
 
