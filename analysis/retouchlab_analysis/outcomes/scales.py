@@ -5,13 +5,13 @@ covariances, each over those who answered both, Cronbach's alpha for k rows is k
 interval is Feldt's (1965): (1 − α)/(1 − a) follows F with n − 1 and (n − 1)(k − 1) degrees of freedom.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 import scipy
 
-from retouchlab_analysis.estimate import TAIL
+from retouchlab_analysis.estimate import TAIL, NotEstimable
 from retouchlab_inputs.errors import InputError, listed
 
 BEFORE, AFTER = "before_", "answer_"
@@ -26,6 +26,8 @@ class Question:
     ends: tuple[float, float] | None = None
     rows: tuple[str, ...] = ()
     reversed: tuple[str, ...] = ()
+    wording: tuple[str, ...] = field(default=(), compare=False)
+    """For a report: the question's text, and then each row's."""
 
     def __post_init__(self) -> None:
         if strays := [row for row in self.reversed if row not in self.rows]:
@@ -50,7 +52,7 @@ class Question:
         for column in answers:
             if len(wrong := given.loc[given[column].notna() & ~answers[column].between(low, high), column]):
                 wanted = f"a number from {low:g} to {high:g}" if self.ends else "a number"
-                raise InputError(f"{column} of the observer {wrong.index[0]} is '{wrong.iloc[0]}', not {wanted}.")
+                raise NotEstimable(f"{column} of the observer {wrong.index[0]} is '{wrong.iloc[0]}', not {wanted}.")
         answers.columns = pd.Index(self.rows or [self.name])
         answers[list(self.reversed)] = low + high - answers[list(self.reversed)]
         return answers

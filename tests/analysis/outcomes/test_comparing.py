@@ -5,7 +5,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from retouchlab_analysis import Question, compare_outcomes
-from retouchlab_inputs.errors import InputError
 
 BODY = Question("body", (1, 5), tuple("abcde"), reversed=("b", "e"))
 
@@ -100,11 +99,11 @@ def test_what_cannot_be_compared_is_explained_and_spares_the_rest():
 
 
 @pytest.mark.parametrize("wrong", [9, "often"])
-def test_an_answer_off_the_scale_is_refused(wrong):
+def test_an_answer_off_the_scale_is_named_and_never_scored(wrong):
     table = simulated().astype(object)
     table.loc[4, "answer_body_c"] = wrong
-    with pytest.raises(InputError, match="answer_body_c of the observer 4"):
-        body(table)
+    found = compare_outcomes(table, [BODY])
+    assert not found.compared and "answer_body_c of the observer 4" in found.warnings[0]
 
 
 def test_a_test_that_fails_is_not_said_to_show_that_there_is_no_effect():

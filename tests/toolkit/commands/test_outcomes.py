@@ -99,6 +99,13 @@ def test_a_withdrawal_reaches_every_file(run, request, kind, tmp_path):
     assert run("analyze", folder).exit_code == 0
 
 
+def test_a_question_that_changed_after_launch_is_warned_of(viewed, tmp_path):
+    settings = shutil.copytree(viewed, tmp_path / "study") / "study.toml"
+    settings.write_text(settings.read_text("utf-8").replace("Your mood", "Your hunger"), "utf-8")
+    assert retouchlab.analyze(viewed).outcomes.warnings == []
+    assert retouchlab.analyze(settings.parent).outcomes.warnings[0].startswith("mood: This question was changed")
+
+
 def test_a_pilot_sizes_the_study_of_its_outcome(run, viewed, rated):
     for pilot in (viewed, rated):
         body = retouchlab.analyze(pilot).outcomes["body"]

@@ -14,7 +14,7 @@ app = typer.Typer()
 
 
 def _for_power(text: str, metavar: str | None = None) -> Any:
-    return typer.Option(help=text, metavar=metavar, rich_help_panel="Planning for power")
+    return typer.Option(help=f"With --effect: {text[0].lower()}{text[1:]}", metavar=metavar)
 
 
 @app.command()
@@ -26,7 +26,7 @@ def plan(
         float | None, typer.Option(help="The ICC(1,k) that the items' means should reach. [default: 0.95]")
     ] = None,
     effect: Annotated[
-        float | None, _for_power("Plan to show this difference between two conditions.", "POINTS")
+        float | None, typer.Option(metavar="POINTS", help="Plan to show this difference between two conditions.")
     ] = None,
     power: Annotated[float | None, _for_power("The wanted chance of showing it. [default: 0.8]")] = None,
     by: Annotated[str | None, _for_power("The pilot's column of conditions.", "COLUMN")] = None,
@@ -34,14 +34,16 @@ def plan(
     categorical: Annotated[str | None, _for_power("Say that the numbers in --by name conditions.", "COLUMN")] = None,
     outcome: Annotated[str | None, _for_power("The question in the pilot's questionnaire.", "NAME")] = None,
     design: Annotated[
-        str | None, _for_power("Or state it: within-observers, between-items, between-arms or questionnaire.", "NAME")
+        str | None, _for_power("Without those, within-observers, between-items, between-arms or questionnaire.", "NAME")
     ] = None,
     levels: Annotated[int | None, _for_power("The number of conditions. [default: the pilot's, or 2]")] = None,
     effect_variances: Annotated[
         tuple[float, float] | None, _for_power("How much items and observers differ in the effect.", "ITEM OBSERVER")
     ] = None,
-    deviation: Annotated[float | None, _for_power("Of a questionnaire's scores within an arm. [default: 1]")] = None,
-    correlation: Annotated[float | None, _for_power("Of those scores with the same ones beforehand.")] = None,
+    deviation: Annotated[
+        float | None, _for_power("The SD of a questionnaire's scores within an arm. [default: 1]")
+    ] = None,
+    correlation: Annotated[float | None, _for_power("That of those scores with the same ones beforehand.")] = None,
     items: Annotated[
         int | None,
         typer.Option("--items", "--pairs", help="Items to rate. [default: the pilot's, or 468; enough for --effect]"),

@@ -32,7 +32,7 @@ def write_outcomes(outcomes: Outcomes | None, folder: Path) -> tuple[dict[str, P
 
         sections = [outcomes_section(outcomes)]
         tables = {Path(ANSWERS_FILE).stem: outcomes.answers} | _stacked(outcomes)
-        made = {"outcomes": folder / "outcomes.txt", "outcomes_in_r": folder / "outcomes.R"}
+        made = {"outcomes": folder / "outcomes.txt", "outcomes_script": folder / "outcomes.R"}
         made |= {name: folder / f"{name}.csv" for name in tables}
         for path in made.values():
             check_replaceable(path, MARKS[path.name])
@@ -41,7 +41,7 @@ def write_outcomes(outcomes: Outcomes | None, folder: Path) -> tuple[dict[str, P
         opening = ["All answers were simulated."] if outcomes.simulated else []
         paragraphs = [*opening, *(each.paragraph for each in outcomes.compared.values()), f"{_SIGNED}.\n"]
         write_atomically(made["outcomes"], "\n\n".join(paragraphs))
-        write_atomically(made["outcomes_in_r"], f"# {_SIGNED}. Run it in this folder.\n{outcomes.r_code}\n")
+        write_atomically(made["outcomes_script"], f"# {_SIGNED}. Run it in this folder.\n{outcomes.r_code}\n")
     for path in (folder / name for name in MARKS):
         if path not in made.values() and path.is_file() and MARKS[path.name].encode() in path.read_bytes():
             path.unlink()

@@ -6,7 +6,7 @@ from retouchlab_analysis.planning.power_plan import PowerPlan, percent
 
 def size_rows(plan: PowerPlan) -> Rows:
     """The studies that would do."""
-    headings = ("Items", "Ratings each", "Observers", "Analysed", "Power", "Hours", "Cost")
+    headings = ("Items", "Per observer", "Observers", "Analysed", "Power", "Hours", "Cost")
     rows = [
         (
             *((f"{size.items:,}", f"{size.per_observer:,}") if size.items else ()),

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from retouchlab_server.exporting.reading import Export
     from retouchlab_server.study import Study
 
+_CHANGED = "This question was changed or added after launch. Check that everyone's answers mean the same."
 _OWN_IMAGES = (
     "The arms saw different images. Each observer gives one score, so the test treats observers as a sample but not "
     "images: the result holds for these images, and others might give another."
@@ -55,6 +56,7 @@ class Questionnaire:
     observers: pd.DataFrame
     questions: tuple[Question, ...]
     before: tuple[Question, ...]
+    changed: set[str]
     notes: tuple[str, ...]
     simulated: bool
 
@@ -73,7 +75,7 @@ class Questionnaire:
         observers = study.observers()
         in_order = pd.Categorical(observers["arm"], [arm.name for arm in arms], ordered=True)
         before = tuple(_scored(asked.before))
-        found = cls(observers.assign(arm=in_order), questions, before, tuple(notes), study.simulated)
+        found = cls(observers.assign(arm=in_order), questions, before, _changed(study), tuple(notes), study.simulated)
         return found if outcome is None else found.only(outcome)
 
     def only(self, name: str) -> Self:
@@ -98,7 +100,11 @@ class Questionnaire:
         }
         found = compare_outcomes(self.observers, self.questions, self.before, **options)
         screened = ["Screening by ratings comes after the arms are drawn. To see everyone, add --screen none."]
-        return replace(found, cautions=(*self.notes, *(screened if excluded else ())))
+        compared = {
+            name: replace(each, warnings=(_CHANGED, *each.warnings)) if name in self.changed else each
+            for name, each in found.compared.items()
+        }
+        return replace(found, compared=compared, cautions=(*self.notes, *(screened if excluded else ())))
 
 
 def analyze_viewed(folder: Path, asked: Questionnaire | None, smallest_effect: float | None) -> OutcomesResult:
@@ -119,12 +125,22 @@ def _scored(questions: Sequence[Any]) -> Iterator[Question]:
 
     for each in questions:
         if isinstance(each, Grid):
-            turned = tuple(row.name for row in each.rows if row.reversed)
-            yield Question(each.name, (each.min, each.max), tuple(row.name for row in each.rows), turned)
+            rows, turned = tuple(row.name for row in each.rows), tuple(row.name for row in each.rows if row.reversed)
+            yield Question(each.name, (each.min, each.max), rows, turned, (each.text, *(row.text for row in each.rows)))
         elif isinstance(each, Number | Slider):
-            yield Question(each.name, (each.min, each.max))
-        elif (
-            isinstance(each, Choice)
-            and (values := pd.to_numeric(pd.Series(each.values), errors="coerce")).notna().all()
-        ):
-            yield Question(each.name, (float(values.min()), float(values.max())))
+            yield Question(each.name, (each.min, each.max), wording=(each.text,))
+        elif isinstance(each, Choice):
+            values = pd.to_numeric(pd.Series(each.values), errors="coerce")
+            if values.notna().all():
+                yield Question(each.name, (float(values.min()), float(values.max())), wording=(each.text,))
+
+
+def _changed(study: "Study | Export") -> set[str]:
+    """The questions that are no longer as they were at launch. Unlike the protocol, they are not fixed then."""
+    then, now = study.launch_settings.questionnaire, study.settings.questionnaire
+    return {
+        each.name
+        for launched, asked in ((then.before, now.before), (then.questions, now.questions))
+        for each in asked
+        if each not in launched
+    }
