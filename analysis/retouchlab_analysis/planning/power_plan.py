@@ -65,7 +65,7 @@ class PowerPlan:
 
     def table(self) -> pd.DataFrame:
         """A row for each of the `alternatives`."""
-        return pd.DataFrame(list(self.alternatives))
+        return pd.DataFrame(list(self.alternatives)).dropna(axis="columns", how="all")
 
     @property
     def headline(self) -> str:
