@@ -72,15 +72,17 @@ def bonuses(records: Records, amounts: Iterable[tuple[Account, int]], reason: st
 
 def stranded(records: Records, accounts: Iterable[Account]) -> list[Payment]:
     """A share of the reward for the trials done, for people who could not finish."""
-    payments = []
+    payments, protocol = [], records.study.settings.protocol
     for account in accounts:
         balance = records.balance(account)
         if account.session is None or not _is_unfinished_and_unpaid(records, account):
             raise InputError(
                 f"{account.name} has no unfinished, unpaid session. See `recruit approve` and `recruit bonus`."
             )
+        # A session gets its trials only after the first questionnaire.
+        total = account.session.trials_total or protocol.trials + protocol.attention_checks + len(protocol.gold_items)
         # Consent, instructions and calibration came before the first trial, so they count as one.
-        amount = pro_rata(balance.reward, account.session.trials_done + 1, account.session.trials_total + 1)
+        amount = pro_rata(balance.reward, account.session.trials_done + 1, total + 1)
         payment = _extra(
             records, account, PaymentKind.STRANDED, "", amount, N_("For your time, as our server failed. We are sorry.")
         )

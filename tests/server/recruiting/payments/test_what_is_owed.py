@@ -1,7 +1,9 @@
 """Who is owed what: the excluded, the timed out, the stranded and the underpaid."""
 
 import pytest
+from sqlalchemy import delete, update
 
+from retouchlab_server.storage.models import Participation, Response
 from tests.server.recruiting.labs import REWARD
 
 
@@ -85,6 +87,18 @@ def test_compensation_is_not_sent_if_the_reward_was_paid_while_the_question_was_
     monkeypatch.setattr("retouchlab.commands.recruit.payments.confirm", think)
     lab.recruit("compensate", "--participant", "ann")
     assert [entry["amount_minor"] for entry in lab.ledger() if entry["state"] == "paid"] == [REWARD]
+
+
+def test_someone_stranded_at_the_first_questionnaire_gets_the_share_of_no_trials(link_lab):
+    lab = link_lab()
+    for name in ("ann", "ben"):
+        lab.rate(lab.follow(f"?participant={name}"), trials=0).post("quit", withdraw=False)
+    with lab.study.database.write() as db:
+        db.execute(delete(Response))
+        db.execute(update(Participation).filter_by(person="ann").values(n_steps=0, n_calibration=0))
+    lab.do("compensate", "--participant", "ann", "--participant", "ben")
+    ann, ben = (entry["amount_minor"] for entry in lab.ledger())
+    assert ann == ben < REWARD
 
 
 def test_nobody_is_approved_who_returned_while_the_question_was_open(prolific_lab, monkeypatch):
