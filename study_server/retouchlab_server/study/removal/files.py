@@ -11,7 +11,7 @@ import secrets
 import shutil
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -72,6 +72,9 @@ OUTCOMES_MARKS = {
     "outcome_rows.csv": "outcome,row,reversed,",
     "outcome_answers.csv": "observer,arm,fate",
 }
+# Several questions have a folder each, and a summary above those that names nobody.
+QUESTIONS_MARKS = {"report.html": "<title>Ratings in", "questions.csv": "question,items,observers,"}
+QUESTION_FOLDER = re.compile(r"\d+(-\w+)*")
 OBSERVER_TABLES = ("observers.csv", "outcome_answers.csv")  # An analysis is known by these.
 FIGURES_RECORD, FIGURES_MARK = "figures/analyze.json", "figures_by_retouchlab"  # It lists an analysis's figures.
 OUTDATED_REPORT = """<!doctype html><meta charset="utf-8">{mark} this study</title>
@@ -80,7 +83,7 @@ Run <code>retouchlab analyze</code> again.</p>
 """
 DRAFT_NAME = re.compile(r"\.(?P<of>.+)\.[0-9a-f]{8}\.draft|\.draft-\w{8}")
 UNFINISHED_DATABASE = re.compile(r"(study|\d{4}-\d\d-\d\dT[\d.-]+-[a-z-]+)\.partial(-journal|-wal|-shm)?")
-_MARKED = [*ANALYSIS_MARKS.items(), *CHOICES_MARKS.items(), *OUTCOMES_MARKS.items()]
+_MARKED = [*ANALYSIS_MARKS.items(), *CHOICES_MARKS.items(), *OUTCOMES_MARKS.items(), *QUESTIONS_MARKS.items()]
 _OBSERVER_MARKS = [(name, mark) for name, mark in _MARKED if name in OBSERVER_TABLES]
 DATA_FILES = {DESCRIPTION_FILE, "study.sqlite", *HEADINGS, *dict(_MARKED)}
 
@@ -201,20 +204,26 @@ class AnalysisCopy(Copy):
     def clear(self) -> None:
         if not self.holds_any():
             return
-        if _has_mark(record := self.path.parent / FIGURES_RECORD, FIGURES_MARK):
-            listed = record.read_text("utf-8", "replace")
-            for path in [path for path in record.parent.iterdir() if f'"{path.name}":' in listed]:
-                path.unlink()
-            record.unlink()
+        summary = self.path.parent.with_name("questions.csv")
+        if QUESTION_FOLDER.fullmatch(self.path.parent.name) and _has_mark(summary, QUESTIONS_MARKS[summary.name]):
+            _delete_analysis(summary.parent, QUESTIONS_MARKS.items())
         # The table that named them goes last, so a kill leaves it to be found.
-        for name, mark in sorted(_MARKED, key=lambda marked: marked[0] == self.path.name):
-            path = self.path.with_name(name)
-            if _has_mark(path, mark):
-                if name == "report.html":
-                    with _replacing(path) as draft:
-                        draft.write_text(OUTDATED_REPORT.format(mark=mark), encoding="utf-8")
-                else:
-                    path.unlink()
+        _delete_analysis(self.path.parent, sorted(_MARKED, key=lambda marked: marked[0] == self.path.name))
+
+
+def _delete_analysis(folder: Path, marked: Iterable[tuple[str, str]]) -> None:
+    if _has_mark(record := folder / FIGURES_RECORD, FIGURES_MARK):
+        listed = record.read_text("utf-8", "replace")
+        for path in [path for path in record.parent.iterdir() if f'"{path.name}":' in listed]:
+            path.unlink()
+        record.unlink()
+    for name, mark in marked:
+        if _has_mark(path := folder / name, mark):
+            if name == "report.html":
+                with _replacing(path) as draft:
+                    draft.write_text(OUTDATED_REPORT.format(mark=mark), encoding="utf-8")
+            else:
+                path.unlink()
 
 
 def recognise(path: Path, keys: Keys) -> type[Copy] | None:
