@@ -9,7 +9,7 @@ from retouchlab_analysis.reliability.variance import Variances
 from retouchlab_analysis.results.analysis import Analysis
 from retouchlab_inputs.errors import InputError
 
-_PAPER_ITEMS = 468
+_PAPER_ITEMS, _PAPER_SESSION = 468, 60
 _PAPER_SINGLE = 0.97 / (50 - 49 * 0.97)  # ICC(1,k) was 0.97 at 50 ratings; this is Spearman-Brown backwards.
 _USUAL_TARGETS = (0.8, 0.9, 0.95, 0.97, 0.99)
 
@@ -68,7 +68,7 @@ def plan_study(
     *,
     reliability: float = 0.95,
     items: int | None = None,
-    per_observer: int = 60,
+    per_observer: int | None = None,
     minutes: float | None = None,
     hourly_pay: float = 12,
     fee: float = 0.333,
@@ -83,13 +83,22 @@ def plan_study(
     single, lowest, basis = _single_reliability(pilot)
     if items is None:
         items = pilot.n_items if isinstance(pilot, Analysis) else _PAPER_ITEMS
-    per_observer = min(per_observer, items)
+    per_observer = min(_usual_session(pilot, items) if per_observer is None else per_observer, items)
     minutes = usual_pace(pilot) * per_observer if minutes is None else minutes
     excluded_share = usual_excluded_share(pilot) if excluded_share is None else excluded_share
     study = Assumptions(single, items, per_observer, minutes, hourly_pay, fee, excluded_share)
     budgets = {target: _budget(study, single, target) for target in sorted({*_USUAL_TARGETS, reliability})}
     cautious = _budget(study, lowest, reliability) if lowest > 0 else None
     return Plan(**vars(budgets[reliability]), basis=basis, assumptions=study, cautious=cautious, alternatives=budgets)
+
+
+def _usual_session(pilot: Analysis | Variances | None, items: int) -> int:
+    """Where nobody in the pilot met an original twice, a session has at most one item of each."""
+    if isinstance(pilot, Analysis) and pilot.comparison and (content := pilot.comparison.content):
+        ratings = pilot.comparison.ratings
+        if not ratings.duplicated(["observer", content]).any():
+            return min(_PAPER_SESSION, max(items * ratings[content].nunique() // ratings["item"].nunique(), 1))
+    return _PAPER_SESSION
 
 
 def _single_reliability(pilot: Analysis | Variances | None) -> tuple[float, float, str]:

@@ -145,7 +145,7 @@ def plan(
         correlation: Of those scores with the same ones beforehand, if they are asked twice.
         items: How many are to be rated in all. By default the pilot's, or else 468, or enough for the `effect`.
         variances: Of items, of observers and of the residual, in place of a pilot.
-        per_observer: Different items in one session. By default 60.
+        per_observer: Different items in one session. By default 60, or one of each original if the pilot kept to that.
         minutes: The length of a session. By default it follows from the pilot's pace.
         hourly_pay: What an observer earns in an hour.
         fee: The platform's share on top of pay.
