@@ -55,9 +55,10 @@ def formula_name(name: str) -> str:
 
 def tidy(column: pd.Series, *, categorical: bool, match_case: bool | None) -> pd.Series:
     """A column as floats if it holds more than two different numbers, or else as categories of text, in order."""
-    codes, found = pd.factorize(column, sort=isinstance(column.dtype, pd.CategoricalDtype))
+    is_declared = isinstance(column.dtype, pd.CategoricalDtype)
+    codes, found = pd.factorize(column, sort=is_declared)
     labels = pd.Series([_label(value) for value in found], dtype=object)
-    labels = _one_spelling(labels.mask(labels.isin(_NO_VALUE)), str(column.name), match_case)
+    labels = _one_spelling(labels.mask(labels.isin([""] if is_declared else _NO_VALUE)), str(column.name), match_case)
     numbers = pd.to_numeric(labels, errors="coerce").replace([np.inf, -np.inf], np.nan)
     words = labels[labels.notna() & numbers.isna()]
     if not categorical and words.empty and numbers.nunique() > 2:
@@ -68,7 +69,7 @@ def tidy(column: pd.Series, *, categorical: bool, match_case: bool | None) -> pd
             f"cells. To take each value as a condition, add --categorical {quote(str(column.name))}."
         )
     levels = list(labels.dropna().unique())
-    if not (isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered):
+    if not (is_declared and column.cat.ordered):
         levels.sort(key=float if words.empty else lambda label: (label.casefold(), label))
     places = np.append(pd.Index(levels, dtype=object).get_indexer(labels), -1)[codes]
     return pd.Series(pd.Categorical.from_codes(places, levels), column.index, name=column.name)

@@ -6,11 +6,16 @@ from functools import cached_property
 
 import pandas as pd
 
+from retouchlab_analysis.choices import analyze_choices
+from retouchlab_analysis.choices.studies import study_choices
 from retouchlab_analysis.estimate import Estimate
+from retouchlab_analysis.reading import Ratings
 from retouchlab_analysis.reliability.figures import paper_reliability
 from retouchlab_analysis.screening.verdicts import rules_of, screen_observers
+from retouchlab_server.settings.tables import Settings
 from retouchlab_server.study import Study
 from retouchlab_server.study.data_frames import numbered_ratings
+from retouchlab_server.study.items import column_for
 from retouchlab_server.study.summaries import failed_checks
 from retouchlab_server.trials.question import TrialQuestion
 
@@ -60,7 +65,10 @@ def assess(study: Study, screen: str = "default") -> Quality:
             ratings, observers=observers, screen=screen, thresholds=settings.screening, scale=question.limits
         )
         if not question.is_rating:
-            return QuestionQuality(named(verdicts.caught_by(r for r in applied if r in RULES_FOR_CHOICES)), {}, None)
+            excluded = named(verdicts.caught_by(r for r in applied if r in RULES_FOR_CHOICES))
+            if question.picks_image and "agreement" in applied and len(excluded) < ratings["observer"].nunique():
+                excluded |= _choosing_at_random(study, settings, question, excluded)
+            return QuestionQuality(excluded, {}, None)
         reliability = paper_reliability(ratings[~ratings["observer"].isin(verdicts.excluded)])
         return QuestionQuality(named(verdicts.excluded), named(verdicts.flagged), reliability)
 
@@ -68,6 +76,15 @@ def assess(study: Study, screen: str = "default") -> Quality:
         return {names.loc[who]: why for who, why in found.items()}
 
     return Quality({question.name: judge(question) for question in settings.protocol.asked})
+
+
+def _choosing_at_random(study: Study, settings: Settings, question: TrialQuestion, excluded: Reasons) -> Reasons:
+    """Those who disagree with the scale of all who are not yet `excluded`."""
+    table, within = study.ratings(), settings.design.compare_within
+    answers = Ratings(table[~table["observer"].isin(excluded)]).by_question()[question.name]
+    choices = study_choices(answers, within and column_for(within, table.columns, settings.protocol))
+    found = analyze_choices(choices, screen="agreement", thresholds=settings.screening)
+    return {str(who): why for who, why in found.excluded.items()}
 
 
 def _merged(by_question: dict[str, Reasons]) -> Reasons:

@@ -56,6 +56,12 @@ class Design(SettingsTable):
         return self == Design()
 
     @property
+    def columns(self) -> list[str]:
+        """The items' columns that it names, as they were typed."""
+        of_arms = (name for arm in self.arms for name in arm.where)
+        return [name for name in (self.once_per, *self.balance, self.compare_within, *of_arms) if name]
+
+    @property
     def shares_calibration(self) -> bool:
         """Whether everybody can view the same calibration pairs, and still rate any of them."""
         return not (self.once_per or self.compare_within or any(arm.where for arm in self.arms))

@@ -50,6 +50,9 @@ class AnswerTable:
         self._names: dict[int, str] = dict(db.execute(select(Pair.id, Pair.item)).all())
         self._answer_columns = {name: text for each in protocol.asked for name, text in each.columns.items()}
         columns, self._cells = item_cells(db, protocol)
+        if "group" in map(plain, design.columns):
+            groups = db.execute(select(Pair.id, Pair.group))
+            columns, self._cells = ["group", *columns], {item: [group, *self._cells[item]] for item, group in groups}
         of_items = dict.fromkeys(columns, FROM_THE_TABLE)
         if design.compare_within:
             self._answer_columns = SIDES | self._answer_columns | SIDES

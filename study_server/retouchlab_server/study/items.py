@@ -44,6 +44,12 @@ def exported_names(columns: Iterable[Mapping[str, str]], protocol: Protocol) -> 
     return names
 
 
+def column_for(name: str, columns: Iterable[str], protocol: Protocol) -> str:
+    """What a table of answers calls the items' column that the design names."""
+    exported = name if plain(name) == "group" else exported_names([{name: ""}], protocol)[name]
+    return next((column for column in columns if plain(column) == plain(exported)), name)
+
+
 def item_cells(db: Session, protocol: Protocol) -> tuple[list[str], dict[int, list[str | None]]]:
     """The names of the items' further columns, and each item's cells under them, by its id."""
     columns = dict(db.execute(select(Pair.id, Pair.columns).order_by(Pair.id)).all())

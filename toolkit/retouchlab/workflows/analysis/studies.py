@@ -7,13 +7,14 @@ from typing import Any, Self
 
 import pandas as pd
 
-from retouchlab.workflows.analysis.choices import ChoicesResult, conditions_column, study_choices
+from retouchlab.workflows.analysis.choices import ChoicesResult, conditions_column
 from retouchlab.workflows.analysis.options import Request, as_given
 from retouchlab.workflows.analysis.outcomes import OutcomesResult, Questionnaire, analyze_viewed
 from retouchlab.workflows.analysis.procedure import describe_procedure, describe_sample
 from retouchlab.workflows.analysis.results import AnalysisResult, QuestionsResult
 from retouchlab_analysis import Analysis, Ratings, analyze
 from retouchlab_analysis.choices import analyze_choices
+from retouchlab_analysis.choices.studies import study_choices
 from retouchlab_analysis.reading.ratings import wanted_questions
 from retouchlab_analysis.results.methods import methods_paragraph
 from retouchlab_inputs.errors import InputError, listed
@@ -23,6 +24,7 @@ from retouchlab_server.exporting.left_out import left_out
 from retouchlab_server.exporting.reading import Export, open_results
 from retouchlab_server.settings.tables import Settings
 from retouchlab_server.study import Study
+from retouchlab_server.study.items import column_for
 from retouchlab_server.trials.question import TrialQuestion
 
 NOTE = "Read from the study's completed sessions, without previews."
@@ -110,7 +112,10 @@ class _Answers:
         known: dict[str, Any] = {"screen": request.screen, "seed": request.seed, "observers": self.observers}
         known |= {"thresholds": self.current.screening, "launch_thresholds": self.launched.screening}
         if question.picks_image:
-            choices = study_choices(part, self.launched.design.compare_within, request.content)
+            within = self.launched.design.compare_within
+            if name_key(request.content or within) != name_key(within):
+                refuse_options("a study knows which items it compared", content=request.content)
+            choices = study_choices(part, within and self._column(part, within))
             column = conditions_column(request.comparing(match_case=False), None)
             return ChoicesResult.of(analyze_choices(choices, by=column, **known), source=self.folder)
         found = self._compared(part, request, known | {"scale": question.limits})
@@ -123,7 +128,9 @@ class _Answers:
     def _compared(self, part: Ratings, request: Request, known: dict[str, Any]) -> Analysis:
         """Unless the user says otherwise, the conditions are those of the design, and so are the originals."""
         design, warnings = self.launched.design, []
-        factors = [*(["arm"] if len(design.arms) > 1 else []), *(_column(part, name) for name in design.balance)]
+        factors = [*(["arm"] if len(design.arms) > 1 else []), *(self._column(part, name) for name in design.balance)]
+        # Every level of the design is a condition, even one called NA.
+        part = replace(part, table=part.table.astype({name: "category" for name in factors if name in part.table}))
         wished = request
         if request.by is None and factors:
             wished = replace(request, by=factors[:2])
@@ -134,9 +141,11 @@ class _Answers:
         # The items' cells are the same in any letter case, as in the design, but a questionnaire's options are not.
         comparing = wished.comparing(match_case=True)
         if comparing:
-            originals = _column(part, design.once_per or "source")
+            originals = self._column(part, design.once_per or "source")
             if not comparing.content and originals in part.table and originals not in comparing.by:
                 comparing = replace(comparing, content=originals)
+            if "arm" in comparing.by:
+                comparing = replace(comparing, categorical=tuple(dict.fromkeys([*comparing.categorical, "arm"])))
             comparing = replace(comparing, match_case=not set(comparing.columns) <= set(part.table))
         try:
             found = analyze(part, comparing=comparing, **known)
@@ -149,8 +158,5 @@ class _Answers:
             warnings = [f"The design's conditions ({listed(comparing.by)}) were not compared. {error}"]
         return replace(found, warnings=(*warnings, *found.warnings))
 
-
-def _column(part: Ratings, name: str) -> str:
-    """A column of the items' table, as the ratings call it. One whose name was taken has a prefix."""
-    columns = {name_key(column): column for column in part.table}
-    return columns.get(name_key(f"item_{name}")) or columns.get(name_key(name), name)
+    def _column(self, part: Ratings, name: str) -> str:
+        return column_for(name, part.table.columns, self.launched.protocol)
