@@ -67,3 +67,11 @@ def test_those_who_choose_at_random_are_replaced_under_strict_screening(run, tmp
     found = retouchlab.analyze(folder, screen="strict")
     assert {*found.contents} == {*items["Group"]}
     assert {*run("reopen", folder, "--screen", "strict", "--json").json["reopened"]} == {*found.excluded} != set()
+
+
+def test_a_retired_gold_item_counts_against_nobody(run, tmp_path):
+    folder = simulated(tmp_path, "acr", write_items(tmp_path / "photos", "acr", 3), careless=1.0, ratings_per_pair=12)
+    with retouchlab.Study.open(folder) as study:
+        assert study.observers()["failed_checks"].any()
+        assert run("retire", folder, *study.settings.protocol.gold_items, "--reason", "Unfair").exit_code == 0
+        assert not study.observers()["failed_checks"].any()

@@ -18,12 +18,10 @@ from retouchlab_server.trials.expected import passes
 
 IS_COMPLETED = and_(Participation.status == Status.COMPLETED, ~Participation.preview)
 _RETIRED = select(Pair.id).where(Pair.retired_at.is_not(None))
-IS_ANALYSED = and_(
-    IS_COMPLETED,
-    Step.kind.in_([Kind.RATING, Kind.REPEAT]),
-    Step.pair_id.not_in(_RETIRED),
-    or_(Step.second_pair_id.is_(None), Step.second_pair_id.not_in(_RETIRED)),
+_IS_IN_USE = and_(
+    Step.pair_id.not_in(_RETIRED), or_(Step.second_pair_id.is_(None), Step.second_pair_id.not_in(_RETIRED))
 )
+IS_ANALYSED = and_(IS_COMPLETED, Step.kind.in_([Kind.RATING, Kind.REPEAT]), _IS_IN_USE)
 TRIAL = Step.position - Participation.n_calibration
 
 
@@ -111,9 +109,10 @@ def questionnaire_reader(settings: Settings) -> Callable[[dict | None, dict], di
 
 
 def failed_checks(db: Session, *conditions: ColumnElement[bool]) -> Counter[int]:
-    """By session. Gold items count, and practice does not."""
+    """By session. Gold items count until they are retired, and practice does not."""
     query = (
         select(Step.session_id, Response.answers, Step.expected).select_from(Step).join(Response).join(Participation)
     )
-    checks = db.connection().execute(query.where(Step.expected.is_not(None), Step.kind != Kind.PRACTICE, *conditions))
+    counts = or_(Step.kind == Kind.CHECK, and_(Step.kind == Kind.GOLD, _IS_IN_USE))
+    checks = db.connection().execute(query.where(Step.expected.is_not(None), counts, *conditions))
     return Counter(session for session, answers, expected in checks if not passes(expected or {}, answers))
