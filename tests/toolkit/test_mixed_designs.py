@@ -75,3 +75,9 @@ def test_a_retired_gold_item_counts_against_nobody(run, tmp_path):
         assert study.observers()["failed_checks"].any()
         assert run("retire", folder, *study.settings.protocol.gold_items, "--reason", "Unfair").exit_code == 0
         assert not study.observers()["failed_checks"].any()
+
+
+def test_named_calibration_takes_the_place_of_an_examples(tmp_path):
+    items, own = write_items(tmp_path / "photos", "tools", 4), {"calibration": "crop0-brush", "regions": "whole"}
+    with retouchlab.Study.create(tmp_path / "study", items, design="tools", **own) as study:
+        assert study.settings.protocol.calibration_items == ("crop0-brush",)

@@ -94,6 +94,8 @@ class Study(retouchlab_server.study.Study):
         settings, preface = with_full_keys(settings or {}), ""
         if design is not None:
             example = read_design(design)
+            if calibration is not None:
+                example.settings.pop("protocol.calibration_pairs", None)
             settings, preface = example.settings | settings, example.preface
         if inherit_from is None:
             recipe, wanted, shapes = Recipe(), override_settings(Settings(), settings), {}
