@@ -51,6 +51,14 @@ def test_a_plan_has_no_longer_sessions_than_once_per_allows(analysis):
     assert retouchlab.plan(analysis, per_observer=18).assumptions.per_observer == 18
 
 
+def test_a_plan_for_power_gives_an_observer_one_version_of_each_original(tmp_path):
+    arms = [{"name": "mild", "where": {"tool": ["brush", "filter"]}}, {"name": "harsh", "where": {"tool": "liquify"}}]
+    items = write_items(tmp_path / "photos", "tools", 6)
+    folder = simulated(tmp_path, "tools", items, arms=arms, balance=[], ratings_per_pair=3)
+    planned = retouchlab.plan(folder, question="change", effect=2)
+    assert (planned.basis.design.versions, planned.basis.design.session(24, 60)) == (2, 6)
+
+
 def test_erasure_reaches_the_summary_of_several_questions(run, arms_by_tool, analysis, tmp_path):
     folder = shutil.copytree(arms_by_tool, tmp_path / "study")
     retouchlab.analyze(folder, out=folder / "analysis")

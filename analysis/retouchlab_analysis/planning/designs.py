@@ -68,6 +68,7 @@ def piloted_ratings(pilot: Comparison, levels: int | None, source: str) -> Basis
         {part: float(found.loc[name, "variance"]) for part, name in names.items()},
         round(ratings.groupby([originals, factor], observed=True)["item"].nunique().mean()) if originals else None,
         once="observer" in within and len(within) > 1 and bool(met.max() == 1),
+        one_version=bool(originals) and not ratings.duplicated(["observer", originals, factor]).any(),
     )
     warnings = [
         f"Each of the pilot's {sample}s has about one rating in a condition, so it cannot tell their differences from "

@@ -64,6 +64,8 @@ class RatingDesign(Conditions):
     """The items that an original has in a condition, if items share originals."""
     once: bool = False
     """Whether an observer meets an original, or an item, in only one condition."""
+    one_version: bool = False
+    """Whether an observer meets at most one of the items that an original has in a condition."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -88,6 +90,7 @@ class RatingDesign(Conditions):
     def session(self, items: int, longest: int) -> int:
         """The ratings that an observer can give: equally many in each condition that they meet."""
         met, offered = self.levels // self.groups, self._in_a_condition(items)
+        offered //= (self.versions or 1) if self.one_version else 1
         return met * max(min(longest // met, offered // met if self.once else offered), 1)
 
     def ratings_per_item(self, observers: int, items: int, per_observer: int) -> float:
