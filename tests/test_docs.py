@@ -25,6 +25,9 @@ def desk(tmp_path_factory, run):
     for name, photo in {"before": pairs[0].before, "after": pairs[0].after, "photo": pairs[0].before}.items():
         Image.open(photo).save(desk / f"{name}.jpg", quality=95)
     (desk / "pairs.csv").write_text("before,after\nbefore.jpg,after.jpg\n")
+    sides = [("a", "b"), ("b", "c"), ("c", "a")]
+    choices = [f"{who},{one},{other},{(one, other)[who % 3 == 0]},portrait" for who in range(9) for one, other in sides]
+    (desk / "choices.csv").write_text("\n".join(["observer,first,second,chosen,source", *choices]))
     assert run("export", desk / "my-study", "--out", desk / "export").exit_code == 0
     shutil.copy(desk / "export" / "ratings.csv", desk)
     return desk

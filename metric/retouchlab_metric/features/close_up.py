@@ -15,13 +15,13 @@ from retouchlab_metric.alignment.grids import (
     window_around,
 )
 from retouchlab_metric.alignment.tone import clip_alike, fit_tone_curves, toned_luminance
+from retouchlab_metric.features.background import blank_background
 from retouchlab_metric.features.filters import filter_map
 from retouchlab_metric.features.similarity import similarity_map
 from retouchlab_metric.features.standard_contrast import standardise
 from retouchlab_metric.features.statistics import projected_warp
 from retouchlab_metric.regions import Regions
 from retouchlab_metric.warp import refine_warp
-from retouchlab_metric.warp.background import blank_background
 from retouchlab_metric.warp.sampling import sample
 
 FACE_WIDTH = 160

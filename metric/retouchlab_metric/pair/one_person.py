@@ -11,10 +11,10 @@ from retouchlab_inputs.errors import InputError
 from retouchlab_metric.alignment import Alignment, CannotAlign
 from retouchlab_metric.alignment.grids import PixelGrid, luminance, move_along, window_around
 from retouchlab_metric.alignment.tone import clip_alike
+from retouchlab_metric.features.background import backgrounds_differ, blank_background
 from retouchlab_metric.features.measurement import Measurement
 from retouchlab_metric.features.statistics import body_warp, summarise
 from retouchlab_metric.regions import Regions
-from retouchlab_metric.warp.background import backgrounds_differ, blank_background
 
 _WORKING_AREA = 640**2
 _SMALL_FACE = 80

@@ -55,7 +55,7 @@ class Lab:
     def edit(self, **changes):
         settings = override_settings(read_settings(self.folder / "study.toml"), _dotted(changes))
         (self.folder / "study.toml").write_text(format_settings(settings), encoding="utf-8")
-        self.study = self._stack.enter_context(Study.open(self.folder))
+        self.study = self._stack.enter_context(Study.open(self.folder, move=True))
 
     def recruit(self, command, *arguments):
         return self._run("recruit", command, self.folder, *arguments)

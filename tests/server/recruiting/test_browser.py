@@ -40,7 +40,7 @@ def rate_everything(page, frame):
         frame.wait_for_timeout(100)
         shown = frame.locator("img.shown").evaluate("image => image.src")
         page.keyboard.press(key)
-    frame.locator("#questionnaire button").click()
+    frame.locator("#questionnaire .primary").click()
 
 
 def pay_and_top_up(lab, person):
