@@ -15,7 +15,7 @@ from retouchlab_server.allocation.items import read_catalogue
 from retouchlab_server.allocation.schedule import schedule
 from retouchlab_server.storage.models import Participation, Place, Response, ShownText, Step
 from server_parts import load
-from server_parts.studies import free_port, make_study, scratch, serving
+from server_parts.studies import TWO_QUESTIONS, free_port, make_study, scratch, serving
 
 NEWCOMERS = 20
 
@@ -30,7 +30,7 @@ def scale(targets):
 
 def measure(n_pairs):
     port = free_port()
-    with scratch() as folder, make_study(folder, n_pairs) as study:
+    with scratch() as folder, make_study(folder, n_pairs, questions=TWO_QUESTIONS) as study:
         fill(study)
         with serving(study, port) as server, ThreadPoolExecutor() as threads:
             visit = threads.submit(visit_server, study, port)
@@ -82,7 +82,8 @@ def fill(study):
             steps, responses = [], []
             session = schedule(study.settings.protocol, catalogue, None, list(map(tuple, trials)), rng)
             for position, step in enumerate(session, start=1):
-                answers = {"rating": min(5, 1 + step.trial[0] % 5 + rng.getrandbits(1))} if position > 20 else {}
+                asked = TWO_QUESTIONS if position > 20 else []
+                answers = {each["name"]: min(5, 1 + step.trial[0] % 5 + rng.getrandbits(1)) for each in asked}
                 response = load.response_to({"position": position, "rated": False})
                 steps.append(step.row(number, position))
                 response |= {"answers": answers}
