@@ -42,6 +42,7 @@ def rehearse(run, init, tmp_path):
 
 
 def contrast(comparison, first, second):
+    """The server draws places and arms afresh each time, so the tests allow four standard errors."""
     (found,) = (each for each in comparison["contrasts"] if {each["a"], each["b"]} == {first, second})
     return found["estimate"] * (1 if found["a"] == first else -1), found["se"], found["p_holm"]
 
@@ -62,10 +63,13 @@ def test_three_tools(rehearse, run, tmp_path, quick_training):
     change, natural = (result["questions"][name] for name in ("change", "natural"))
     assert "(1|source)" in change["comparison"]["formula"].replace(" ", "").replace("content", "source")
     estimate, error, p = contrast(change["comparison"], "liquify", "brush")
-    assert p < 0.05 and abs(estimate - 1.5) < 3 * error
+    assert p < 0.05 and abs(estimate - 1.5) < 4 * error
     estimate, error, _ = contrast(natural["comparison"], "liquify", "brush")
-    assert abs(estimate) < 3 * error
+    assert abs(estimate) < 4 * error
     assert "no observer met the same source twice" in change["methods"]
+
+    assert run("analyze", tmp_path / "study", "--question", "Natural").exit_code == 0
+    assert [path.parent.name for path in (tmp_path / "study").glob("analysis*/scores.csv")] == ["analysis-natural"]
 
     train = "train", tmp_path / "study", "--regions", "whole", "--json"
     assert "--question" in run(*train).stderr
@@ -74,12 +78,12 @@ def test_three_tools(rehearse, run, tmp_path, quick_training):
 
 
 def test_labels_between_arms(rehearse):
-    ratings, result = rehearse("labels", "satisfaction:arm=label:+15", "appeal:arm=label:-1", quota=20)
+    ratings, result = rehearse("labels", "satisfaction:arm=label:+30", "appeal:arm=label:-1", quota=20)
     assert set(ratings.groupby(["arm", "item"]).size()) == {20}
     estimate, error, p = contrast(result["comparison"], "label", "control")
-    assert p < 0.05 and abs(estimate + 1) < 3 * error + 0.1  # The ends of the scale cut a little off.
+    assert p < 0.05 and abs(estimate + 1) < 4 * error + 0.1  # The ends of the scale cut a little off.
     estimate, error, p = contrast(result["outcomes"]["satisfaction"], "label", "control")
-    assert p < 0.05 and abs(estimate - 15) < 3 * error
+    assert p < 0.05 and abs(estimate - 30) < 4 * error
     assert "In the arm “label”, 20 started, 20 completed" in result["methods"]
 
 

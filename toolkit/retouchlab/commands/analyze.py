@@ -1,5 +1,6 @@
 """`retouchlab analyze`"""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -71,7 +72,9 @@ def analyze(
     from retouchlab.workflows.analysis.choices import ChoicesResult
     from retouchlab.workflows.analysis.results import AnalysisResult, QuestionsResult
 
-    usual_folder = source / "analysis" if holds_study(source) and not as_json else None
+    # Some questions alone get a folder of their own, so that their tables never stand beside the report on them all.
+    usual_name = "-".join(["analysis", *re.findall(r"\w+", " ".join(question or ()).lower())])
+    usual_folder = source / usual_name if holds_study(source) and not as_json else None
     analysis = retouchlab.analyze(**options.rating_keywords(ctx, out=usual_folder))
     if as_json:
         print_json(analysis.to_dict() | {"files": analysis.files})

@@ -150,6 +150,11 @@ def tour(page, study, url):
         yield "withdrawn"
         page.click("#forget")
         yield at("closed")
+        for rare in ("old-browser", "browsing", "touch-only"):  # Other tests reach these by their causes.
+            page.eval_on_selector_all("section", "(all, id) => all.forEach((one) => one.hidden = one.id !== id)", rare)
+            yield at(rare)
+        page.eval_on_selector("#ignored", "dialog => dialog.showModal()")
+        yield at("ignored")
 
 
 @pytest.mark.parametrize("design", DESIGNS)
