@@ -17,7 +17,7 @@ PORTRAITS = SHARED / "images" / "portraits_london"
 
 def write_photos(pairs: int) -> None:
     """photos/, with retouched portraits of 900 pixels."""
-    portraits, rng = own_portraits(PORTRAITS, pairs, find_faces=True), np.random.default_rng(SEED)
+    portraits, rng = own_portraits(PORTRAITS, pairs, find_faces=True, warn=print), np.random.default_rng(SEED)
     Path("photos").mkdir()
     for number in range(pairs):
         portrait = portraits[number % len(portraits)]
@@ -27,7 +27,7 @@ def write_photos(pairs: int) -> None:
 
 def write_pair(megapixels: float) -> None:
     """before.jpg and after.jpg."""
-    (portrait,), side = own_portraits(PORTRAITS, 1, find_faces=True), int(1000 * megapixels**0.5)
+    (portrait,), side = own_portraits(PORTRAITS, 1, find_faces=True, warn=print), int(1000 * megapixels**0.5)
     after = retouch(portrait, Retouch(liquify=0.5, smoothing=0.5), np.random.default_rng(SEED))
     for role, pixels in {"before": portrait.pixels, "after": after}.items():
         Image.fromarray(pixels).resize((side, side), Image.Resampling.BICUBIC).save(f"{role}.jpg", quality=92)
