@@ -1,4 +1,4 @@
-"""An example of a response of your own: a typed age. See docs/trials.md."""
+"""An example of a response of your own: a typed age. See docs/reference/trials.md."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -218,7 +218,7 @@ def _suggestion(path: KeyPath) -> str:
     places = {key[:depth] for key in known for depth in range(1, len(key) + 1)}
     nearest = difflib.get_close_matches(path[-1], {place[-1] for place in places}, n=1)
     names = sorted(".".join(place) for place in places if place[-1] in nearest)
-    return f"Did you mean {' or '.join(names)}?" if names else "The settings are listed in docs/study.md."
+    return f"Did you mean {' or '.join(names)}?" if names else "The settings are listed in docs/how-to/running.md."
 
 
 def _line_of(path: KeyPath, text: str) -> int | None:

@@ -59,7 +59,7 @@ class Protocol(SettingsTable):
     questions: tuple[AnyQuestion, ...] = Field(
         default=(),
         max_length=10,
-        description='Asked of each item, as {name, text, response = "scale", "slider" or "choice"}: docs/trials.md.',
+        description="Asked of each item, as {name, text, response}. See docs/reference/trials.md.",
     )
     question: str = Field(
         default=N_("How different does the person look between the two photos?"),

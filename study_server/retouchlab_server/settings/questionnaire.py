@@ -32,7 +32,7 @@ USUAL_QUESTIONS = (
 
 
 class Questionnaire(SettingsTable):
-    """Questions before and after the trials. docs/questionnaires.md shows each kind."""
+    """Questions before and after the trials. docs/reference/questionnaires.md shows each kind."""
 
     comments: bool = Field(default=True, description="Offer a box for comments at the end.")
     before: tuple[AnyQuestion, ...] = Field(

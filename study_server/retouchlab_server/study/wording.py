@@ -48,7 +48,7 @@ def describe_language(code: str) -> list[str]:
             f"Participants read {name}. That wording was translated by a language model: have a native speaker take "
             f"the study, and correct {file}, the other texts and study.toml."
         ]
-    return [f"retouchlab has no {name} wording. Translate {file} before you serve the study (docs/languages.md)."]
+    return [f"retouchlab has no {name} wording. Translate {file} before serving (docs/reference/languages.md)."]
 
 
 def check_wording(folder: Path, settings: Settings, *, has_begun: bool, is_rehearsal: bool) -> None:

@@ -25,7 +25,7 @@ Reply = dict[str, Any]
 
 
 class ParticipantApi:
-    """One method for each address; docs/data-formats.md describes them."""
+    """One method for each address; docs/reference/formats.md describes them."""
 
     def __init__(self, study: Study, texts: Texts, admission: Admission, *, preview_only: bool) -> None:
         self._study, self._texts, self._admission = study, texts, admission

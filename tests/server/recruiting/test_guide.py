@@ -4,7 +4,7 @@ import tomllib
 
 from tests.manual import ROOT, blocks, commands
 
-GUIDE = ROOT / "docs" / "recruiting.md"
+GUIDE = ROOT / "docs" / "how-to" / "paying.md"
 
 
 def test_following_the_guide_pays_everyone_once(prolific_lab, run):

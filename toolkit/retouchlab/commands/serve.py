@@ -30,7 +30,7 @@ def serve(
     local = serving.local_address(host, port)
     links = serving.prepare_apart(folder, local, preview_only=preview)
     if not ip_address(host).is_loopback:
-        warn("This address is not encrypted. Put an HTTPS proxy in front of it: see docs/deploying.md.")
+        warn("This address is not encrypted. Put an HTTPS proxy in front of it: see docs/how-to/going-online.md.")
     if preview:
         del links["participants"]
     if not sys.stdout.isatty():  # Likely a log file, where the dashboard's secret does not belong.
