@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import median
 
 import psutil
 from platformdirs import user_cache_path
@@ -18,6 +19,7 @@ from platformdirs import user_cache_path
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 PEERS = user_cache_path("retouchlab-benchmarks")
 RETOUCHLAB = [sys.executable, "-m", "retouchlab"]
+RUNS = 3
 
 
 @dataclass
@@ -31,6 +33,11 @@ class Targets:
 
     def at_most(self, name: str, measured: float, target: float, unit: str = "") -> None:
         self.check(name, measured <= target, f"{measured:,.4g}{unit} (target: at most {target:,g}{unit})")
+
+    def faster(self, name: str, theirs: Sequence[float], ours: Sequence[float], target: float) -> None:
+        """The ratio of the median times of several runs."""
+        self.note(f"{name}: {spread(theirs, ' s')} against our {spread(ours, ' s')}")
+        self.at_least(name, median(theirs) / median(ours), target, "x")
 
     def check(self, name: str, met: bool, detail: str) -> None:
         print(f"{'met' if met else 'MISSED':<7}{name}: {detail}", flush=True)
@@ -77,14 +84,27 @@ def peer_environment(name: str, *, pip: Sequence[str] = (), conda: Sequence[str]
     return folder / "bin"
 
 
+def spread(values: Sequence[float], unit: str = "") -> str:
+    """The median of several runs, and their range."""
+    middle, low, high = (f"{float(f'{pick(values):.3g}'):,g}" for pick in (median, min, max))
+    return f"{middle}{unit} ({low} to {high})"
+
+
 def best_time(work: Callable[[], object], repeats: int = 3, clock: Callable[[], float] = time.perf_counter) -> float:
-    """The shortest of several runs, in seconds. Pass `time.process_time` for CPU time."""
+    """The shortest of several runs."""
+    return min(run_times(work, repeats, clock))
+
+
+def run_times(
+    work: Callable[[], object], repeats: int = RUNS, clock: Callable[[], float] = time.perf_counter
+) -> list[float]:
+    """The seconds of each run. Pass `time.process_time` for CPU time."""
     times = []
     for _ in range(repeats):
         start = clock()
         work()
         times.append(clock() - start)
-    return min(times)
+    return times
 
 
 @dataclass(frozen=True)

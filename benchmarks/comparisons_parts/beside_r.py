@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 from comparisons_parts.designs import DESIGNS
 from comparisons_parts.figures import differences
-from harness import RETOUCHLAB, SHARED, Targets, best_time, peer_environment, run_measured
+from harness import RETOUCHLAB, RUNS, SHARED, Targets, peer_environment, run_measured, run_times, spread
 
 from retouchlab_analysis.comparisons import Comparison, compare
 from retouchlab_analysis.comparisons.reproduction import RATINGS_FILE, r_table
@@ -27,19 +27,18 @@ def speed(targets: Targets) -> None:
     for name, by, content in TIMED:
         path = SHARED / "comparisons" / name / "ratings.csv"
         work = partial(compare, pd.read_csv(path), by, content)
-        found, ours = work(), best_time(work)
-        peer = run_measured([_rscript(), HERE / "lmertest_timed.R", path, found.formula, by])
-        theirs, statistic = map(float, peer.stdout.split())
-        targets.note(
-            f"{name}: lmerTest with emmeans {theirs:.3g} s and {peer.peak_mb:,.0f} MB, retouchlab {ours:.3g} s"
-        )
-        targets.at_least(f"fit, tests and all contrasts over R, {name}", theirs / ours, 10, "x")
-        targets.at_most(f"relative difference in F, {name}", abs(found.tests["F"][0] / statistic - 1), 1e-3)
+        found = work()
+        runs = [run_measured([_rscript(), HERE / "lmertest_timed.R", path, found.formula, by]) for _ in range(RUNS)]
+        theirs, statistics = zip(*(map(float, run.stdout.split()) for run in runs), strict=True)
+        targets.faster(f"fit, tests and all contrasts over R, {name}", theirs, run_times(work), 10)
+        targets.at_most(f"relative difference in F, {name}", abs(found.tests["F"][0] / statistics[0] - 1), 1e-3)
+        targets.note(f"R's whole script: {spread([run.seconds for run in runs], ' s')}, {runs[0].peak_mb:,.0f} MB")
         with TemporaryDirectory() as folder:
             options = ["--by", by, *(["--content", content] if content else []), "--out", folder]
-            usage = run_measured([*RETOUCHLAB, "analyze", path, *options])
-        targets.note(f"the whole command, with screening, reliability and the report: {usage.seconds:.3g} s")
-        targets.at_most(f"its peak memory, {name}", usage.peak_mb, 1000, " MB")
+            runs = [run_measured([*RETOUCHLAB, "analyze", path, *options]) for _ in range(RUNS)]
+        seconds = spread([run.seconds for run in runs], " s")
+        targets.note(f"our whole command, with screening, reliability and the report: {seconds}")
+        targets.at_most(f"its peak memory, {name}", max(run.peak_mb for run in runs), 1000, " MB")
 
 
 def r_figures(comparisons: dict[str, Comparison]) -> dict[str, dict]:

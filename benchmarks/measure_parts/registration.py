@@ -1,45 +1,35 @@
 """Endpoint error and CPU time on one thread, beside the peers."""
 
 import itertools
-import subprocess
-import tempfile
 import time
-from pathlib import Path
 
 import cv2
-import numpy as np
 import pandas as pd
-from harness import Targets, peer_environment
-from measure_parts.photos import IMAGES, PORTRAITS, portrait
+from harness import Targets, spread
+from measure_parts.elastix_tuning import DEFAULT, TUNED, Case, elastix, known_warp
+from measure_parts.photos import IMAGES, PORTRAITS
 
 from retouchlab_inputs.images import read_image
 from retouchlab_metric import measure
 from retouchlab_metric.regions import NoPersonFound
-from tests.metric import edits
 
 
 def known_warps(targets: Targets) -> None:
-    cases, labels = [], []
-    for seed, (side, peak, name) in enumerate(itertools.product((512, 1024), (3, 10, 25), PORTRAITS), 2000):
-        before, regions = portrait(name, side)
-        rng = np.random.default_rng(seed)
-        truth = edits.liquify(regions.person, peak, rng)
-        warped = edits.warp(before, truth)
-        after = edits.retouch_tone(warped, regions.person, rng)
-        cases.append((before, after, truth, edits.textured(warped, regions.person)))
-        labels.append({"side": side, "peak": peak})
-    results = pd.concat([pd.DataFrame(labels), _compare(cases, "auto")], axis=1)
-    for (side, peak), row in results.groupby(["side", "peak"]).mean().iterrows():
+    labels = pd.DataFrame(itertools.product(PORTRAITS, (512, 1024), (3, 10, 25)), columns=["name", "side", "peak"])
+    labels = labels.sort_values(["side", "peak"], kind="stable", ignore_index=True)
+    cases = [known_warp(*label, seed) for seed, label in enumerate(labels.itertuples(index=False), 2000)]
+    results = labels.join(_compare(cases, "auto"))
+    for (side, peak), row in results.groupby(["side", "peak"]).mean(numeric_only=True).iterrows():
         name = f"{side} px, warps of {peak} px"
-        targets.note(f"{name}: error {row.ours:.3f} px, elastix {row.elastix:.3f}, DIS {row.dis:.3f}")
-        targets.at_most(f"{name}, error over elastix's", row.ours / row.elastix, 0.5)
+        targets.note(f"{name}: {_errors(row)}")
+        targets.at_most(f"{name}, error over tuned elastix's", row.ours / row.tuned, 0.5)
         targets.at_most(f"{name}, error over DIS's", row.ours / row.dis, 0.5)
     targets.note(f"pairs measured whole because no person was found: {results.person_missed.sum()}")
-    targets.note(f"worst single pair: {(results.ours / results.elastix).max():.2f} of elastix's error")
-    for side, row in results.groupby("side").median().iterrows():
-        targets.note(f"{side} px: {row.our_seconds:.2f} s of CPU, elastix {row.elastix_seconds:.2f} s")
-        name = f"{side} px, the whole measurement with regions, CPU time over elastix's"
-        targets.at_most(name, row.our_seconds / row.elastix_seconds, 0.25)
+    targets.note(f"single pairs, error over tuned elastix's: {spread(results.ours / results.tuned)}")
+    for side, rows in results.groupby("side"):
+        targets.note(f"{side} px, elastix by default: {spread(rows.default_seconds, ' s')}")
+        name = f"{side} px, CPU time of the whole measurement beside tuned elastix"
+        targets.faster(name, rows.tuned_seconds, rows.our_seconds, 4)
 
 
 def middlebury(targets: Targets) -> None:
@@ -48,37 +38,31 @@ def middlebury(targets: Targets) -> None:
         folder = IMAGES / "flow_middlebury" / name
         truth = cv2.readOpticalFlow(str(folder / "flow10.flo"))
         known = (abs(truth) < 1e9).all(axis=-1)
-        cases.append((read_image(folder / "frame11.png"), read_image(folder / "frame10.png"), truth, known))
+        cases.append(Case(read_image(folder / "frame11.png"), read_image(folder / "frame10.png"), truth, known, known))
     for name, row in zip(names, _compare(cases, "whole").itertuples(), strict=True):
-        targets.note(f"{name}, all known pixels: error {row.ours:.3f} px, elastix {row.elastix:.3f}, DIS {row.dis:.3f}")
+        targets.note(f"{name}, all known pixels: {_errors(row)}")
 
 
-def _compare(cases: list[tuple[np.ndarray, ...]], regions: str) -> pd.DataFrame:
-    """Each method's error on each (before, after, true flow, pixels to score)."""
+def _errors(row) -> str:
+    return f"error {row.ours:.3f} px; elastix {row.tuned:.3f} tuned and {row.default:.3f} by default; DIS {row.dis:.3f}"
+
+
+def _compare(cases: list[Case], regions: str) -> pd.DataFrame:
+    """Each method's error on each case, and the CPU times."""
     cv2.setNumThreads(1)
-    greys = [[cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) for image in case[:2]] for case in cases]
-    measure(*cases[0][:2], regions=regions)  # Loads the compiled kernels and the region models.
-    rows = []
-    for (before, after, truth, scored), grey, (elastix, seconds) in zip(cases, greys, _elastix(greys), strict=True):
-        start = time.process_time()
-        try:
-            ours, person_missed = measure(before, after, regions=regions).total_flow(), False
-        except NoPersonFound:  # Take the way out that the refusal names.
-            ours, person_missed = measure(before, after, regions="whole").total_flow(), True
-        facts = {"person_missed": person_missed, "our_seconds": time.process_time() - start, "elastix_seconds": seconds}
-        dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM).calc(grey[1], grey[0], None)
-        flows = {"ours": ours, "elastix": elastix, "dis": dis}
-        rows.append(facts | {name: edits.endpoint_error(flow, truth, scored) for name, flow in flows.items()})
-    return pd.DataFrame(rows)
+    measure(cases[0].before, cases[0].after, regions=regions)  # Loads the compiled kernels and the region models.
+    results = pd.DataFrame([_ours(case, regions) for case in cases])
+    for name, setting in {"default": DEFAULT, "tuned": TUNED}.items():
+        flows, results[f"{name}_seconds"] = zip(*elastix(cases, setting), strict=True)
+        results[name] = [case.error(flow) for case, flow in zip(cases, flows, strict=True)]
+    dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
+    return results.assign(dis=[case.error(dis.calc(*case.greys[::-1], None)) for case in cases])
 
 
-def _elastix(greys: list[list[np.ndarray]]) -> list[tuple[np.ndarray, float]]:
-    python = peer_environment("elastix", pip=["itk-elastix"]) / "python"
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(folder, f"{index}.npz") for index in range(len(greys))]
-        for path, (before, after) in zip(paths, greys, strict=True):
-            np.savez(path, before=before, after=after)
-        # transformix leaves a file in the working folder.
-        subprocess.run([python, Path(__file__).resolve().with_name("elastix_peer.py"), *paths], check=True, cwd=folder)
-        results = [dict(np.load(path.with_suffix(".elastix.npz"))) for path in paths]
-    return [(result["flow"], float(result["seconds"])) for result in results]
+def _ours(case: Case, regions: str) -> dict:
+    start = time.process_time()
+    try:
+        flow, person_missed = measure(case.before, case.after, regions=regions).total_flow(), False
+    except NoPersonFound:  # Take the way out that the refusal names.
+        flow, person_missed = measure(case.before, case.after, regions="whole").total_flow(), True
+    return {"our_seconds": time.process_time() - start, "ours": case.error(flow), "person_missed": person_missed}

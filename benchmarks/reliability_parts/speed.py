@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from harness import RETOUCHLAB, Targets, best_time, peer_environment, run_measured
+from harness import RETOUCHLAB, RUNS, Targets, peer_environment, run_measured, run_times
 
 from retouchlab_analysis import simulate_ratings, variance_components
 from retouchlab_analysis.ratings.design import Design
@@ -19,37 +19,45 @@ HERE = Path(__file__).parent
 PAPER, TENFOLD = (468, 390), (4680, 3900)
 
 
-def _peer_output(command: list[str | Path], ratings: pd.DataFrame, *arguments: str) -> str:
+def _peer_output(command: list[str | Path], ratings: pd.DataFrame) -> str:
     with TemporaryDirectory() as folder:
         ratings.to_csv(Path(folder) / "ratings.csv", index=False)
-        return run_measured([*command, Path(folder) / "ratings.csv", *arguments], timeout=1200).stdout
+        return run_measured([*command, Path(folder) / "ratings.csv", str(RUNS)], timeout=1200).stdout
 
 
 def reml(targets: Targets) -> None:
     rscript = peer_environment("lme4", conda=["r-base", "r-lme4"]) / "Rscript"
-    for shape, runs, target in ((PAPER, 3, 2), (TENFOLD, 1, 10)):
+    for shape, target in ((PAPER, 2), (TENFOLD, 10)):
         ratings, size = simulate_ratings(*shape, 70).ratings, "{:,} x {:,}".format(*shape)
-        theirs, *variances = map(float, _peer_output([rscript, HERE / "lme4_peer.R"], ratings, str(runs)).split())
-        ours = best_time(partial(variance_components, ratings), runs)
-        targets.note(f"{size}: lme4 {theirs:.3g} s, retouchlab {ours:.3g} s")
-        targets.at_least(f"crossed REML over lme4, {size}", theirs / ours, target, "x")
-        difference = np.abs(np.divide(astuple(variance_components(ratings)), variances) - 1).max()
+        printed = [float(word) for word in _peer_output([rscript, HERE / "lme4_peer.R"], ratings).split()]
+        ours = run_times(partial(variance_components, ratings))
+        targets.faster(f"crossed REML over lme4, {size}", printed[:RUNS], ours, target)
+        difference = np.abs(np.divide(astuple(variance_components(ratings)), printed[RUNS:]) - 1).max()
         targets.at_most(f"relative difference in variances, {size}", difference, 1e-3)
 
 
+def _bt500_scores(ratings: pd.DataFrame) -> pd.DataFrame:
+    """All that sureal's model gives: the screening, then each item's mean and its error among those kept."""
+    rejected = bt500_outliers(Design.of(ratings))["rejected"]
+    kept = ratings[~ratings["observer"].map(rejected)]
+    return kept.groupby("item")["rating"].agg(["mean", "sem"])
+
+
 def itu(targets: Targets) -> None:
+    """sureal is made for lab panels in which everybody rates everything, so such a panel is timed too."""
     python = peer_environment("sureal", pip=["sureal==0.9.0"]) / "python"
-    ratings = simulate_ratings(*TENFOLD, 70).ratings
-    theirs = json.loads(_peer_output([python, HERE / "sureal_peer.py"], ratings))
-    for key, name, method in (("p910", "P.910", fit_p910), ("bt500", "BT.500", bt500_outliers)):
-        ours = best_time(lambda method=method: method(Design.of(ratings)))
-        targets.note(f"{name}: sureal {theirs[key]['seconds']:.3g} s, retouchlab {ours:.3g} s")
-        targets.at_least(f"{name} over sureal, 4,680 x 3,900", theirs[key]["seconds"] / ours, 20, "x")
-    difference = np.abs(fit_p910(Design.of(ratings)).items["quality"] - theirs["p910"]["scores"]).max()
-    targets.at_most("difference in P.910 scores", difference, 1e-5)
+    methods = {"P.910": lambda ratings: fit_p910(Design.of(ratings)).items["quality"], "BT.500": _bt500_scores}
+    for shape, each, target in (((468, 50), 468, 2), (PAPER, 70, 2), (TENFOLD, 70, 20)):
+        ratings, size = simulate_ratings(*shape, each).ratings, "{:,} x {:,}".format(*shape)
+        theirs = json.loads(_peer_output([python, HERE / "sureal_peer.py"], ratings))
+        for name, method in methods.items():
+            ours = run_times(partial(method, ratings))
+            targets.faster(f"{name} scores over sureal, {size}", theirs[name]["seconds"], ours, target)
+        difference = np.abs(methods["P.910"](ratings) - theirs["P.910"]["scores"]).max()
+        targets.at_most(f"difference in P.910 scores, {size}", difference, 1e-5)
 
 
-def _study_export(items: int, observers: int) -> pd.DataFrame:
+def study_export(items: int, observers: int) -> pd.DataFrame:
     """The paper's sessions: 60 pairs, five of them twice more, with trial order, toggles and times."""
     rng = np.random.default_rng(0)
     first = simulate_ratings(items, observers, 60, careless=observers // 10).ratings
@@ -64,8 +72,8 @@ def _study_export(items: int, observers: int) -> pd.DataFrame:
 
 def command(targets: Targets) -> None:
     cases = {
-        "468 x 390": (_study_export(*PAPER), 5),
-        "4,680 x 3,900": (_study_export(*TENFOLD), 30),
+        "468 x 390": (study_export(*PAPER), 5),
+        "4,680 x 3,900": (study_export(*TENFOLD), 30),
         "60,000 x 2": (simulate_ratings(60_000, 2, 60_000).ratings, 10),
         "102 x 2,513": (simulate_ratings(102, 2513, 102).ratings, 10),
     }

@@ -9,7 +9,8 @@ import subprocess
 import time
 from contextlib import closing, contextmanager
 
-from harness import peer_environment
+import numpy as np
+from harness import RUNS, peer_environment, spread
 from sqlalchemy import func, select
 
 from retouchlab_server.storage.models import Response
@@ -21,28 +22,42 @@ WARM_UP_SECONDS = 2
 SECONDS = 10
 TRIALS = 70
 FULL_SYNC = 2
+PSITURK_SETUPS = (("auto", "delete"), ("auto", "wal"), ("2", "wal"), ("1", "wal"))  # The first is its default.
 
 
 def throughput(targets):
-    with scratch() as folder:
-        port = free_port()
-        with psiturk_server(folder, port) as database:
-            their_rate, their_p99, acknowledged, failures = asyncio.run(drive(psiturk_session, port))
-        targets.note(f"psiTurk: {their_rate:,.0f} trials a second, p99 {their_p99:.0f} ms, {failures} failed sessions")
-        targets.note(f"psiTurk acknowledged {acknowledged:,} trials and holds {psiturk_trials(database):,}")
-
-        port = free_port()
-        with make_study(folder, questions=TWO_QUESTIONS, calibration_pairs=0, ratings_per_pair=300) as study:
-            with serving(study, port):
-                rate, p99, acknowledged, failures = asyncio.run(drive(our_session, port))
-            with study.database.read() as db:
-                stored = db.scalar(select(func.count()).select_from(Response))
-                sync = db.connection().exec_driver_sql("PRAGMA synchronous").scalar()
-    targets.note(f"retouchlab: {rate:,.0f} trials a second, p99 {p99:.1f} ms")
-    detail = f"{acknowledged:,} acknowledged, {stored:,} stored, {failures} failures, synchronous={sync}"
-    targets.check("every trial stored and synced", (stored, failures, sync) == (acknowledged, 0, FULL_SYNC), detail)
+    rates = {setup: psiturk_run(*setup)[0] for setup in PSITURK_SETUPS}
+    for (workers, journal), rate in rates.items():
+        targets.note(f"psiTurk, {workers} workers, journal {journal}: {rate:,.0f} trials a second")
+    best = max(rates, key=rates.get)
+    runs = np.array([(psiturk_run(*best), our_run(targets)) for _ in range(RUNS)])
+    for name, (rate, p99) in zip(("psiTurk at its best", "retouchlab"), runs.transpose(1, 2, 0), strict=True):
+        targets.note(f"{name}: {spread(rate)} trials a second, p99 {spread(p99, ' ms')}")
+    (their_rate, their_p99), (rate, p99) = np.median(runs, axis=0)
     targets.at_least("trials a second, over psiTurk's", rate / their_rate, 4, "×")
     targets.at_most("p99 of a save, over psiTurk's", p99 / their_p99, 0.2, "×")
+
+
+def psiturk_run(workers, journal):
+    """Trials a second, and the p99 of a save."""
+    port = free_port()
+    with scratch() as folder, psiturk_server(folder, port, workers, journal):
+        return asyncio.run(drive(psiturk_session, port))[:2]
+
+
+def our_run(targets):
+    """The same, once every acknowledged trial is seen to be stored."""
+    port = free_port()
+    options = {"questions": TWO_QUESTIONS, "calibration_pairs": 0, "ratings_per_pair": 300}
+    with scratch() as folder, make_study(folder, **options) as study:
+        with serving(study, port):
+            rate, p99, acknowledged, failures = asyncio.run(drive(our_session, port))
+        with study.database.read() as db:
+            stored = db.scalar(select(func.count()).select_from(Response))
+            sync = db.connection().exec_driver_sql("PRAGMA synchronous").scalar()
+    detail = f"{acknowledged:,} acknowledged, {stored:,} stored, {failures} failures, synchronous={sync}"
+    targets.check("every trial stored and synced", (stored, failures, sync) == (acknowledged, 0, FULL_SYNC), detail)
+    return rate, p99
 
 
 async def drive(session, port):
@@ -92,8 +107,8 @@ async def psiturk_session(client, person):
 
 
 @contextmanager
-def psiturk_server(folder, port):
-    """psiTurk's example experiment on its default server. Its shell, which goes online, is never started."""
+def psiturk_server(folder, port, workers, journal):
+    """psiTurk's example experiment. Its shell, which goes online, is never started."""
     peer = peer_environment("psiturk", conda=["python=3.8", "pip"], pip=["psiturk==3.3.1", "cryptography==38.0.4"])
     environment = {
         "PATH": os.environ["PATH"],
@@ -103,14 +118,17 @@ def psiturk_server(folder, port):
         "AWS_EC2_METADATA_DISABLED": "true",
         "PSITURK_HOST": "127.0.0.1",
         "PSITURK_PORT": str(port),
+        "PSITURK_THREADS": workers,
     }
     example = folder / "psiturk-example"
     quietly = {"env": environment, "check": True, "capture_output": True}
     subprocess.run([peer / "psiturk-setup-example"], cwd=folder, **quietly)
     subprocess.run([peer / "python", "-c", "import psiturk.experiment"], cwd=example, **quietly)
+    with closing(sqlite3.connect(example / "participants.db")) as connection:
+        connection.execute(f"PRAGMA journal_mode={journal}")
     with listening([peer / "psiturk-server"], port, cwd=example, env=environment):
         asyncio.run(wait_for_workers(port))
-        yield example / "participants.db"
+        yield
 
 
 async def wait_for_workers(port):
@@ -118,9 +136,3 @@ async def wait_for_workers(port):
     with closing(load.Client(port)) as client:
         await client.request("page", "GET", "/")
     await asyncio.sleep(3)
-
-
-def psiturk_trials(database):
-    with closing(sqlite3.connect(database)) as connection:
-        rows = connection.execute("SELECT datastring FROM assignments WHERE datastring IS NOT NULL")
-        return sum(len(json.loads(text)["data"]) for (text,) in rows)

@@ -1,0 +1,78 @@
+"""The commands that users wait for, beside release 0.1.0. Each runs whole, with an empty cache of measurements."""
+
+import io
+import os
+import shlex
+import subprocess
+import sys
+import tarfile
+from collections.abc import Callable
+from contextlib import chdir
+from functools import partial
+from pathlib import Path
+from statistics import median
+from unittest.mock import patch
+
+import harness
+from harness import PEERS, RETOUCHLAB, RUNS, Targets, Usage, peer_environment, run_measured
+
+ROOT = Path(__file__).resolve().parents[1]
+sys.path.append(str(ROOT))  # Simulated data are those of the tests.
+
+from everything_parts import inputs  # noqa: E402
+from reliability_parts.speed import study_export  # noqa: E402
+from server_parts.studies import scratch  # noqa: E402
+
+RELEASE = "6457824"
+
+
+def _released() -> list[Path]:
+    """The release's program, installed with its own pins."""
+    source = PEERS / f"source-{RELEASE}"
+    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, check=True, capture_output=True).stdout
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(source, filter="data")
+    packages = ["--constraint", str(source / "constraints.txt"), str(source)]
+    return [peer_environment("release", pip=packages) / "retouchlab"]
+
+
+def _run(program: list, line: str) -> Usage:
+    with scratch() as own, patch.dict(os.environ, RETOUCHLAB_CACHE=str(own / "cache")):
+        return run_measured([*program, *shlex.split(line.format(out=own / "out"))])
+
+
+def race(line: str, write_input: Callable[[int], object], targets: Targets) -> None:
+    """The two take turns, so that a slow spell of the machine falls on both."""
+    programs = _released(), RETOUCHLAB
+    for scale, size in {1: "usual size", 10: "ten times"}.items():
+        with scratch() as folder, chdir(folder):
+            write_input(scale)
+            for program in programs if scale == 1 else ():
+                _run(program, line)  # Numba compiles on an installation's first run.
+            theirs, ours = zip(*([_run(program, line) for program in programs] for _ in range(RUNS)), strict=True)
+        targets.faster(f"over 0.1.0, {size}", [run.seconds for run in theirs], [run.seconds for run in ours], 2)
+        their_memory, memory = (round(median(run.peak_mb for run in runs)) for runs in (theirs, ours))
+        targets.at_most(f"peak memory, {size}", memory, their_memory, " MB")
+
+
+def _ratings(scale: int) -> None:
+    study_export(468 * scale, 390 * scale).to_csv("ratings.csv", index=False)
+
+
+def _photos(scale: int) -> None:
+    inputs.write_photos(20 * scale)
+
+
+def _statistics(scale: int) -> None:
+    inputs.write_statistics(468 * scale)
+
+
+if __name__ == "__main__":
+    harness.main(
+        {
+            "analyze": partial(race, "analyze ratings.csv --out {out}", _ratings),
+            "init": partial(race, "init {out} --pairs photos", _photos),
+            "measure": partial(race, "measure photos --out {out}", _photos),
+            "train": partial(race, "train statistics.csv --out {out}", _statistics),
+        }
+    )
