@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: install demo test test-fast lint messages
+.PHONY: install demo test test-fast lint messages docs
 
 install: .venv/installed
 	@$(BIN)/retouchlab fetch-models || echo "Without the region models, photos can be measured only whole or by masks."
@@ -22,6 +22,10 @@ test: install
 # After any change to what participants read. Then translate the empty entries in locales/*.po.
 messages: install
 	$(BIN)/python -m retouchlab_server.locales.refresh
+
+# After any change to a help text, a setting or a docstring of the front door.
+docs: .venv/installed
+	$(BIN)/python docs/generate.py
 
 # Some of every package, with no browser, server process or photo of a person.
 FAST := inputs/test_pairs.py inputs/test_tables.py released/test_upgrading.py \

@@ -94,19 +94,19 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
 def format_settings(settings: Settings) -> str:
     """The text of a study.toml."""
     document = tomlkit.document()
-    document.add(tomlkit.comment(_summary(settings)))
+    document.add(tomlkit.comment(summary_of(settings)))
     _fill(document, settings, settings.model_dump(mode="json"))
     return tomlkit.dumps(document)
 
 
 def _fill(target: TOMLDocument | Table, table: object, values: dict[str, Any]) -> None:
-    descriptions = _descriptions(table)
+    descriptions = descriptions_of(table)
     for key, value in sorted(values.items(), key=lambda entry: isinstance(entry[1], dict)):
         if key in getattr(table, "unused_keys", ()):
             continue
         target.add(tomlkit.nl())
         if isinstance(value, dict):
-            inner = tomlkit.table().add(tomlkit.comment(_summary(getattr(table, key))))
+            inner = tomlkit.table().add(tomlkit.comment(summary_of(getattr(table, key))))
             _fill(inner, getattr(table, key), value)
             target.add(key, inner)
         else:
@@ -127,11 +127,13 @@ def _rows(entries: list[Any]) -> Array:
     return array.multiline(any(isinstance(entry, dict) for entry in entries))
 
 
-def _summary(table: object) -> str:
+def summary_of(table: object) -> str:
+    """What a table of settings is for."""
     return (table.__doc__ or "").split(". Each field")[0].strip()
 
 
-def _descriptions(table: Any) -> dict[str, str | None]:
+def descriptions_of(table: Any) -> dict[str, str | None]:
+    """What each of its keys means."""
     if isinstance(table, BaseModel):
         return {name: field.description for name, field in type(table).model_fields.items()}
     return {field.name: field.metadata["meaning"] for field in dataclasses.fields(table)}
@@ -218,7 +220,7 @@ def _suggestion(path: KeyPath) -> str:
     places = {key[:depth] for key in known for depth in range(1, len(key) + 1)}
     nearest = difflib.get_close_matches(path[-1], {place[-1] for place in places}, n=1)
     names = sorted(".".join(place) for place in places if place[-1] in nearest)
-    return f"Did you mean {' or '.join(names)}?" if names else "The settings are listed in docs/how-to/running.md."
+    return f"Did you mean {' or '.join(names)}?" if names else "The settings are listed in docs/reference/settings.md."
 
 
 def _line_of(path: KeyPath, text: str) -> int | None:
