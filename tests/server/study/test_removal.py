@@ -221,6 +221,14 @@ def test_a_step_that_is_killed_anywhere_can_be_repeated(template, was_killed, ru
     assert holding(lab.folder, *lab.traces(step)) == []
 
 
+def test_no_file_of_an_analysis_outlives_a_withdrawal(lab, run):
+    of_table = lab.folder / "of-table"
+    assert run("analyze", lab.folder / "export" / "ratings.csv", "--out", of_table).exit_code == 0
+    lab.take("erase", run)
+    for folder, left in [(of_table, {"report.html"}), (lab.folder / "analysis", {"report.html", "figure.R"})]:
+        assert {path.name for path in folder.rglob("*") if path.is_file()} == left
+
+
 def test_any_command_finishes_a_withdrawal_that_a_kill_cut_short(lab, was_killed, run):
     assert was_killed(8, *lab.arguments("withdraw"))
     assert holding(lab.folder, *ANNS_ANSWERS)

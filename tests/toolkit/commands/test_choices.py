@@ -7,9 +7,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 import retouchlab
-from retouchlab.reports.choices.files import MARKS
 from retouchlab_analysis.choices import simulate_choices
-from retouchlab_server.study.removal.files import CHOICES_MARKS
+from retouchlab_inputs.analysis_files import CHOICES
 
 
 @pytest.fixture
@@ -34,9 +33,8 @@ def test_the_report_leads_with_the_answer_and_names_stay_text(run, choices):
     )
     assert "'=<b>$x$,overall" in Path("out/scores.csv").read_text()
     assert len([*Path("out/figures").glob("*.svg")]) == len(page.find_all("img")) == 3
-    assert MARKS == CHOICES_MARKS
     for path in Path("out").glob("*.*"):
-        assert MARKS[path.name] in path.read_text()
+        assert CHOICES[path.name] in path.read_text()
 
     assert "add --content source" in run("analyze", "choices.csv", "--out", "out").stdout
     assert not Path("out/separate_scores.csv").exists()

@@ -5,9 +5,8 @@ import pytest
 
 import retouchlab
 from benchmarks.comparisons_parts.designs import NULL_DESIGNS
-from retouchlab.reports.comparison.files import MARKS
 from retouchlab_analysis import compare
-from retouchlab_server.study.removal.files import ANALYSIS_MARKS
+from retouchlab_inputs.analysis_files import COMPARISON
 from tests.server.helpers import SHORT, Participant, answer, make_study
 from tests.server.study.test_removal import holding, served
 
@@ -54,12 +53,8 @@ def test_a_later_analysis_leaves_no_earlier_tables_and_no_own_file_is_touched(ru
     assert "would be replaced" in run("analyze", out / "compared_ratings.csv", "--out", out).stderr
     (out / "trends.csv").write_text("my own\n")
     assert run("analyze", path, "--out", out).exit_code == 0
-    assert [name for name in MARKS if (out / name).exists()] == ["trends.csv"]
+    assert [name for name in COMPARISON if (out / name).exists()] == ["trends.csv"]
     assert "no earlier result" in run("analyze", path, "--by", "source", "--out", out).stderr
-
-
-def test_a_withdrawal_knows_every_file_of_a_comparison():
-    assert MARKS.items() <= ANALYSIS_MARKS.items()
 
 
 def test_a_study_is_compared_by_its_questionnaire_until_someone_is_erased(run, tmp_path):

@@ -10,9 +10,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 import retouchlab
-from retouchlab.reports.outcomes.files import MARKS
+from retouchlab_inputs.analysis_files import OUTCOMES
 from retouchlab_server.study.keys import Keys
-from retouchlab_server.study.removal.files import OUTCOMES_MARKS
 from tests.server.helpers import make_study
 from tests.server.visitor import served_in_thread
 
@@ -87,7 +86,7 @@ def test_the_report_leads_with_the_answers_and_nobody_excluded_is_in_them(run, r
     page = BeautifulSoup((tmp_path / "report.html").read_text("utf-8"), "html.parser")
     assert page.find("strong", string=lambda text: "arms" in text) and not page.find("b")
     assert [h.text for h in page("h2")][1:4] == ["body, by arm", "mood, by arm", "Ratings by arm"]
-    assert all(mark in (tmp_path / name).read_text("utf-8") for name, mark in MARKS.items())
+    assert all(mark in (tmp_path / name).read_text("utf-8") for name, mark in OUTCOMES.items())
     assert (tmp_path / "figures/analyze-outcome-body.svg").exists()
     verdicts = pd.read_csv(tmp_path / "observers.csv", index_col=0)["verdict"]
     answers = pd.read_csv(tmp_path / "outcome_answers.csv", index_col=0)
@@ -101,7 +100,6 @@ def test_the_report_leads_with_the_answers_and_nobody_excluded_is_in_them(run, r
 
 @pytest.mark.parametrize("kind", ["viewed", "rated"])
 def test_a_withdrawal_reaches_every_file(run, request, kind, tmp_path):
-    assert MARKS.items() <= OUTCOMES_MARKS.items()
     folder, out = shutil.copytree(request.getfixturevalue(kind), tmp_path / "study"), tmp_path / "elsewhere"
     result = retouchlab.analyze(folder, out=folder / "analysis", figures="pdf")
     result.save(out)

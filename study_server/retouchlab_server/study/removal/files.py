@@ -19,6 +19,7 @@ from pathlib import Path, PurePosixPath
 from sqlalchemy import select
 from sqlalchemy.exc import DBAPIError
 
+from retouchlab_inputs import analysis_files
 from retouchlab_inputs.errors import InputError
 from retouchlab_server.storage.database import Database
 from retouchlab_server.storage.models import StudyRecord
@@ -32,48 +33,6 @@ DESCRIPTION_FILE = "study.json"
 PAYOUTS = "payouts"
 # What reading a damaged file raises. RuntimeError is for a zip file with a password.
 DAMAGED = (DBAPIError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, csv.Error)
-# The files of an analysis, each with a mark that a researcher's own file of that name would lack.
-ANALYSIS_MARKS = {
-    "report.html": "<title>Ratings in",
-    "methods.txt": "Analyses used retouchlab",
-    "scores.csv": "item,n,mean,sd,",
-    "reliability.csv": "figure,value,low,high,",
-    "sensitivity.csv": "screen,excluded,share,",
-    "comparison.txt": "Written by retouchlab",
-    "comparison.R": "Written by retouchlab",
-    "compared_ratings.csv": "observer,item,rating,",
-    "tests.csv": "term,F,df1,",
-    "means.csv": "level,estimate,se,",
-    "contrasts.csv": "a,b,estimate,se,",
-    "marginal_means.csv": "factor,level,estimate,",
-    "marginal_contrasts.csv": "factor,a,b,estimate,",
-    "trends.csv": "term,level,estimate,",
-    "variances.csv": "term,meaning,variance,",
-    "observers.csv": "observer,n,mean,",
-}
-CHOICES_MARKS = {
-    "report.html": "<title>Choices in",
-    "choices.txt": "Written by retouchlab",
-    "choices.R": "Written by retouchlab",
-    "scaled_choices.csv": "observer,first,second,chosen",
-    "scores.csv": "item,jod_scale,score,",
-    "separate_scores.csv": "item,jod_scale,score,",
-    "differences.csv": "jod_scale,a,b,",
-    "observers.csv": "observer,n,first_share,",
-}
-OUTCOMES_MARKS = {
-    "report.html": "<title>Answers in",
-    "outcomes.txt": "Written by retouchlab",
-    "outcomes.R": "Written by retouchlab",
-    "outcome_tests.csv": "outcome,term,F,",
-    "outcome_means.csv": "outcome,level,estimate,",
-    "outcome_contrasts.csv": "outcome,a,b,estimate,",
-    "outcome_flow.csv": "outcome,arm,started,",
-    "outcome_rows.csv": "outcome,row,reversed,",
-    "outcome_answers.csv": "observer,arm,fate",
-}
-# Several questions have a folder each, and a summary above those that names nobody.
-QUESTIONS_MARKS = {"report.html": "<title>Ratings in", "questions.csv": "question,items,observers,"}
 QUESTION_FOLDER = re.compile(r"\d+(-\w+)*")
 OBSERVER_TABLES = ("observers.csv", "outcome_answers.csv")  # An analysis is known by these.
 FIGURES_RECORD, FIGURES_MARK = "figures/analyze.json", "figures_by_retouchlab"  # It lists an analysis's figures.
@@ -83,9 +42,8 @@ Run <code>retouchlab analyze</code> again.</p>
 """
 DRAFT_NAME = re.compile(r"\.(?P<of>.+)\.[0-9a-f]{8}\.draft|\.draft-\w{8}")
 UNFINISHED_DATABASE = re.compile(r"(study|\d{4}-\d\d-\d\dT[\d.-]+-[a-z-]+)\.partial(-journal|-wal|-shm)?")
-_MARKED = [*ANALYSIS_MARKS.items(), *CHOICES_MARKS.items(), *OUTCOMES_MARKS.items(), *QUESTIONS_MARKS.items()]
-_OBSERVER_MARKS = [(name, mark) for name, mark in _MARKED if name in OBSERVER_TABLES]
-DATA_FILES = {DESCRIPTION_FILE, "study.sqlite", *HEADINGS, *dict(_MARKED)}
+_OBSERVER_MARKS = [(name, mark) for name, mark in analysis_files.ALL if name in OBSERVER_TABLES]
+DATA_FILES = {DESCRIPTION_FILE, "study.sqlite", *HEADINGS, *dict(analysis_files.ALL)}
 
 
 @dataclass(frozen=True)
@@ -205,10 +163,12 @@ class AnalysisCopy(Copy):
         if not self.holds_any():
             return
         summary = self.path.parent.with_name("questions.csv")
-        if QUESTION_FOLDER.fullmatch(self.path.parent.name) and _has_mark(summary, QUESTIONS_MARKS[summary.name]):
-            _delete_analysis(summary.parent, QUESTIONS_MARKS.items())
+        if QUESTION_FOLDER.fullmatch(self.path.parent.name) and _has_mark(
+            summary, analysis_files.QUESTIONS[summary.name]
+        ):
+            _delete_analysis(summary.parent, analysis_files.QUESTIONS.items())
         # The table that named them goes last, so a kill leaves it to be found.
-        _delete_analysis(self.path.parent, sorted(_MARKED, key=lambda marked: marked[0] == self.path.name))
+        _delete_analysis(self.path.parent, sorted(analysis_files.ALL, key=lambda marked: marked[0] == self.path.name))
 
 
 def _delete_analysis(folder: Path, marked: Iterable[tuple[str, str]]) -> None:

@@ -12,6 +12,7 @@ from retouchlab.reports.outcomes.files import write_outcomes
 from retouchlab_analysis.outcomes import Outcomes
 from retouchlab_analysis.reading import Ratings
 from retouchlab_analysis.results.analysis import Analysis
+from retouchlab_inputs.analysis_files import QUESTIONS, RATINGS, VIEWED
 from retouchlab_inputs.files import check_replaceable, write_atomically
 from retouchlab_inputs.spreadsheets import write_csv
 
@@ -34,9 +35,8 @@ def write_analysis(
     } | ({"ratings_as_read": ratings.table} if ratings else {})
     made = {"report": folder / "report.html", "methods": folder / "methods.txt"}
     made |= {name: folder / f"{name}.csv" for name in tables}
-    marks = {name: _mark(table) for name, table in tables.items()}
-    for name, mark in (marks | {"report": f"<title>{_TITLE}", "methods": "Analyses used retouchlab"}).items():
-        check_replaceable(made[name], mark)
+    for path in made.values():
+        check_replaceable(path, RATINGS[path.name])
     of_outcomes, sections = write_outcomes(outcomes, folder)
     sections += [comparison_section(analysis.comparison, len(analysis.excluded))] if analysis.comparison else []
     sections += [render("reading.html", notes=analysis.notes), analysis_section(analysis)]
@@ -61,8 +61,8 @@ def write_questions(
 
     tables = {"questions": side_by_side(questions)} | ({"ratings_as_read": ratings.table} if ratings else {})
     made = {"report": folder / "report.html"} | {name: folder / f"{name}.csv" for name in tables}
-    for name, mark in ({name: _mark(table) for name, table in tables.items()} | {"report": f"<title>{_TITLE}"}).items():
-        check_replaceable(made[name], mark)
+    for path in made.values():
+        check_replaceable(path, QUESTIONS[path.name])
     simulated = any(each.simulated for each in questions.values())
     for name, table in tables.items():
         write_csv(table.assign(simulated=True) if simulated else table, made[name])
@@ -84,7 +84,7 @@ def write_outcomes_alone(outcomes: Outcomes, folder: Path, source: Path) -> dict
     """Write the report of a study whose images were only viewed, and say where each file is."""
     from retouchlab.reports.page import write_report
 
-    check_replaceable(report := folder / "report.html", f"<title>{_ANSWERS_TITLE}")
+    check_replaceable(report := folder / "report.html", VIEWED[report.name])
     made, sections = write_outcomes(outcomes, folder)
     write_report(report, f"{_ANSWERS_TITLE} {source.resolve().name}", sections, simulated=outcomes.simulated)
     return {"report": report} | made
@@ -95,8 +95,3 @@ def question_folders(questions: Iterable[str], folder: Path) -> dict[str, Path]:
     return {
         name: folder / "-".join([str(place), *re.findall(r"\w+", name[:40])]) for place, name in enumerate(questions, 1)
     }
-
-
-def _mark(table: pd.DataFrame) -> str:
-    """How such a table's header starts, whatever was analysed."""
-    return ",".join(table.columns[: 3 if "rating" in table else 5])

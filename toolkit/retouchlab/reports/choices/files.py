@@ -6,22 +6,12 @@ from retouchlab.reports.outcomes.files import write_outcomes
 from retouchlab_analysis import Outcomes
 from retouchlab_analysis.choices import ChoiceAnalysis
 from retouchlab_analysis.choices.reproduction import CHOICES_FILE, r_table
+from retouchlab_inputs.analysis_files import CHOICES, SIGNED
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import check_replaceable, write_atomically
 from retouchlab_inputs.spreadsheets import write_csv
 
-_TITLE, _SIGNED = "Choices in", "Written by retouchlab"
-MARKS = {
-    "report.html": f"<title>{_TITLE}",
-    "choices.txt": _SIGNED,
-    "choices.R": _SIGNED,
-    CHOICES_FILE: "observer,first,second,chosen",
-    "scores.csv": "item,jod_scale,score,",
-    "separate_scores.csv": "item,jod_scale,score,",
-    "differences.csv": "jod_scale,a,b,",
-    "observers.csv": "observer,n,first_share,",
-}
-"""Every file that is written, each with a mark that a researcher's own file of that name would lack."""
+_TITLE = "Choices in"
 
 
 def write_choices(
@@ -33,8 +23,6 @@ def write_choices(
 
     if (folder / CHOICES_FILE).resolve() == source.resolve():
         raise InputError(f"{source} is itself a result in {folder}, and would be replaced. Choose another --out.")
-    for name, mark in MARKS.items():
-        check_replaceable(folder / name, mark)
     tables = {
         "observers": found.observers,  # First, because a withdrawal finds the rest by it.
         "scores": found.scores.assign(jod_scale="overall")[["jod_scale", *found.scores]],
@@ -43,6 +31,8 @@ def write_choices(
         Path(CHOICES_FILE).stem: r_table(found),
     }
     made = {"report": folder / "report.html", "results": folder / "choices.txt", "r_script": folder / "choices.R"}
+    for name in [*(path.name for path in made.values()), *(f"{name}.csv" for name in tables)]:
+        check_replaceable(folder / name, CHOICES[name])
     of_outcomes, sections = write_outcomes(outcomes, folder)
     sections += [choices_section(found), render("reading.html", notes=found.notes, what="choices")]
     for name, table in tables.items():
@@ -51,7 +41,7 @@ def write_choices(
             write_csv(table.assign(simulated=True) if found.simulated else table, made[name])
         else:
             (folder / f"{name}.csv").unlink(missing_ok=True)
-    write_atomically(made["results"], f"{found.paragraph}\n\n{_SIGNED}.\n")
-    write_atomically(made["r_script"], f"# {_SIGNED}. Run it in this folder.\n{found.r_code}\n")
+    write_atomically(made["results"], f"{found.paragraph}\n\n{SIGNED}.\n")
+    write_atomically(made["r_script"], f"# {SIGNED}. Run it in this folder.\n{found.r_code}\n")
     write_report(made["report"], f"{_TITLE} {source.resolve().name}", sections, simulated=found.simulated)
     return made | of_outcomes

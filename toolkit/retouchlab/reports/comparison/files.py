@@ -4,24 +4,10 @@ from pathlib import Path
 
 from retouchlab_analysis.comparisons import Comparison
 from retouchlab_analysis.comparisons.reproduction import RATINGS_FILE, r_table
+from retouchlab_inputs.analysis_files import COMPARISON, SIGNED
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import check_replaceable, write_atomically
 from retouchlab_inputs.spreadsheets import write_csv
-
-_SIGNED = "Written by retouchlab"
-MARKS = {
-    "comparison.txt": _SIGNED,
-    "comparison.R": _SIGNED,
-    RATINGS_FILE: "observer,item,rating,",
-    "tests.csv": "term,F,df1,",
-    "means.csv": "level,estimate,se,",
-    "contrasts.csv": "a,b,estimate,se,",
-    "marginal_means.csv": "factor,level,estimate,",
-    "marginal_contrasts.csv": "factor,a,b,estimate,",
-    "trends.csv": "term,level,estimate,",
-    "variances.csv": "term,meaning,variance,",
-}
-"""Every file that a comparison may write, each with a mark that a researcher's own file of that name would lack."""
 
 
 def write_comparison(comparison: Comparison | None, folder: Path, source: Path, simulated: bool) -> dict[str, Path]:
@@ -34,17 +20,17 @@ def write_comparison(comparison: Comparison | None, folder: Path, source: Path, 
         made = {"results": folder / "comparison.txt", "r_script": folder / "comparison.R"}
         made |= {name: folder / f"{name}.csv" for name in tables}
         for path in made.values():
-            check_replaceable(path, MARKS[path.name])
+            check_replaceable(path, COMPARISON[path.name])
         opening = "All ratings were simulated. " if simulated else ""
-        write_atomically(made["results"], f"{opening}{comparison.paragraph}\n\n{_SIGNED}.\n")
-        write_atomically(made["r_script"], f"# {_SIGNED}. Run it in this folder.\n{comparison.r_code}\n")
+        write_atomically(made["results"], f"{opening}{comparison.paragraph}\n\n{SIGNED}.\n")
+        write_atomically(made["r_script"], f"# {SIGNED}. Run it in this folder.\n{comparison.r_code}\n")
         for name, table in tables.items():
             write_csv(table.assign(simulated=True) if simulated else table, made[name])
     if _is_ours(folder / "comparison.R"):
-        for path in filter(_is_ours, {folder / name for name in MARKS} - set(made.values())):
+        for path in filter(_is_ours, {folder / name for name in COMPARISON} - set(made.values())):
             path.unlink()
     return made
 
 
 def _is_ours(path: Path) -> bool:
-    return path.is_file() and MARKS[path.name].encode() in path.read_bytes()
+    return path.is_file() and COMPARISON[path.name].encode() in path.read_bytes()

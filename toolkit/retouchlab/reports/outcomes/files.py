@@ -7,21 +7,9 @@ from markupsafe import Markup
 
 from retouchlab_analysis.outcomes import Outcomes
 from retouchlab_analysis.outcomes.reproduction import ANSWERS_FILE
+from retouchlab_inputs.analysis_files import OUTCOMES, SIGNED
 from retouchlab_inputs.files import check_replaceable, write_atomically
 from retouchlab_inputs.spreadsheets import write_csv
-
-_SIGNED = "Written by retouchlab"
-MARKS = {
-    "outcomes.txt": _SIGNED,
-    "outcomes.R": _SIGNED,
-    "outcome_tests.csv": "outcome,term,F,",
-    "outcome_means.csv": "outcome,level,estimate,",
-    "outcome_contrasts.csv": "outcome,a,b,estimate,",
-    "outcome_flow.csv": "outcome,arm,started,",
-    "outcome_rows.csv": "outcome,row,reversed,",
-    ANSWERS_FILE: "observer,arm,fate",
-}
-"""Every file that outcomes may write, each with a mark that a researcher's own file of that name would lack."""
 
 
 def write_outcomes(outcomes: Outcomes | None, folder: Path) -> tuple[dict[str, Path], list[Markup]]:
@@ -35,15 +23,15 @@ def write_outcomes(outcomes: Outcomes | None, folder: Path) -> tuple[dict[str, P
         made = {"outcomes": folder / "outcomes.txt", "outcomes_script": folder / "outcomes.R"}
         made |= {name: folder / f"{name}.csv" for name in tables}
         for path in made.values():
-            check_replaceable(path, MARKS[path.name])
+            check_replaceable(path, OUTCOMES[path.name])
         for name, table in tables.items():  # The answers go first, since a withdrawal finds the rest by them.
             write_csv(table.assign(simulated=True) if outcomes.simulated else table, made[name])
         opening = ["All answers were simulated."] if outcomes.simulated else []
-        paragraphs = [*opening, *(each.paragraph for each in outcomes.compared.values()), f"{_SIGNED}.\n"]
+        paragraphs = [*opening, *(each.paragraph for each in outcomes.compared.values()), f"{SIGNED}.\n"]
         write_atomically(made["outcomes"], "\n\n".join(paragraphs))
-        write_atomically(made["outcomes_script"], f"# {_SIGNED}. Run it in this folder.\n{outcomes.r_code}\n")
-    for path in (folder / name for name in MARKS):
-        if path not in made.values() and path.is_file() and MARKS[path.name].encode() in path.read_bytes():
+        write_atomically(made["outcomes_script"], f"# {SIGNED}. Run it in this folder.\n{outcomes.r_code}\n")
+    for path in (folder / name for name in OUTCOMES):
+        if path not in made.values() and path.is_file() and OUTCOMES[path.name].encode() in path.read_bytes():
             path.unlink()
     return made, sections
 
