@@ -11,7 +11,11 @@ YesFlag = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without ask
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet to read, if the table is a workbook.")]
 Scale = Annotated[tuple[float, float] | None, typer.Option(metavar="LOW HIGH", help="The ends of a table's scale.")]
 Features = Annotated[
-    Literal["paper", "extended"] | None, typer.Option(help="The paper's eight statistics (the default), or more.")
+    Literal["paper", "extended", "learned"] | None,
+    typer.Option(
+        help="The paper's eight statistics (the default); extended adds colour and more; learned adds a pretrained "
+        "network's distances to those, and needs the extra of that name."
+    ),
 ]
 Figures = Annotated[
     Literal["svg", "pdf"] | None,
