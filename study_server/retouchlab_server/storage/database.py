@@ -4,7 +4,7 @@ import secrets
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from retouchlab_server.storage.health import WriteCheck
 
 LOCK_SECONDS = 20
 ADVISORY_LOCK = 0x7265746F756368  # "retouch": any number would do, as long as every process uses the same.
+APPLICATION = "retouchlab"  # The name under which PostgreSQL lists our connections.
 TRIAL_BYTES = 65_536  # More than saving an answer writes.
 SQLITE_PRAGMAS = ("foreign_keys=ON", "synchronous=FULL", "fullfsync=ON", "secure_delete=ON")
 # Every response holds JSON, which pydantic reads several times faster than the standard library.
@@ -43,6 +44,7 @@ class Database:
         event.listen(self.engine, "handle_error", self._blame_the_disk)
         self._inode = self.path.stat().st_ino if self.path else None
         self.read_only = False
+        self.on_close = ExitStack()
         self._log: Path | None = None
         # SQLite polls for its lock with ever longer sleeps, so this process's threads queue here instead.
         self._turn = threading.Lock()
@@ -121,6 +123,7 @@ class Database:
     def close(self) -> None:
         """Close every connection. The last one to close folds SQLite's write-ahead log into the file."""
         self.engine.dispose()
+        self.on_close.close()
 
 
 def file_uri(path: Path) -> str:
@@ -153,7 +156,11 @@ def _postgres_engine(url: str) -> Engine:
     try:
         engine = create_engine(
             make_url(url).set(drivername="postgresql+psycopg"),
-            connect_args={"connect_timeout": 5, "tcp_user_timeout": 1000 * LOCK_SECONDS},
+            connect_args={
+                "connect_timeout": 5,
+                "tcp_user_timeout": 1000 * LOCK_SECONDS,
+                "fallback_application_name": APPLICATION,
+            },
             pool_pre_ping=True,
             **ENGINE_OPTIONS,
         )

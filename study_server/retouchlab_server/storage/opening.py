@@ -33,7 +33,7 @@ def open_database(folder: Path, url: str, fingerprint: str, *, move: bool = Fals
         if url:
             raise InputError(f"The PostgreSQL database cannot be used: {reason}. Check its URL.") from error
         raise InputError(
-            f"{folder / SQLITE_FILE} cannot be used: {reason}. If it is damaged, restore one from {BACKUPS}."
+            f"{folder / SQLITE_FILE} cannot be used: {reason}. If it is damaged, run `retouchlab restore`."
         ) from error
 
 
@@ -44,7 +44,7 @@ def _open_sqlite(folder: Path, fingerprint: str) -> Database:
     if not path.is_file() or not path.stat().st_size:
         raise InputError(
             f"{path} is missing or empty. If this study moved to PostgreSQL, set {URL_VARIABLE} or database_url. "
-            f"Otherwise copy the newest file in {folder / BACKUPS} to that name."
+            f"Otherwise `retouchlab restore` brings back the newest backup in {folder / BACKUPS}."
         )
     try:
         database = _open_for_writing(path)
@@ -73,7 +73,7 @@ def _open_for_writing(path: Path) -> Database:
 def _open_postgres(folder: Path, url: str, fingerprint: str, move: bool) -> Database:
     database = Database(url)
     has_file = (folder / SQLITE_FILE).exists()
-    if has_file and not move and _owner(database) is None:
+    if has_file and not move and owner_of(database) is None:
         database.close()
         raise InputError(
             f"The study is in {folder / SQLITE_FILE}, but {URL_VARIABLE} or database_url names {database}, which "
@@ -116,7 +116,8 @@ def _refuse_two_homes(source: Connection, sqlite: Database, postgres: Database) 
         )
 
 
-def _owner(database: Database) -> str | None:
+def owner_of(database: Database) -> str | None:
+    """The fingerprint of the study in a database."""
     if revision_of(database) is None:
         return None
     with database.read() as db:
@@ -124,7 +125,7 @@ def _owner(database: Database) -> str | None:
 
 
 def _check_owner(database: Database, fingerprint: str) -> None:
-    owner = _owner(database)
+    owner = owner_of(database)
     if owner != fingerprint:
         database.close()
         held = "another study" if owner else "no study"

@@ -2,23 +2,86 @@
 
 import secrets
 import time
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
+from sqlalchemy.exc import DBAPIError
+
 from retouchlab_inputs.errors import InputError
-from retouchlab_inputs.files import check_unused, copy_folder, new_folder
+from retouchlab_inputs.files import check_unused, copy_folder, new_folder, write_atomically
 from retouchlab_server.settings.file import format_settings
-from retouchlab_server.storage.copies import BACKUPS, back_up, snapshot
+from retouchlab_server.storage.copies import BACKUPS, Backup, back_up, backups_in, snapshot
 from retouchlab_server.storage.models import Action
 from retouchlab_server.storage.opening import SQLITE_FILE
 from retouchlab_server.study.opening import SETTINGS_FILE, Study
 from retouchlab_server.study.photos import SCRATCH
 from retouchlab_server.study.removal.record import REMOVALS, Notice, editing_record, read_record, write_notice
 
+SCHEDULED = "scheduled"
+FAILURE_FILE = "last-failure.txt"
+# Of the scheduled backups, the newest stays in each of so many hours, days and weeks that have one.
+KEPT = {"%Y %j %H": 24, "%Y %j": 7, "%G %V": 8}
 
-def back_up_database(study: Study) -> Path:
+
+@dataclass(frozen=True)
+class LastBackup:
+    """A study's newest backup, if it has one, and why the latest attempt failed, if it did."""
+
+    path: Path | None
+    made_at: float | None
+    failure: str
+    is_scheduled: bool
+
+
+def last_backup(folder: Path) -> LastBackup:
+    """How a study's backups stand."""
+    note = folder / BACKUPS / FAILURE_FILE
+    failure = note.read_text("utf-8", "replace") if note.is_file() else ""
+    if not (backups := backups_in(folder)):
+        return LastBackup(None, None, failure, is_scheduled=False)
+    return LastBackup(backups[0].path, backups[0].made_at.timestamp(), failure, backups[0].label == SCHEDULED)
+
+
+def back_up_database(study: Study, label: str = "backup") -> Path:
     """Copy the database into the study's own backups folder."""
     with study.copying(study.folder / BACKUPS):
-        return back_up(study.database, study.folder, "backup")
+        try:
+            made = back_up(study.database, study.folder, label)
+        except DBAPIError as error:
+            raise InputError(
+                f"{study.database} cannot be copied: {error.orig}. If it is damaged, run `retouchlab restore`."
+            ) from error
+        (study.folder / BACKUPS / FAILURE_FILE).unlink(missing_ok=True)
+    return made
+
+
+def back_up_on_schedule(folder: Path) -> Path:
+    """Make a backup, and then thin out the earlier scheduled ones. Nobody is watching, so a failure is noted."""
+    try:
+        with Study.open(folder) as study:
+            made = back_up_database(study, SCHEDULED)
+            with study.copying(study.folder / BACKUPS):
+                for backup in outdated([each for each in backups_in(study.folder) if each.label == SCHEDULED]):
+                    if backup.path != made:  # It is not the newest if the clock was set back.
+                        backup.path.unlink()
+            return made
+    except (InputError, OSError) as error:
+        with suppress(OSError):
+            if (folder / BACKUPS).is_dir():
+                write_atomically(folder / BACKUPS / FAILURE_FILE, str(error))
+        raise
+
+
+def outdated(newest_first: list[Backup]) -> list[Backup]:
+    """The backups that need not be kept."""
+    kept = set()
+    for period, count in KEPT.items():
+        newest: dict[str, Backup] = {}
+        for backup in newest_first:
+            newest.setdefault(f"{backup.made_at:{period}}", backup)
+        kept.update(list(newest.values())[:count])
+    return [backup for backup in newest_first if backup not in kept]
 
 
 def copy_study(study: Study, target: Path) -> None:

@@ -1,11 +1,12 @@
 """A study's folder, opened."""
 
+import atexit
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -18,12 +19,14 @@ from retouchlab_server.locales.catalogues import usable_language
 from retouchlab_server.settings.file import read_settings
 from retouchlab_server.settings.tables import Settings
 from retouchlab_server.storage.database import Database
+from retouchlab_server.storage.folder_lock import FolderLock
 from retouchlab_server.storage.models import Action, Event, Pair, State, StudyRecord
 from retouchlab_server.storage.opening import URL_VARIABLE, open_database
 from retouchlab_server.study.gitignore import upgrade_gitignore
 from retouchlab_server.study.keys import Keys
 from retouchlab_server.study.removal.record import copying_lock, editing_record
 from retouchlab_server.study.removal.sweeping import Sweeper
+from retouchlab_server.study.service_files import hand_back
 from retouchlab_server.study.summaries import SessionSummary, summarise_sessions
 
 if TYPE_CHECKING:
@@ -36,6 +39,27 @@ SETTINGS_FILE = "study.toml"
 def is_study(folder: Path | str) -> bool:
     """Whether a path is a study's folder."""
     return (Path(folder) / SETTINGS_FILE).is_file()
+
+
+def read_folder(folder: Path | str) -> tuple[Path, Settings, Keys]:
+    """A study's whole path, settings and secrets, which need no database."""
+    if not is_study(folder):
+        raise InputError(f"{folder} is not a study: it has no {SETTINGS_FILE}. Make one with `retouchlab init`.")
+    folder = Path(folder).resolve()
+    settings, keys = read_settings(folder / SETTINGS_FILE), Keys.read(folder)
+    _hand_back_at_exit(folder, keys.fingerprint)
+    return folder, settings, keys
+
+
+def database_url(settings: Settings) -> str:
+    """The address of the study's PostgreSQL database. It is empty for SQLite."""
+    return os.environ.get(URL_VARIABLE) or settings.database_url
+
+
+@cache
+def _hand_back_at_exit(folder: Path, fingerprint: str) -> None:
+    """Commands go on writing into the folder after they have closed the study, or have failed to open it."""
+    atexit.register(hand_back, folder, fingerprint)
 
 
 @dataclass(frozen=True)
@@ -53,18 +77,17 @@ class Study:
     @classmethod
     def open(cls, folder: Path | str, *, move: bool = False) -> Self:
         """Open a study, and bring its database up to date. Only with `move` does it go to an empty PostgreSQL one."""
-        if not is_study(folder):
-            raise InputError(f"{folder} is not a study: it has no {SETTINGS_FILE}. Make one with `retouchlab init`.")
-        folder = Path(folder).resolve()
-        settings, keys = read_settings(folder / SETTINGS_FILE), Keys.read(folder)
-        url = os.environ.get(URL_VARIABLE) or settings.database_url
-        database = open_database(folder, url, keys.fingerprint, move=move)
-        try:
+        folder, settings, keys = read_folder(folder)
+        with ExitStack() as opened:
+            lock = FolderLock(folder)
+            opened.callback(lock.release)
+            database = open_database(folder, database_url(settings), keys.fingerprint, move=move)
+            opened.callback(database.close)
             upgrade_gitignore(folder)
             Sweeper(folder, database).catch_up()
-        except BaseException:
-            database.close()
-            raise
+            opened.pop_all()
+        database.on_close.callback(lock.release)
+        hand_back(folder, keys.fingerprint)
         return cls(folder, settings, Keys.read(folder), database)  # Catching up may have destroyed a key.
 
     def __enter__(self) -> Self:
