@@ -20,14 +20,15 @@ AFTER_NAMES = ("after", "after image", "after file", "after path", "retouched", 
 IMAGE_NAMES = ("image", "image file", "image path", "photo", "stimulus", "file", "file name", "path")
 SINGLES_CANNOT = "Measuring and training compare a before with an after photo"
 PAIR_COLUMNS = ITEM_NAMES + BEFORE_NAMES + AFTER_NAMES
+_YES, _NO = ("yes", "y", "true", "t", "1", "x"), ("no", "n", "false", "f", "0")
 
 
 @dataclass(frozen=True)
 class PairList:
     """`frame` has `item`, `before`, `after`, `group`, `mask` and `person`: absolute paths, and None for empty cells.
 
-    For a table, `frame` shares its index with `table.cells`, which holds the other columns. For a folder, `unpaired`
-    says why each photo that is left over has no partner.
+    For a table, `frame` shares its index with `table.cells`, which holds the other columns, and has `same_photo` if the
+    table does. For a folder, `unpaired` says why each photo that is left over has no partner.
     """
 
     frame: pd.DataFrame
@@ -64,6 +65,8 @@ def _pairs_in_table(table: Table, must_exist: bool) -> pd.DataFrame:
     frame["group"] = groups_in(table)
     frame["mask"] = _paths(table, mask, must_exist) if (mask := table.find("mask")) else None
     frame["person"] = person_numbers(table, person) if (person := table.find("person")) else None
+    if vouching := table.find("same_photo"):
+        frame["same_photo"] = vouched_for(table, vouching)
     frame.insert(0, "item", item_names(table, frame))
     return frame
 
@@ -100,6 +103,19 @@ def person_numbers(table: Table, column: str) -> pd.Series:
             "person, 2 for the next, or nothing. If the column says who was photographed, call it 'group'.",
         )
     return pd.Series([None if pd.isna(number) else int(number) for number in numbers], cells.index, object)
+
+
+def vouched_for(table: Table, column: str) -> pd.Series:
+    """Whether the user says, in each row, that the two photos are versions of one."""
+    cells = table.cells[column]
+    words = cells.str.casefold().str.removesuffix(".0")
+    for line in cells.index[~is_missing(cells) & ~words.isin([*_YES, *_NO])][:1]:
+        raise table.error(
+            line,
+            f"'{cells[line][:60]}' in column '{column}' is neither yes nor no. Write yes to have the pair measured "
+            "however little its photos match, or nothing.",
+        )
+    return words.isin(_YES)
 
 
 def _paths(table: Table, column: str, must_exist: bool) -> list[Path | None]:

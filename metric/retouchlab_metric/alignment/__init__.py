@@ -1,5 +1,5 @@
 """Global alignment: the crop, size and rotation that relate two versions of a photo."""
 
-from retouchlab_metric.alignment.search import Alignment, CannotAlign, align
+from retouchlab_metric.alignment.search import HOW_TO_VOUCH, Alignment, CannotAlign, align
 
-__all__ = ["Alignment", "CannotAlign", "align"]
+__all__ = ["HOW_TO_VOUCH", "Alignment", "CannotAlign", "align"]

@@ -18,6 +18,7 @@ MAX_ELONGATION = 20
 _THUMBNAIL_AREA = 448**2
 _CONVINCING_SHARE = 0.6
 _MIN_CLUSTERED = 20
+HOW_TO_VOUCH = "If they are one photo, heavily edited, say so with --same-photo, or with yes in a same_photo column."
 
 
 class CannotAlign(InputError):
@@ -31,6 +32,7 @@ class Alignment:
     grid: PixelGrid
     points: np.ndarray
     matched: np.ndarray
+    vouched: bool
 
     def matched_shares(self, labels: np.ndarray) -> tuple[float, float]:
         """The share of points that match on the person and off them; NaN where there are too few to tell."""
@@ -42,12 +44,16 @@ class Alignment:
 
 @dataclass(frozen=True, eq=False)
 class _Attempt:
+    guess: np.ndarray
     grid: PixelGrid
     matches: Matches
 
 
-def align(before: np.ndarray, after: np.ndarray) -> Alignment:
-    """Align two uint8 RGB photos by a similarity transform, or raise `CannotAlign`."""
+def align(before: np.ndarray, after: np.ndarray, *, same_photo: bool = False) -> Alignment:
+    """Align two uint8 RGB photos by a similarity transform, or raise `CannotAlign`.
+
+    With `same_photo` the user vouches for the pair, and the best alignment is taken however little matches.
+    """
     _check(before, "before")
     _check(after, "after")
     before, after = cv2.cvtColor(before, cv2.COLOR_RGB2GRAY), cv2.cvtColor(after, cv2.COLOR_RGB2GRAY)
@@ -59,12 +65,15 @@ def align(before: np.ndarray, after: np.ndarray) -> Alignment:
         partners = move(matches.before[matched], grid.to_before)
         to_before = fit_similarity(points[matched], partners, pixel=zoom_of(grid.to_before), unmoved=resized)
         if shared := shared_grid(to_before, before.shape, after.shape):
-            return Alignment(_without_borders(shared, before, after), points, matched)
+            return Alignment(_without_borders(shared, before, after), points, matched, same_photo)
+    unmatched = np.empty((0, 2)), np.empty(0, bool), same_photo
     if resized is not None and outlines_agree(before, after):  # Strong blur or noise leaves no detail to match.
-        return Alignment(PixelGrid(resized, np.eye(3), after.shape[:2]), np.empty((0, 2)), np.empty(0, bool))
+        return Alignment(PixelGrid(resized, np.eye(3), after.shape[:2]), *unmatched)
+    if same_photo and attempt and (shared := shared_grid(attempt.guess, before.shape, after.shape)):
+        return Alignment(shared, *unmatched)
     raise CannotAlign(
         "The two images are not versions of one photo: too little of their detail matches. "
-        "Check that they are paired rightly, and that neither is mirrored."
+        f"Check that they are paired rightly, and that neither is mirrored. {HOW_TO_VOUCH}"
     )
 
 
@@ -92,7 +101,7 @@ def _best_attempt(before: np.ndarray, after: np.ndarray) -> _Attempt | None:
             grid = shared.band_limited().within(_THUMBNAIL_AREA)
             matches = track_corners(*grid.show(before, after))
             if best is None or matches.share > best.matches.share:
-                best = _Attempt(grid, matches)
+                best = _Attempt(guess, grid, matches)
             if matches.share > _CONVINCING_SHARE:
                 break
     return best

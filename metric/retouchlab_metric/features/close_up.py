@@ -16,6 +16,7 @@ from retouchlab_metric.alignment.grids import (
 )
 from retouchlab_metric.alignment.tone import clip_alike, fit_tone_curves, toned_luminance
 from retouchlab_metric.features.background import blank_background
+from retouchlab_metric.features.carried import carried_face
 from retouchlab_metric.features.filters import filter_map
 from retouchlab_metric.features.similarity import similarity_map
 from retouchlab_metric.features.standard_contrast import standardise
@@ -35,6 +36,7 @@ class CloseUp:
     """Values at each pixel of the face, then the refined flow and the maps on the working grid."""
 
     face_warp: np.ndarray
+    face_motion: np.ndarray  # The warp together with what carried the face along.
     ssim: np.ndarray
     filter: np.ndarray
     flow: np.ndarray
@@ -77,7 +79,8 @@ def examine(
 
     toned = toned_luminance(before, fit_tone_curves(move_along(before, near), after, region))
     original, retouched = sample(toned, near)[0], sample(luminance(after), np.zeros_like(near))[0]
-    face_warp = projected_warp(near, original, region & has_face, face_width)
+    carried = resize_flow(carried_face(flow, regions).flow(regions.shape)[window], grid.shape)
+    face_warp, face_motion = projected_warp([near - carried, near], original, region & has_face, face_width)
     # Windows that reach over the outline would see a change of background as one of skin.
     inner = cv2.erode(person.astype(np.uint8), _WINDOW_REACH) > 0
     region = region & inner if (region & inner).any() else region
@@ -88,7 +91,13 @@ def examine(
     measured = np.zeros_like(subject)
     measured[window] = _resize_region(region, view.shape)
     return CloseUp(
-        face_warp, ssim[region], drop[region], flow, _place(ssim, window, measured), _place(drop, window, measured)
+        face_warp,
+        face_motion,
+        ssim[region],
+        drop[region],
+        flow,
+        _place(ssim, window, measured),
+        _place(drop, window, measured),
     )
 
 

@@ -6,9 +6,8 @@ import cv2
 import numpy as np
 
 from retouchlab_metric.alignment.grids import PixelGrid
+from retouchlab_metric.features.methods import METHOD_VERSION as METHOD_VERSION
 from retouchlab_metric.regions import Regions
-
-METHOD_VERSION = 1  # Raise it with any change that moves a statistic: caches and trained models are keyed by it.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -17,10 +16,13 @@ class Measurement:
 
     Attributes:
         statistics: The paper's eight, by the names in `STATISTICS`.
+        method_1: The four warp statistics as method 1 gave them, for the models that were trained on it. Their names
+            begin with `method_1_`.
         before: uint8 RGB, globally aligned.
         warped_before: uint8 RGB, `before` moved by `flow`, so that it differs from `after` only in tone and texture.
         after: uint8 RGB.
-        flow: float32 (H, W, 2) in working pixels, x first: after(x) ≈ before(x + flow(x)).
+        flow: float32 (H, W, 2) in working pixels, x first: after(x) ≈ before(x + flow(x)). It is the whole
+            flow, with what only carried the face or the person along.
         inliers: From 0 to 1; low where something was added or removed.
         filter_map: D, in cycles per face width; NaN where it was not measured.
         ssim_map: SSIM without brightness; NaN where it was not measured.
@@ -34,6 +36,7 @@ class Measurement:
     """
 
     statistics: dict[str, float]
+    method_1: dict[str, float]
     before: np.ndarray
     warped_before: np.ndarray
     after: np.ndarray

@@ -10,12 +10,17 @@ from retouchlab_metric.regions import ModelsUnavailable
 
 
 def measure_files(
-    before: Path | str, after: Path | str, *, regions: Path | str = "auto", person: int | None = None
+    before: Path | str,
+    after: Path | str,
+    *,
+    regions: Path | str = "auto",
+    person: int | None = None,
+    same_photo: bool = False,
 ) -> Measurement:
     """`measure` on two image files, with their names in any refusal."""
     images = read_image(before), read_image(after)
     try:
-        return measure(*images, regions=regions, person=person)
+        return measure(*images, regions=regions, person=person, same_photo=same_photo)
     except ModelsUnavailable:
         raise
     except InputError as error:

@@ -8,11 +8,13 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_metric.alignment import Alignment, CannotAlign
+from retouchlab_metric.alignment import HOW_TO_VOUCH, Alignment, CannotAlign
 from retouchlab_metric.alignment.grids import PixelGrid, luminance, move_along, window_around
 from retouchlab_metric.alignment.tone import clip_alike
 from retouchlab_metric.features.background import backgrounds_differ, blank_background
+from retouchlab_metric.features.carried import carried_person
 from retouchlab_metric.features.measurement import Measurement
+from retouchlab_metric.features.methods import METHOD_1_COLUMNS
 from retouchlab_metric.features.statistics import body_warp, summarise
 from retouchlab_metric.regions import Regions
 
@@ -26,10 +28,10 @@ _BACKGROUND_WEIGHT = 0.2  # Liquify drags a kept background along, so it helps t
 def measure_person(before: np.ndarray, after: np.ndarray, alignment: Alignment, source_regions: Regions) -> Measurement:
     """Measure what was done within one subject's regions, which lie on the after photo."""
     person_matches, background_matches = alignment.matched_shares(source_regions.labels)
-    if source_regions.source != "whole" and person_matches < _MIN_PERSON_MATCHES:
+    if not alignment.vouched and source_regions.source != "whole" and person_matches < _MIN_PERSON_MATCHES:
         raise CannotAlign(
             "The two images are not versions of one photo: their backgrounds match, but the person does not. "
-            "Check that they are paired rightly. To compare them all the same, use --regions whole."
+            f"Check that they are paired rightly. {HOW_TO_VOUCH}"
         )
     grid = _working_grid(alignment.grid, source_regions)
     with _thread_pools().limit(limits=1, user_api="blas"):  # More threads only slow matrices of this size.
@@ -55,15 +57,19 @@ def _measure_in(
         flow = estimate_warp(original, edited, weights)
     close_up = examine(before, after, grid, parts, flow, new_background=replaced)
     warped = move_along(aligned, close_up.flow)
+    reshaping = close_up.flow - carried_person(close_up.flow, parts).flow(parts.shape)
+    body, body_motion = body_warp([reshaping, close_up.flow], luminance(warped), parts)
+    motion = summarise("face_warp", close_up.face_motion) | summarise("body_warp", body_motion)
 
     absent = tuple(name for name, region in [("face", parts.face), ("body", parts.body)] if not region.any())
     return Measurement(
         statistics={
             **summarise("face_warp", close_up.face_warp),
-            **summarise("body_warp", body_warp(close_up.flow, luminance(warped), parts)),
+            **summarise("body_warp", body),
             **summarise("ssim", close_up.ssim),
             **summarise("filter", close_up.filter),
         },
+        method_1={column: motion[name] for name, column in METHOD_1_COLUMNS.items()},
         before=aligned,
         warped_before=warped,
         after=retouched,

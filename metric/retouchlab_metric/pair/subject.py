@@ -23,7 +23,12 @@ _CLEAR = 3 * NOTICEABLE  # What it takes for a bystander to be measured in place
 
 
 def measure(
-    before: np.ndarray, after: np.ndarray, *, regions: Regions | Path | str = "auto", person: int | None = None
+    before: np.ndarray,
+    after: np.ndarray,
+    *,
+    regions: Regions | Path | str = "auto",
+    person: int | None = None,
+    same_photo: bool = False,
 ) -> Measurement:
     """Measure the retouching of a photo by Kee and Farid's method.
 
@@ -33,13 +38,14 @@ def measure(
         regions: "auto" to find the person, "whole" for other stimuli, the path of a mask, or ready regions. Masks
             and regions describe the after photo.
         person: With "auto", whom to measure, counting from 1 at the left. By default, the most retouched.
+        same_photo: Vouch that the two are versions of one photo, so that they are measured however little matches.
 
     Raises:
         InputError: The photos are not versions of one another, or show no person.
     """
     if person is not None and regions != "auto":
         raise InputError("A person can be chosen only with automatic regions: leave out --person or --regions.")
-    measure_in = partial(measure_person, before, after, align(before, after))
+    measure_in = partial(measure_person, before, after, align(before, after, same_photo=same_photo))
     if regions != "auto":
         return measure_in(given_regions(after, regions))
     group = Group(after, person)

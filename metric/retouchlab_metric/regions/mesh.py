@@ -16,6 +16,9 @@ RIGHT_EYE = [263, 466, 388, 387, 386, 385, 384, 398, 362, 382, 381, 380, 374, 37
 BROWS = [70, 63, 105, 66, 107, 336, 296, 334, 293, 300]  # Their upper edges.
 FOREHEAD_EDGE = [103, 67, 109, 10, 338, 297, 332]
 LIPS = [61, 185, 40, 39, 37, 0, 267, 269, 270, 409, 291, 375, 321, 405, 314, 17, 84, 181, 91, 146]
+# Points over bone, which retouching seldom moves together: the eyes' corners, the ridge of the nose, the middle of the
+# forehead, and the cheekbones.
+STABLE = [33, 133, 362, 263, 168, 6, 197, 195, 8, 9, 151, 116, 345, 118, 347, 100, 329, 123, 352, 50, 280]
 
 AREA_IN_WIDTHS = 1.04  # The area inside the mesh, over the square of its width, for a face seen from the front.
 AREA_WITH_FOREHEAD = 1.15
