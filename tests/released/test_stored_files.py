@@ -6,6 +6,8 @@ import httpx
 import pandas as pd
 import pytest
 
+from retouchlab_metric import STATISTICS
+from retouchlab_metric.features.methods import METHOD_1_COLUMNS
 from retouchlab_server.study import Study
 from retouchlab_server.study.launch import prepare
 from retouchlab_server.web.app import create_app
@@ -62,7 +64,18 @@ def test_a_participant_who_was_half_way_can_finish(released, figures):
 @pytest.mark.parametrize("source", ["study", "archive"])
 def test_the_photos_measure_the_same(run, released, figures, source):
     statistics = run("measure", released / source, "--json").json["statistics"]
-    assert statistics == {item: pytest.approx(row, abs=1e-3) for item, row in figures["statistics"].items()}
+    assert statistics.keys() == figures["statistics"].keys()
+    for item, expected in figures["statistics"].items():
+        by_method_1 = {name: statistics[item][METHOD_1_COLUMNS.get(name, name)] for name in expected}
+        assert by_method_1 == pytest.approx(expected, abs=1e-3)
+
+
+def test_the_model_rates_the_photos_and_their_new_table_as_it_did(run, released, figures):
+    assert run("measure", released / "study", "--out", released / "measured").exit_code == 0
+    for source in (released / "study", released / "measured" / "statistics.csv"):
+        scores = run("score", source, "--model", released / "model.json", "--json").json["scores"]
+        for item, expected in figures["predicted"].items():
+            assert {name: scores[item][name] for name in expected} == pytest.approx(expected, abs=1e-3)
 
 
 def test_the_model_predicts_the_same(run, released, figures):
@@ -72,6 +85,7 @@ def test_the_model_predicts_the_same(run, released, figures):
         assert {name: scores[item][name] for name in expected} == pytest.approx(expected)
 
 
-def test_the_archive_trains_to_the_same_accuracy(run, released, figures):
-    result = run("train", released / "archive", "--out", released / "model", "--json").json
+def test_the_archive_trains_to_the_same_accuracy_on_the_same_statistics(run, released, figures):
+    columns = ",".join(METHOD_1_COLUMNS.get(name, name) for name in STATISTICS)
+    result = run("train", released / "archive", "--columns", columns, "--out", released / "model", "--json").json
     assert result["validation"]["pearson"] == pytest.approx(figures["held_out_r"], abs=0.01)

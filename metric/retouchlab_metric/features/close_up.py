@@ -18,6 +18,7 @@ from retouchlab_metric.alignment.tone import clip_alike, fit_tone_curves, toned_
 from retouchlab_metric.features.background import blank_background
 from retouchlab_metric.features.carried import carried_face
 from retouchlab_metric.features.filters import filter_map
+from retouchlab_metric.features.measurement import FaceView
 from retouchlab_metric.features.similarity import similarity_map
 from retouchlab_metric.features.standard_contrast import standardise
 from retouchlab_metric.features.statistics import projected_warp
@@ -42,6 +43,7 @@ class CloseUp:
     flow: np.ndarray
     ssim_map: np.ndarray
     filter_map: np.ndarray
+    view: FaceView
 
 
 def examine(
@@ -98,6 +100,7 @@ def examine(
         flow,
         _place(ssim, window, measured),
         _place(drop, window, measured),
+        FaceView(before, after, grid),
     )
 
 

@@ -10,6 +10,15 @@ from retouchlab_metric.features.methods import METHOD_VERSION as METHOD_VERSION
 from retouchlab_metric.regions import Regions
 
 
+@dataclass(frozen=True, eq=False)
+class FaceView:
+    """Both photos about the face, uint8 RGB, globally aligned, equally sharp, and not warped."""
+
+    before: np.ndarray
+    after: np.ndarray
+    grid: PixelGrid
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Measurement:
     """What was done to a photo. The maps share one working grid, over the view that both photos show.
@@ -29,6 +38,7 @@ class Measurement:
         regions: The regions on the working grid.
         source_regions: The regions on the after photo's own grid.
         grid: The matrices from the working grid to each photo.
+        face_view: A closer look at the face, or at the person if no face shows.
         absent: "face" or "body", if that part is not in the picture. Its warp statistics are then 0.
         others: In a photo of several people, the statistics of each other one, by their number from the left.
             The number of the one measured is `source_regions.chosen`.
@@ -47,6 +57,7 @@ class Measurement:
     regions: Regions
     source_regions: Regions
     grid: PixelGrid
+    face_view: FaceView
     absent: tuple[str, ...]
     others: dict[int, dict[str, float]]
     notes: tuple[str, ...]

@@ -80,6 +80,7 @@ def _measure_in(
         regions=parts,
         source_regions=source_regions,
         grid=grid,
+        face_view=close_up.view,
         absent=absent,
         others={},
         notes=(*source_regions.notes, *_notes(absent, parts, grid, background_replaced=replaced)),

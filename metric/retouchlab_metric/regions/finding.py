@@ -123,6 +123,7 @@ def _regions_of(subject: Person | None, labels: np.ndarray) -> Regions:
         "mask",
         landmarks=subject.face.landmarks if subject.face else None,
         pose=subject.body.joints if subject.body else None,
+        pose_visibility=subject.body.visibility if subject.body else None,
     )
 
 

@@ -51,6 +51,7 @@ class Regions:
         source: Where the regions came from.
         landmarks: (468, 2) x and y of MediaPipe's face mesh, if a face was found.
         pose: (33, 2) x and y of MediaPipe's body points, if a body was found. Some may lie outside the image.
+        pose_visibility: (33,) the chance that each of those points is seen.
         people: Everyone found, from left to right, and then any bystanders.
         chosen: The number of the person marked, counting `people` from 1.
         divided: False if the subject has no parts, as with a whole image. All of it is then both face and body.
@@ -62,6 +63,7 @@ class Regions:
     source: Source
     landmarks: np.ndarray | None = None
     pose: np.ndarray | None = None
+    pose_visibility: np.ndarray | None = None
     people: tuple[Head, ...] = ()
     chosen: int | None = None
     divided: bool = True
