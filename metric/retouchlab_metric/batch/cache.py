@@ -4,14 +4,18 @@ import hashlib
 import json
 import os
 from contextlib import suppress
+from dataclasses import astuple
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import platformdirs
 
 import retouchlab_inputs
 from retouchlab_inputs.files import file_digest, write_atomically
+from retouchlab_metric.alignment.grids import PixelGrid
 from retouchlab_metric.batch.jobs import Job, Outcome
+from retouchlab_metric.edits import Edits
 from retouchlab_metric.features.measurement import METHOD_VERSION
 from retouchlab_metric.pair.extended import EXTENDED_VERSION
 from retouchlab_metric.regions import models_available
@@ -39,15 +43,20 @@ class Cache:
         try:
             kept = json.loads(self._path(key).read_bytes())
             others = {int(number): dict(statistics) for number, statistics in dict(kept["others"]).items()}
-            return Outcome(dict(kept["statistics"]), tuple(kept["notes"]), kept["person"], others)
+            to_before, to_after, (height, width) = kept["grid"]
+            grid = PixelGrid(np.array(to_before), np.array(to_after), (height, width))
+            edits = Edits.from_json(kept["edits"])
+            return Outcome(dict(kept["statistics"]), tuple(kept["notes"]), kept["person"], others, edits, grid)
         except (OSError, ValueError, KeyError, TypeError):
             return None
 
     def put(self, key: str, outcome: Outcome) -> None:
         """Keep a success. A failure may have a passing cause, so it is tried again."""
-        if outcome.failure is None:
+        if outcome.edits and outcome.grid:
+            grid = [np.asarray(part).tolist() for part in astuple(outcome.grid)]
+            kept = vars(outcome) | {"edits": outcome.edits.to_json(), "grid": grid}
             with suppress(OSError):  # A full or read-only cache must not cost the user the result in hand.
-                write_atomically(self._path(key), json.dumps(vars(outcome)))
+                write_atomically(self._path(key), json.dumps(kept))
 
     def _path(self, key: str) -> Path:
         return self.folder / key[:2] / f"{key}.json"

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from retouchlab_inputs.errors import InputError
+from retouchlab_metric.alignment.grids import PixelGrid
+from retouchlab_metric.batch.previews import Preview
+from retouchlab_metric.edits import Edits, name_edits
 from retouchlab_metric.features.measurement import Measurement
 from retouchlab_metric.pair.extended import baseline_statistics, extended_statistics
 from retouchlab_metric.pair.files import measure_files
@@ -12,7 +15,7 @@ from retouchlab_metric.pair.files import measure_files
 
 @dataclass(frozen=True)
 class Job:
-    """A pair, and how to measure it. `regions` is "auto", "whole" or a mask's path."""
+    """A pair, and how to measure it. `regions` is "auto", "whole" or a mask's path. `key` is the cache's."""
 
     item: str
     before: Path
@@ -20,6 +23,7 @@ class Job:
     regions: Path | str
     person: int | None
     features: str
+    key: str = ""
 
     @property
     def files(self) -> list[Path]:
@@ -31,15 +35,21 @@ class Job:
         before, after, *mask = files
         return replace(self, before=before, after=after, regions=mask[0] if mask else self.regions)
 
+    def preview(self, grid: PixelGrid) -> Preview:
+        """Its photos on the grid that they were measured on."""
+        return Preview(self.key[:20], self.before, self.after, grid)
+
 
 @dataclass(frozen=True)
 class Outcome:
-    """A pair's statistics and notes, or why it has none. With several people, also who was measured, and the rest."""
+    """What was found in a pair, or why nothing was. With several people, also who was measured, and the rest."""
 
     statistics: dict[str, float] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     person: int | None = None
     others: dict[int, dict[str, float]] = field(default_factory=dict)
+    edits: Edits | None = None
+    grid: PixelGrid | None = None
     failure: str | None = None
 
 
@@ -52,13 +62,18 @@ def crash_of(job: Job) -> Outcome:
     return Outcome(failure=f"{died} Free some, or use smaller copies, and run the command again.")
 
 
-def run_job(job: Job, on_measured: Callable[[str, Measurement], None] | None = None) -> Outcome:
+def run_job(
+    job: Job, on_measured: Callable[[str, Measurement], None] | None = None, previews: Path | None = None
+) -> Outcome:
     """Measure a pair. Whatever goes wrong with it is its outcome, so that the other pairs go on."""
     try:
         measurement = measure_files(job.before, job.after, regions=job.regions, person=job.person)
         statistics = measurement.statistics | baseline_statistics(measurement)
         if job.features == "extended":
             statistics |= extended_statistics(measurement)
+        edits = name_edits(measurement)
+        if previews:
+            job.preview(measurement.grid).write(previews, (measurement.before, measurement.after))
         if on_measured:
             on_measured(job.item, measurement)
     except InputError as error:
@@ -67,6 +82,5 @@ def run_job(job: Job, on_measured: Callable[[str, Measurement], None] | None = N
         return Outcome(failure=f"Measuring {job.before} against {job.after} failed. {type(error).__name__}: {error}")
     statistics = {name: float(value) for name, value in statistics.items()}
     regions = measurement.source_regions
-    return Outcome(
-        statistics, measurement.notes, regions.chosen if len(regions.people) > 1 else None, measurement.others
-    )
+    person = regions.chosen if len(regions.people) > 1 else None
+    return Outcome(statistics, measurement.notes, person, measurement.others, edits, measurement.grid)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Real
 from pathlib import Path
@@ -16,8 +16,11 @@ from retouchlab_inputs.files import check_file
 from retouchlab_inputs.images.decoding import MAX_BYTES
 from retouchlab_metric.batch.cache import Cache
 from retouchlab_metric.batch.cluster import run_on_cluster
+from retouchlab_metric.batch.edit_columns import edit_columns
 from retouchlab_metric.batch.jobs import Finished, Job, Outcome, run_job
 from retouchlab_metric.batch.local import run_on_cores
+from retouchlab_metric.batch.previews import Preview
+from retouchlab_metric.edits import Edits
 from retouchlab_metric.features.measurement import METHOD_VERSION, Measurement
 from retouchlab_metric.features.statistics import STATISTICS
 from retouchlab_metric.pair.extended import EXTENDED_VERSION
@@ -32,6 +35,8 @@ class MeasuredPairs:
 
     Attributes:
         statistics: A row for each pair that was measured, indexed by item, in the order given.
+        edits: The named edits of each of those pairs, by item.
+        previews: Their photos, aligned, to show the edits on.
         failures: Why each other pair was not, by item.
         settings: `method_version`, `regions` ("auto", "whole" or "mask") and, if it applies, `extended_version`.
         notes: What the user should know, by item, for the pairs that have notes.
@@ -41,6 +46,8 @@ class MeasuredPairs:
     """
 
     statistics: pd.DataFrame
+    edits: dict[str, Edits]
+    previews: dict[str, Preview]
     failures: dict[str, str]
     settings: dict[str, int | str]
     notes: dict[str, tuple[str, ...]]
@@ -50,6 +57,11 @@ class MeasuredPairs:
 
     def __repr__(self) -> str:
         return f"<MeasuredPairs: {len(self.statistics):,} measured, {len(self.failures):,} failed>"
+
+    @property
+    def edit_table(self) -> pd.DataFrame:
+        """The edits as columns. An amount is 0 where no edit was found, and missing where none could be judged."""
+        return edit_columns(self.edits)
 
 
 def measure_pairs(
@@ -61,6 +73,7 @@ def measure_pairs(
     cache: Path | str | bool = True,
     workers: int | None = None,
     cluster: str | None = None,
+    previews: Path | None = None,
     on_progress: Callable[[int, int], None] | None = None,
     on_measured: Callable[[str, Measurement], None] | None = None,
 ) -> MeasuredPairs:
@@ -75,6 +88,7 @@ def measure_pairs(
         cache: True for the user's cache folder, another folder, or False to keep nothing.
         workers: How many processes to use. By default, one for each core.
         cluster: The address of a Dask scheduler, to measure there.
+        previews: A folder for the previews of the pairs that are measured here and now, which saves reading them again.
         on_progress: Called with the number of pairs done and the total.
         on_measured: Called in the worker with each item and its full measurement. Every pair is then measured anew.
     """
@@ -89,24 +103,27 @@ def measure_pairs(
 
     outcomes: dict[str, Outcome] = {}
     alike: dict[str, list[Job]] = defaultdict(list)
-    for job in jobs:
+    for place, job in enumerate(jobs):
         if failure := _unreadable(job):
             outcomes[job.item] = Outcome(failure=failure)
-        elif cache and not on_measured and (kept := store.get(store.key(job))):
+            continue
+        jobs[place] = job = replace(job, key=store.key(job))
+        if cache and not on_measured and (kept := store.get(job.key)):
             outcomes[job.item] = kept
         else:
-            alike[job.item if on_measured else store.key(job)].append(job)
+            alike[job.item if on_measured else job.key].append(job)
         report(len(outcomes), len(jobs))
     n_cached = sum(outcome.failure is None for outcome in outcomes.values())
 
     twins = {group[0]: group for group in alike.values()}
-    with closing(_run(list(twins), partial(run_job, on_measured=on_measured), workers, cluster)) as finished:
+    work = partial(run_job, on_measured=on_measured, previews=previews)
+    with closing(_run(list(twins), work, workers, cluster)) as finished:
         for job, outcome in finished:
             if cache:
-                store.put(store.key(job), outcome)
+                store.put(job.key, outcome)
             outcomes.update({twin.item: outcome for twin in twins[job]})
             report(len(outcomes), len(jobs))
-    return _gather({job.item: outcomes[job.item] for job in jobs}, _settings(regions, features), n_cached)
+    return _gather(jobs, outcomes, _settings(regions, features), n_cached)
 
 
 def _jobs(pairs: pd.DataFrame, regions: Path | str, person: int | None, features: str) -> list[Job]:
@@ -164,11 +181,16 @@ def _settings(regions: Path | str, features: str) -> dict[str, int | str]:
     return {**versions, "regions": "mask" if isinstance(regions, Path) else regions}
 
 
-def _gather(outcomes: dict[str, Outcome], settings: dict[str, int | str], n_cached: int) -> MeasuredPairs:
+def _gather(
+    jobs: list[Job], outcomes: dict[str, Outcome], settings: dict[str, int | str], n_cached: int
+) -> MeasuredPairs:
+    outcomes = {job.item: outcomes[job.item] for job in jobs}
     rows = {item: outcome.statistics for item, outcome in outcomes.items() if outcome.failure is None}
     statistics = pd.DataFrame.from_dict(rows, orient="index", dtype=float, columns=None if rows else list(STATISTICS))
     return MeasuredPairs(
         statistics.rename_axis("item"),
+        edits={item: outcome.edits for item, outcome in outcomes.items() if outcome.edits},
+        previews={job.item: job.preview(grid) for job in jobs if (grid := outcomes[job.item].grid)},
         failures={item: outcome.failure for item, outcome in outcomes.items() if outcome.failure},
         settings=settings,
         notes={item: outcome.notes for item, outcome in outcomes.items() if outcome.notes},

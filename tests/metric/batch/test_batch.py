@@ -161,4 +161,5 @@ def test_two_dask_workers_give_the_local_result(pairs, tmp_path):
     local = measure_here(pairs, cache=False)
     pd.testing.assert_frame_equal(remote.statistics, local.statistics, atol=1e-5)
     assert remote.failures == local.failures
+    assert remote.edits == local.edits
     assert measure_here(pairs).n_cached == 3

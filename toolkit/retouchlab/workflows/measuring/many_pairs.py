@@ -19,6 +19,7 @@ from retouchlab_inputs.spreadsheets import write_csv
 from retouchlab_inputs.tables import name_key, read_table
 from retouchlab_metric import STATISTICS
 from retouchlab_metric.batch import MeasuredPairs, measure_pairs
+from retouchlab_metric.batch.edit_columns import EDIT_COLUMNS
 from retouchlab_metric.regression.tables import KNOWN_STATISTICS, MEASUREMENT_COLUMNS
 
 _MOST_SHOWN = 25
@@ -43,7 +44,7 @@ class PairsResult(Result, MeasuredPairs):
     def table(self) -> pd.DataFrame:
         """The statistics beside the source's own columns. With a column of ratings, `train` takes it as it is."""
         notes = pd.Series({item: " ".join(notes) for item, notes in self.notes.items()}, dtype=str)
-        results = self.statistics.assign(**self.settings, measurement_notes=notes)
+        results = self.statistics.join(self.edit_table).assign(**self.settings, measurement_notes=notes)
         table = self.pairs.frame.dropna(axis="columns", how="all")
         if source := self.pairs.table:
             taken = {name_key(name) for name in [*PAIR_COLUMNS, *self.pairs.frame.columns, *results.columns]}
@@ -63,8 +64,9 @@ class PairsResult(Result, MeasuredPairs):
 
     def to_dict(self) -> dict[str, Any]:
         """What ``measure TABLE --json`` prints."""
-        found = {each.name: getattr(self, each.name) for each in fields(MeasuredPairs)}
-        return found | {"statistics": self.statistics.to_dict("index")}
+        found = {each.name: getattr(self, each.name) for each in fields(MeasuredPairs) if each.name != "previews"}
+        edits = {item: each.to_json()["found"] for item, each in self.edits.items()}
+        return found | {"statistics": self.statistics.to_dict("index"), "edits": edits}
 
     def _write(self, folder: Path) -> dict[str, Path]:
         """Write the table and the failures, and remove the pictures of pairs that are not in the table."""
@@ -120,7 +122,7 @@ def _check_folder(folder: Path, pairs: PairList) -> dict[str, Path]:
     check_replaceable(earlier := files["statistics"], "method_version")
     check_replaceable(files["failures"], "item,reason\n")
     if earlier.exists():
-        ours = [*pairs.frame, *KNOWN_STATISTICS, *MEASUREMENT_COLUMNS, "measurement_notes"]
+        ours = [*pairs.frame, *KNOWN_STATISTICS, *EDIT_COLUMNS, *MEASUREMENT_COLUMNS, "measurement_notes"]
         kept = {name_key(name) for name in [*ours, *(pairs.table.cells if pairs.table else ())]}
         if lost := [name for name in read_table(earlier, expect=ours).cells if name_key(name) not in kept]:
             raise InputError(f"{earlier} would lose its own columns: {listed(lost)}. Move it, or choose another --out.")
