@@ -16,8 +16,6 @@ from retouchlab_inputs.files import file_digest, write_atomically
 from retouchlab_metric.alignment.grids import PixelGrid
 from retouchlab_metric.batch.jobs import Job, Outcome
 from retouchlab_metric.edits import Edits
-from retouchlab_metric.features.measurement import METHOD_VERSION
-from retouchlab_metric.pair.extended import EXTENDED_VERSION
 from retouchlab_metric.regions import models_available
 
 FOLDER_VARIABLE = "RETOUCHLAB_CACHE"
@@ -26,7 +24,8 @@ FOLDER_VARIABLE = "RETOUCHLAB_CACHE"
 class Cache:
     """Outcomes by the content of a job's files and all else that decides them. A file's name or date plays no part."""
 
-    def __init__(self, folder: Path | None = None) -> None:
+    def __init__(self, versions: dict[str, int | str], folder: Path | None = None) -> None:
+        self.versions = versions
         self.folder = folder or _default_folder()
         self._digest = cache(file_digest)  # One before photo often serves many pairs.
         self._has_models = cache(models_available)
@@ -34,8 +33,7 @@ class Cache:
     def key(self, job: Job) -> str:
         """The name under which a job's outcome is kept."""
         regions = ["mask", self._has_models()] if isinstance(job.regions, Path) else job.regions
-        method = [METHOD_VERSION, EXTENDED_VERSION, _source_digest()]
-        facts = [method, job.features, regions, job.person, [self._digest(path) for path in job.files]]
+        facts = [self.versions, _source_digest(), regions, job.person, [self._digest(path) for path in job.files]]
         return hashlib.sha256(json.dumps(facts).encode()).hexdigest()
 
     def get(self, key: str) -> Outcome | None:

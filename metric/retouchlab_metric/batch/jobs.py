@@ -6,10 +6,11 @@ from pathlib import Path
 
 from retouchlab_inputs.errors import InputError
 from retouchlab_metric.alignment.grids import PixelGrid
+from retouchlab_metric.batch.feature_sets import further_statistics
 from retouchlab_metric.batch.previews import Preview
 from retouchlab_metric.edits import Edits, name_edits
 from retouchlab_metric.features.measurement import Measurement
-from retouchlab_metric.pair.extended import baseline_statistics, extended_statistics
+from retouchlab_metric.pair.extended import baseline_statistics
 from retouchlab_metric.pair.files import measure_files
 
 
@@ -69,8 +70,7 @@ def run_job(
     try:
         measurement = measure_files(job.before, job.after, regions=job.regions, person=job.person)
         statistics = measurement.statistics | baseline_statistics(measurement)
-        if job.features == "extended":
-            statistics |= extended_statistics(measurement)
+        statistics |= further_statistics(measurement, job.features)
         edits = name_edits(measurement)
         if previews:
             job.preview(measurement.grid).write(previews, (measurement.before, measurement.after))

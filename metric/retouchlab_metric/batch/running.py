@@ -17,16 +17,16 @@ from retouchlab_inputs.images.decoding import MAX_BYTES
 from retouchlab_metric.batch.cache import Cache
 from retouchlab_metric.batch.cluster import run_on_cluster
 from retouchlab_metric.batch.edit_columns import edit_columns
+from retouchlab_metric.batch.feature_sets import versions_of
 from retouchlab_metric.batch.jobs import Finished, Job, Outcome, run_job
 from retouchlab_metric.batch.local import run_on_cores
 from retouchlab_metric.batch.previews import Preview
 from retouchlab_metric.edits import Edits
-from retouchlab_metric.features.measurement import METHOD_VERSION, Measurement
+from retouchlab_metric.features.measurement import Measurement
 from retouchlab_metric.features.statistics import STATISTICS
-from retouchlab_metric.pair.extended import EXTENDED_VERSION
 from retouchlab_metric.regions import fetch_models
 
-_JOBS_A_WORKER = 2  # With fewer, starting a process costs more than it saves.
+_JOBS_A_WORKER = {"paper": 2, "extended": 2, "learned": 16}  # With fewer, a process costs more than it saves.
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,7 +38,7 @@ class MeasuredPairs:
         edits: The named edits of each of those pairs, by item.
         previews: Their photos, aligned, to show the edits on.
         failures: Why each other pair was not, by item.
-        settings: `method_version`, `regions` ("auto", "whole" or "mask") and, if it applies, `extended_version`.
+        settings: `method_version`, `regions` ("auto", "whole" or "mask") and the versions of any further features.
         notes: What the user should know, by item, for the pairs that have notes.
         person: The number from the left of the one measured, by item, for the pairs that show several people.
         others: For those pairs, the eight statistics of each other person, by item and then by their number.
@@ -84,7 +84,8 @@ def measure_pairs(
         regions: "auto", "whole", or one mask for all. Unless it is "whole", a row's own `mask` comes first.
         person: Whom to measure, counting from 1 at the left, in rows with no `mask` or `person` of their own.
             By default, the most retouched.
-        features: "paper" for the eight statistics and the baselines, "extended" for more.
+        features: "paper" for the eight statistics and the baselines, "extended" for more, and "learned" for a
+            pretrained network's distances too.
         cache: True for the user's cache folder, another folder, or False to keep nothing.
         workers: How many processes to use. By default, one for each core.
         cluster: The address of a Dask scheduler, to measure there.
@@ -94,11 +95,14 @@ def measure_pairs(
     """
     if cluster and on_measured:
         raise InputError("Pictures are made on this machine only. Leave out --pictures or --cluster.")
+    if cluster and features == "learned":
+        raise InputError("Learned features are measured on this machine only. Leave out --cluster.")
+    versions = versions_of(features)
     regions = regions if regions in ("auto", "whole") else Path(regions)
     jobs = _jobs(pairs, regions, person, features)
     if not cluster and any(job.regions == "auto" for job in jobs):
         fetch_models()  # Once, here, so that a lack of them is one error and not a failure for each pair.
-    store = Cache(None if isinstance(cache, bool) else Path(cache))
+    store = Cache(versions, None if isinstance(cache, bool) else Path(cache))
     report = on_progress or (lambda done, total: None)
 
     outcomes: dict[str, Outcome] = {}
@@ -116,6 +120,7 @@ def measure_pairs(
     n_cached = sum(outcome.failure is None for outcome in outcomes.values())
 
     twins = {group[0]: group for group in alike.values()}
+    workers = workers or min(cpu_count(), len(twins) // _JOBS_A_WORKER[features])
     work = partial(run_job, on_measured=on_measured, previews=previews)
     with closing(_run(list(twins), work, workers, cluster)) as finished:
         for job, outcome in finished:
@@ -123,12 +128,11 @@ def measure_pairs(
                 store.put(job.key, outcome)
             outcomes.update({twin.item: outcome for twin in twins[job]})
             report(len(outcomes), len(jobs))
-    return _gather(jobs, outcomes, _settings(regions, features), n_cached)
+    settings = versions | {"regions": "mask" if isinstance(regions, Path) else regions}
+    return _gather(jobs, outcomes, settings, n_cached)
 
 
 def _jobs(pairs: pd.DataFrame, regions: Path | str, person: int | None, features: str) -> list[Job]:
-    if features not in ("paper", "extended"):
-        raise InputError(f"There are no features called '{features}'. Choose paper or extended.")
     if missing := {"before", "after"} - set(pairs.columns):
         raise InputError(f"The pairs have no column {listed(sorted(missing))}. Their columns are: {listed(pairs)}.")
     if isinstance(regions, Path) and not regions.is_file():
@@ -164,21 +168,13 @@ def _unreadable(job: Job) -> str | None:
     return None
 
 
-def _run(jobs: Sequence[Job], work: Callable[[Job], Outcome], workers: int | None, cluster: str | None) -> Finished:
-    workers = workers or min(cpu_count(), len(jobs) // _JOBS_A_WORKER)
+def _run(jobs: Sequence[Job], work: Callable[[Job], Outcome], workers: int, cluster: str | None) -> Finished:
     if cluster and jobs:
         yield from run_on_cluster(jobs, cluster)
     elif workers > 1:
         yield from run_on_cores(jobs, work, workers)
     else:
         yield from ((job, work(job)) for job in jobs)
-
-
-def _settings(regions: Path | str, features: str) -> dict[str, int | str]:
-    versions = {"method_version": METHOD_VERSION} | (
-        {"extended_version": EXTENDED_VERSION} if features == "extended" else {}
-    )
-    return {**versions, "regions": "mask" if isinstance(regions, Path) else regions}
 
 
 def _gather(

@@ -13,7 +13,7 @@ from distributed import LocalCluster
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.images import read_image
 from retouchlab_metric import measure
-from retouchlab_metric.batch import cache, measure_pairs
+from retouchlab_metric.batch import feature_sets, measure_pairs
 
 
 def measure_here(pairs, **options):
@@ -42,7 +42,7 @@ def test_the_cache_goes_by_content_settings_and_method(pairs, tmp_path, monkeypa
     assert overwritten.statistics.loc["007", "ssim_mean"] == pytest.approx(1)
     assert measure_here(pairs[:1], features="extended").n_cached == 0
     assert measure_here(pairs[:1], cache=False).n_cached == 0
-    monkeypatch.setattr(cache, "METHOD_VERSION", -1)
+    monkeypatch.setattr(feature_sets, "METHOD_VERSION", -1)
     assert measure_here(pairs[:1]).n_cached == 0
 
 

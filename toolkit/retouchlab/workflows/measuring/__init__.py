@@ -9,7 +9,6 @@ from retouchlab.workflows.result import PathName
 from retouchlab.workflows.sources.pairs import Source, open_source, pairs_of
 from retouchlab.workflows.sources.photos import Photo
 from retouchlab.workflows.sources.regions import checked_regions
-from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.options import refuse_options
 
 
@@ -72,7 +71,8 @@ def measure(
         figures: One pair: "svg" or "pdf", to save its picture in that form too, with its numbers as CSV.
         regions: "auto" to find the person, "whole" for other stimuli, or the path of a mask.
         person: Whom to measure, counting from 1 at the left. By default, whoever was retouched.
-        features: "paper" for the eight statistics, or "extended" for more.
+        features: "paper" for the eight statistics, "extended" for more, or "learned" for a pretrained network's
+            distances too.
         flow: One pair: a .flo file for the displacement of every pixel.
         pictures: Many pairs: also put each pair's picture and mask in `out`.
         workers: Many pairs: the processes to use. By default, one for each core.
@@ -82,8 +82,6 @@ def measure(
         progress: Whether to show a progress bar.
     """
     regions = checked_regions(regions, person)
-    if features not in ("paper", "extended"):
-        raise InputError(f"There are no features called '{features}'. Choose paper or extended.")
     if after is not None:
         for_many = {"pictures": pictures, "workers": workers, "cluster": cluster, "sheet": sheet}
         refuse_options("there is only one pair", **for_many, cache=cache, no_cache=cache is False)

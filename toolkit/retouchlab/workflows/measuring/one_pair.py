@@ -13,9 +13,9 @@ from retouchlab.workflows.sources.photos import Photo, photo_files
 from retouchlab.workflows.sources.region_models import fetch_for
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import check_replaceable, write_atomically
-from retouchlab_metric import METHOD_VERSION, Measurement
+from retouchlab_metric import Measurement
 from retouchlab_metric.batch import measure_files
-from retouchlab_metric.pair.extended import extended_statistics
+from retouchlab_metric.batch.feature_sets import further_statistics, versions_of
 from retouchlab_metric.patterns.texture import TextureChange, texture_change
 from retouchlab_metric.regions import Part
 
@@ -28,6 +28,7 @@ class PairResult(Result, Measurement):
     title: str
     texture: TextureChange
     extended: dict[str, float] | None
+    versions: dict[str, int | str]
 
     @property
     def warnings(self) -> list[str]:
@@ -55,7 +56,7 @@ class PairResult(Result, Measurement):
             "others": self.others,
             "absent": self.absent,
             "notes": self.notes,
-            "method_version": METHOD_VERSION,
+            **self.versions,
         }
 
     def _write(self, folder: Path) -> dict[str, Path]:
@@ -89,6 +90,7 @@ def measure_one(
         raise InputError(f"--flow writes Middlebury's format, so its file must end in .flo, unlike {flow}.")
     if out is not None:
         _check_folder(Path(out))
+    versions = versions_of(features)
     fetch_for(regions, progress=progress)
     with photo_files(before, after) as files:
         measurement = measure_files(*files, regions=regions, person=person)
@@ -96,7 +98,8 @@ def measure_one(
         measurement,
         title=" → ".join(file.name if file.exists() else file.stem for file in files),
         texture=texture_change(measurement),
-        extended=extended_statistics(measurement) if features == "extended" else None,
+        extended=further_statistics(measurement, features) or None,
+        versions=versions,
     ).saved_to(out, figures)
     if out is not None and regions == "auto" and "regions" not in result.files:
         kept = f"{Path(out, 'regions.png')} has been edited, so it was kept, but it was not used."
