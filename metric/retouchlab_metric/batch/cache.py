@@ -33,7 +33,7 @@ class Cache:
     def key(self, job: Job) -> str:
         """The name under which a job's outcome is kept."""
         regions = ["mask", self._has_models()] if isinstance(job.regions, Path) else job.regions
-        facts = [self.versions, _source_digest(), regions, job.person, [self._digest(path) for path in job.files]]
+        facts = [self.versions, _source_digest(), regions, job.person, job.same_photo, [*map(self._digest, job.files)]]
         return hashlib.sha256(json.dumps(facts).encode()).hexdigest()
 
     def get(self, key: str) -> Outcome | None:

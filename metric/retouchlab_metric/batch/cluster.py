@@ -13,7 +13,7 @@ from typing import Any
 
 from retouchlab_inputs.errors import InputError
 from retouchlab_metric.batch.jobs import Finished, Job, Outcome, crash_of, run_job
-from retouchlab_metric.features.measurement import METHOD_VERSION
+from retouchlab_metric.features.methods import METHOD_VERSION
 from retouchlab_metric.pair.extended import EXTENDED_VERSION
 
 _CONNECT_SECONDS = 10

@@ -1,7 +1,8 @@
 """What each choice of `features` adds to the paper's statistics."""
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_metric.features.measurement import METHOD_VERSION, Measurement
+from retouchlab_metric.features.measurement import Measurement
+from retouchlab_metric.features.methods import METHOD_VERSION
 from retouchlab_metric.learned import learned_settings, learned_statistics
 from retouchlab_metric.pair.extended import EXTENDED_VERSION, extended_statistics
 

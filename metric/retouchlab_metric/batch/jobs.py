@@ -24,6 +24,7 @@ class Job:
     regions: Path | str
     person: int | None
     features: str
+    same_photo: bool = False
     key: str = ""
 
     @property
@@ -68,8 +69,10 @@ def run_job(
 ) -> Outcome:
     """Measure a pair. Whatever goes wrong with it is its outcome, so that the other pairs go on."""
     try:
-        measurement = measure_files(job.before, job.after, regions=job.regions, person=job.person)
-        statistics = measurement.statistics | baseline_statistics(measurement)
+        measurement = measure_files(
+            job.before, job.after, regions=job.regions, person=job.person, same_photo=job.same_photo
+        )
+        statistics = measurement.statistics | measurement.method_1 | baseline_statistics(measurement)
         statistics |= further_statistics(measurement, job.features)
         edits = name_edits(measurement)
         if previews:

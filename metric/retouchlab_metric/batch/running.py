@@ -69,6 +69,7 @@ def measure_pairs(
     *,
     regions: Path | str = "auto",
     person: int | None = None,
+    same_photo: bool = False,
     features: str = "paper",
     cache: Path | str | bool = True,
     workers: int | None = None,
@@ -80,10 +81,11 @@ def measure_pairs(
     """Measure every pair of a table. It is safe to call from a notebook, or a script with no `__main__` guard.
 
     Args:
-        pairs: Columns `before` and `after` (paths) and optionally `item`, `mask` and `person`.
+        pairs: Columns `before` and `after` (paths) and optionally `item`, `mask`, `person` and `same_photo`.
         regions: "auto", "whole", or one mask for all. Unless it is "whole", a row's own `mask` comes first.
         person: Whom to measure, counting from 1 at the left, in rows with no `mask` or `person` of their own.
             By default, the most retouched.
+        same_photo: Vouch for every pair, so that it is measured however little its photos match.
         features: "paper" for the eight statistics and the baselines, "extended" for more, and "learned" for a
             pretrained network's distances too.
         cache: True for the user's cache folder, another folder, or False to keep nothing.
@@ -99,7 +101,7 @@ def measure_pairs(
         raise InputError("Learned features are measured on this machine only. Leave out --cluster.")
     versions = versions_of(features)
     regions = regions if regions in ("auto", "whole") else Path(regions)
-    jobs = _jobs(pairs, regions, person, features)
+    jobs = _jobs(pairs, regions, person, features, same_photo)
     if not cluster and any(job.regions == "auto" for job in jobs):
         fetch_models()  # Once, here, so that a lack of them is one error and not a failure for each pair.
     store = Cache(versions, None if isinstance(cache, bool) else Path(cache))
@@ -132,7 +134,7 @@ def measure_pairs(
     return _gather(jobs, outcomes, settings, n_cached)
 
 
-def _jobs(pairs: pd.DataFrame, regions: Path | str, person: int | None, features: str) -> list[Job]:
+def _jobs(pairs: pd.DataFrame, regions: Path | str, person: int | None, features: str, same_photo: bool) -> list[Job]:
     if missing := {"before", "after"} - set(pairs.columns):
         raise InputError(f"The pairs have no column {listed(sorted(missing))}. Their columns are: {listed(pairs)}.")
     if isinstance(regions, Path) and not regions.is_file():
@@ -148,7 +150,8 @@ def _jobs(pairs: pd.DataFrame, regions: Path | str, person: int | None, features
         choice = Path(mask) if mask and regions != "whole" else regions
         wanted = person if pd.isna(row.get("person")) else row["person"]
         chosen = _person_number(wanted, item) if choice == "auto" and wanted is not None else None
-        jobs.append(Job(item, Path(row["before"]), Path(row["after"]), choice, chosen, features))
+        vouched = same_photo or row.get("same_photo") is True
+        jobs.append(Job(item, Path(row["before"]), Path(row["after"]), choice, chosen, features, vouched))
     return jobs
 
 

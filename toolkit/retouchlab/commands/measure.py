@@ -28,6 +28,9 @@ def measure(
         str, typer.Option(metavar="auto|whole|MASK", help="Find the person, take the whole image, or read a mask.")
     ] = "auto",
     person: Person = None,
+    same_photo: Annotated[
+        bool, typer.Option("--same-photo", help="Measure a pair however little its two photos match.")
+    ] = False,
     features: Features = None,
     flow: Annotated[
         Path | None, typer.Option(metavar="FILE.flo", help="One pair: save the displacement of every pixel.")

@@ -27,6 +27,9 @@ def score(
         str | None, typer.Option(metavar="auto|whole|MASK", help="Where to measure. Default: as the model did.")
     ] = None,
     person: Person = None,
+    same_photo: Annotated[
+        bool, typer.Option("--same-photo", help="Measure a pair however little its two photos match.")
+    ] = False,
     level: Annotated[float, typer.Option(help="The share of mean ratings that the interval should hold.")] = 0.9,
     out: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write the ratings as a table.")] = None,
     sheet: Sheet = None,

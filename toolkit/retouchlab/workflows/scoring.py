@@ -75,6 +75,7 @@ def score(
     out: PathName | None = None,
     regions: PathName | None = None,
     person: int | None = None,
+    same_photo: bool = False,
     level: float = 0.9,
     sheet: str | None = None,
     progress: bool = False,
@@ -89,6 +90,7 @@ def score(
         out: A .csv file, or a folder, for the ratings.
         regions: "auto", "whole" or the path of a mask. By default, as the model's pairs were measured.
         person: Whom to measure, counting from 1 at the left. By default, whoever was retouched.
+        same_photo: Vouch that each pair shows one photo, so that it is measured however little of it matches.
         level: The share of mean ratings that the interval should hold.
         sheet: The sheet to read, if the table is a workbook.
         progress: Whether to show a progress bar.
@@ -96,7 +98,7 @@ def score(
     if out is not None:
         _check_file(Path(out))
     metric = load_model(model)
-    wanted = Wanted.for_models([metric], regions, person, progress)
+    wanted = replace(Wanted.for_models([metric], regions, person, progress), same_photo=same_photo)
     if after is None:
         found, remarks = _many(open_source(source, sheet, wanted.columns), wanted)
         remarks += [f"{item}: {note}" for item, notes in found.notes.items() for note in notes]

@@ -21,6 +21,7 @@ def measure(
     figures: str | None = None,
     regions: PathName = "auto",
     person: int | None = None,
+    same_photo: bool = False,
     features: str = "paper",
     flow: PathName | None = None,
     progress: bool = False,
@@ -34,6 +35,7 @@ def measure(
     out: PathName | None = None,
     regions: PathName = "auto",
     person: int | None = None,
+    same_photo: bool = False,
     features: str = "paper",
     pictures: bool = False,
     workers: int | None = None,
@@ -52,6 +54,7 @@ def measure(
     figures: str | None = None,
     regions: PathName = "auto",
     person: int | None = None,
+    same_photo: bool = False,
     features: str = "paper",
     flow: PathName | None = None,
     pictures: bool = False,
@@ -71,6 +74,7 @@ def measure(
         figures: One pair: "svg" or "pdf", to save its picture in that form too, with its numbers as CSV.
         regions: "auto" to find the person, "whole" for other stimuli, or the path of a mask.
         person: Whom to measure, counting from 1 at the left. By default, whoever was retouched.
+        same_photo: Vouch that each pair shows one photo, so that it is measured however little of it matches.
         features: "paper" for the eight statistics, "extended" for more, or "learned" for a pretrained network's
             distances too.
         flow: One pair: a .flo file for the displacement of every pixel.
@@ -87,7 +91,16 @@ def measure(
         refuse_options("there is only one pair", **for_many, cache=cache, no_cache=cache is False)
         check_figures(figures, out)
         return measure_one(
-            source, after, regions, person, features, out=out, figures=figures, flow=flow, progress=progress
+            source,
+            after,
+            regions,
+            person,
+            features,
+            same_photo=same_photo,
+            out=out,
+            figures=figures,
+            flow=flow,
+            progress=progress,
         )
     refuse_options("a flow is saved only for one pair", flow=flow)
     refuse_options("a table of pairs has no figure: measure the one pair that you want to show", figures=figures)
@@ -97,4 +110,6 @@ def measure(
         refuse_options("the cluster's own workers measure the pairs", workers=workers, pictures=pictures)
     options = {"regions": regions, "person": person, "features": features, "workers": workers, "cluster": cluster}
     pairs = pairs_of(open_source(source, sheet))
-    return measure_many(pairs, out=out, pictures=pictures, progress=progress, cache=cache is not False, **options)
+    return measure_many(
+        pairs, same_photo=same_photo, out=out, pictures=pictures, progress=progress, cache=cache is not False, **options
+    )

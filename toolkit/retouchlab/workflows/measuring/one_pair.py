@@ -44,6 +44,7 @@ class PairResult(Result, Measurement):
         regions = self.source_regions
         return {
             "statistics": self.statistics,
+            "method_1": self.method_1,
             **({"extended": self.extended} if self.extended else {}),
             "texture": {"summary": self.texture.summary, "bands": self.texture.bands},
             "regions": {
@@ -80,6 +81,7 @@ def measure_one(
     person: int | None,
     features: str,
     *,
+    same_photo: bool,
     out: PathName | None,
     figures: str | None,
     flow: PathName | None,
@@ -93,7 +95,7 @@ def measure_one(
     versions = versions_of(features)
     fetch_for(regions, progress=progress)
     with photo_files(before, after) as files:
-        measurement = measure_files(*files, regions=regions, person=person)
+        measurement = measure_files(*files, regions=regions, person=person, same_photo=same_photo)
     result = PairResult.of(
         measurement,
         title=" → ".join(file.name if file.exists() else file.stem for file in files),
