@@ -2,7 +2,7 @@
 
 import time
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from retouchlab_server.allocation.places import fill_place, release_place
@@ -52,6 +52,12 @@ def quit_session(study: Study, observer: str, *, withdraw: bool) -> Participatio
         withdraw_sessions(study, [observer], in_background=True)
     with study.database.read() as db:
         return load_session(db, observer)
+
+
+def discard_preview(study: Study, observer: str) -> None:
+    """Delete a session with its steps and answers, if it is a preview."""
+    with study.database.write() as db:
+        db.execute(delete(Participation).filter_by(observer=observer, preview=True))
 
 
 def _is_whole(db: Session, session: Participation) -> bool:

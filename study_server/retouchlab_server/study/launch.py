@@ -1,5 +1,6 @@
 """What is checked and planned before a study is served."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from sqlalchemy import delete, select, update
@@ -25,15 +26,31 @@ def prepare(study: Study, *, preview_only: bool = False) -> None:
         has_begun = has_ratings(db)
     check_wording(study.folder, study.settings, has_begun=has_begun, is_rehearsal=study.simulated or preview_only)
     texts = Texts.read(study.folder, study.settings.design.arms)
-    if not (study.simulated or preview_only) and texts.placeholders():
-        raise InputError(
-            f"The study cannot open while its texts say [FILL IN ...]: {'; '.join(texts.placeholders())}. Replace each "
-            "with your own words. To look at the study first, run `retouchlab serve` with --preview."
-        )
+    if not (study.simulated or preview_only):
+        refuse_placeholders(texts)
     with study.database.read() as db:
         check_images(db, study.folder)
     with study.database.write() as db:
         _take_up_settings(db, study)
+
+
+def refuse_placeholders(texts: Texts) -> None:
+    if texts.placeholders():
+        raise InputError(
+            f"The study cannot open while its texts say [FILL IN ...]: {'; '.join(texts.placeholders())}. Replace each "
+            "with your own words. To look at the study first, run `retouchlab serve` with --preview."
+        )
+
+
+def what_is_served(settings: Settings, texts: Texts) -> dict[str, object]:
+    """What a server reads only when it starts: each setting by its full name, and the hash of each text."""
+    all_texts = (texts.consent, texts.instructions, texts.debrief, *texts.arms.values())
+    return dict(_flattened(recordable(settings))) | {text.path.name: text.sha256 for text in all_texts}
+
+
+def _flattened(table: dict, prefix: str = "") -> Iterator[tuple[str, object]]:
+    for key, value in table.items():
+        yield from _flattened(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
 
 
 def with_current_settings(study: Study) -> Study:

@@ -3,7 +3,7 @@
 import dataclasses
 from typing import Any
 
-from flask import Blueprint, Flask, request
+from flask import Blueprint, Flask
 from itsdangerous import BadData, URLSafeTimedSerializer
 
 from retouchlab_server.locales import _
@@ -18,7 +18,7 @@ from retouchlab_server.storage.models import Participation, Status
 from retouchlab_server.study import Study
 from retouchlab_server.study.keys import same_secret
 from retouchlab_server.study.texts import Texts
-from retouchlab_server.web.requests import client_network, read_message
+from retouchlab_server.web.requests import bearer_token, client_network, read_message
 
 TICKET_SECONDS = 24 * 3600
 Reply = dict[str, Any]
@@ -37,7 +37,7 @@ class ParticipantApi:
     def register(self, app: Flask) -> None:
         api = Blueprint("api", __name__, url_prefix="/api")
         posted = (self.enter, self.decline, self.consent, self.responses, self.finish, self.questionnaire, self.quit)
-        for view in posted:
+        for view in (*posted, self.discard):
             api.post(view.__name__)(view)
         api.get("session")(self.session)
         app.register_blueprint(api)
@@ -100,6 +100,10 @@ class ParticipantApi:
         observer, withdraw = self._observer(), read_message(messages.QuitRequest).withdraw
         return self._status_reply(sessions.quit_session(self._study, observer, withdraw=withdraw))
 
+    def discard(self) -> Reply:
+        sessions.discard_preview(self._study, self._observer())
+        return {}
+
     def _read_ticket(self, ticket: str) -> Entrant | None:
         try:
             fields = self._tickets.loads(ticket, max_age=TICKET_SECONDS)
@@ -108,7 +112,7 @@ class ParticipantApi:
         return Entrant(**fields) if fields else None
 
     def _observer(self) -> str:
-        observer = self._study.keys.observer_of(request.headers.get("Authorization", "").removeprefix("Bearer "))
+        observer = self._study.keys.observer_of(bearer_token())
         if observer is None:
             raise Refusal("no_session")
         return observer

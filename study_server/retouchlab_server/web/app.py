@@ -17,6 +17,7 @@ from retouchlab_server.study.photos import STIMULI
 from retouchlab_server.study.texts import Texts
 from retouchlab_server.web.api import ParticipantApi
 from retouchlab_server.web.dashboard import Dashboard
+from retouchlab_server.web.echo import echo
 from retouchlab_server.web.errors import register_error_handlers
 from retouchlab_server.web.languages import speak
 from retouchlab_server.web.login import Login
@@ -45,6 +46,7 @@ def create_app(study: Study, *, preview_only: bool = False) -> Flask:
     ParticipantApi(study, texts, admission, preview_only=preview_only).register(app)
     app.register_blueprint(Dashboard(study, Login(app, study), preview_only=preview_only).blueprint())
     app.register_blueprint(plugin_scripts(study.settings.protocol))
+    app.register_blueprint(echo(study, texts))
     stimuli = {f"/{STIMULI}": stimulus_server(study.folder / STIMULI)}
     app.wsgi_app = DispatcherMiddleware(app.wsgi_app, stimuli)  # type: ignore[method-assign]
     app.after_request(_protection(admission))

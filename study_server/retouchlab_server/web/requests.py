@@ -25,12 +25,24 @@ def read_message(kind: type[Message]) -> Message:
         raise Refusal("invalid", f"{'.'.join(map(str, problem['loc']))[:100]}: {problem['msg']}") from error
 
 
-def client_network() -> str:
-    """Where a request came from. A proxy on our own network is believed; an IPv6 customer has a whole /64."""
+def bearer_token() -> str:
+    return request.headers.get("Authorization", "").removeprefix("Bearer ")
+
+
+def comes_from_own_network() -> bool:
+    """Whether the sender can be our proxy, and so is believed."""
     try:
-        address = ipaddress.ip_address(request.remote_addr or "")
-        if address.is_private and (forwarded := request.headers.get("X-Forwarded-For")):
-            address = ipaddress.ip_address(_without_port(forwarded.split(",")[-1].strip()))
+        return ipaddress.ip_address(request.remote_addr or "").is_private
+    except ValueError:
+        return False
+
+
+def client_network() -> str:
+    """Where a request came from. An IPv6 customer has a whole /64."""
+    forwarded = request.headers.get("X-Forwarded-For") if comes_from_own_network() else None
+    try:
+        sender = _without_port(forwarded.split(",")[-1].strip()) if forwarded else request.remote_addr
+        address = ipaddress.ip_address(sender or "")
     except ValueError:
         return "unknown"
     if isinstance(address, ipaddress.IPv6Address):

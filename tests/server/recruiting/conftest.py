@@ -33,6 +33,12 @@ def sealed(monkeypatch, tmp_path):
     monkeypatch.setattr(calls, "RETRY_DELAYS", (0, 0, 0))
 
 
+@pytest.fixture(autouse=True)
+def unrehearsed(monkeypatch):
+    """Publishing is only the start of these tests. Its rehearsal has tests of its own."""
+    monkeypatch.setattr("retouchlab.rehearsal.checklist.CHECKS", {})
+
+
 @pytest.fixture(scope="session")
 def contract():
     """Prolific's description of its API may not be redistributed. Where it is at hand, every call is checked by it."""

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from random import Random
-from typing import Any, Literal
+from typing import Literal
 
 import httpx
 import numpy as np
@@ -14,17 +15,15 @@ from sqlalchemy import select
 
 from retouchlab.simulation.effects import conditions_of, read_effects
 from retouchlab.simulation.observers import SimulatedObserver, Truth
+from retouchlab.simulation.visits import TurnedAway, Visit
 from retouchlab_inputs.errors import InputError
 from retouchlab_server.allocation.catalogue import plain
-from retouchlab_server.participants.sessions import load_session
-from retouchlab_server.storage.models import Pair, Step
+from retouchlab_server.storage.models import Pair
 from retouchlab_server.study import Study
 
 Ending = Literal["completed", "dropped_out", "turned_away"]
 
 AT_ONCE = 4
-STEPS_PER_REQUEST = 100
-WINDOW = {"width": 3840, "height": 2160}
 ORIGINAL_SD, VERSION_SD = 0.18, 0.09  # Of made-up opinions, as shares of a question's range.
 
 
@@ -36,10 +35,6 @@ class Crowd:
     careless: float = 0.1
     dropouts: float = 0.0
     seed: int = 0
-
-
-class _StudyIsFull(Exception):
-    pass
 
 
 def check_simulated(study: Study) -> None:
@@ -94,8 +89,9 @@ def send_crowd(
     endings: Counter[Ending] = Counter()
     try:
         with httpx.Client(base_url=url, timeout=60, trust_env=False) as client, ThreadPoolExecutor(AT_ONCE) as pool:
-            visit = _Visit(study, client)
-            for ending in pool.map(visit.take_study, observers, leaving):
+            if study.fingerprint not in client.get("health").text:
+                raise InputError(f"The server at {url} does not serve {study.folder}. Check --url.")
+            for ending in pool.map(partial(_take_study, study, client), observers, leaving):
                 endings[ending] += 1
                 on_progress(endings.total(), crowd.observers)
     except (httpx.HTTPError, httpx.InvalidURL) as error:
@@ -103,51 +99,16 @@ def send_crowd(
     return endings
 
 
-class _Visit:
-    def __init__(self, study: Study, client: httpx.Client) -> None:
-        self._study, self._client = study, client
-        self._id_parameter = study.settings.recruiting.link.parameter
-        if study.fingerprint not in client.get("health").text:
-            raise InputError(f"The server at {client.base_url} does not serve {study.folder}. Check --url.")
-
-    def take_study(self, observer: SimulatedObserver, leaves_early: bool) -> Ending:
-        try:
-            session = self._enrol()
-        except _StudyIsFull:
+def _take_study(study: Study, client: httpx.Client, observer: SimulatedObserver, leaves_early: bool) -> Ending:
+    visit = Visit(study, client, observer)
+    try:
+        visit.begin({study.settings.recruiting.link.parameter: f"simulated-{secrets.token_hex(6)}"})
+    except TurnedAway as refusal:
+        if refusal.reason == "full":
             return "turned_away"
-        token, questionnaire = session["token"], self._study.settings.questionnaire
-        if not session["steps"]:
-            self._post("questionnaire", {"when": "before", "answers": observer.fill_in(questionnaire.before)}, token)
-        observer.arm, steps = self._plan_of(session["observer"])
-        responses = [observer.respond(step) for step in (steps[: len(steps) // 2] if leaves_early else steps)]
-        for start in range(0, len(responses), STEPS_PER_REQUEST):
-            self._post("responses", {"responses": responses[start : start + STEPS_PER_REQUEST]}, token)
-        if leaves_early:
-            return "dropped_out"
-        self._post("finish", {}, token)
-        self._post("questionnaire", {"answers": observer.fill_in(questionnaire.questions)}, token)
-        return "completed"
-
-    def _plan_of(self, observer: str) -> tuple[str | None, list[Step]]:
-        """From the database, since no reply names an arm or an item. A person would see what they stand for."""
-        with self._study.database.read() as db:
-            session = load_session(db, observer)
-            return session.arm, list(db.scalars(select(Step).filter_by(session_id=session.id).order_by(Step.position)))
-
-    def _enrol(self) -> dict[str, Any]:
-        key = secrets.token_urlsafe()
-        entry = self._post("enter", {"link": {self._id_parameter: f"simulated-{secrets.token_hex(6)}"}, "key": key})
-        consent = {"ticket": entry["ticket"], "consent": entry["consent"], "key": key, "adult": True, "window": WINDOW}
-        return self._post("consent", consent)
-
-    def _post(self, action: str, message: dict[str, Any], token: str = "") -> dict[str, Any]:
-        headers = {"Authorization": f"Bearer {token}"} if token else {}
-        response = self._client.post(f"api/{action}", json=message, headers=headers)
-        if response.is_server_error:
-            response.raise_for_status()
-        reply: dict[str, Any] = response.json()
-        if reply.get("error") == "full":
-            raise _StudyIsFull
-        if response.is_error:
-            raise InputError(f"The study refused a simulated observer: {reply.get('message')}")
-        return reply
+        raise
+    visit.answer(leave_half_way=leaves_early)
+    if leaves_early:
+        return "dropped_out"
+    visit.finish()
+    return "completed"

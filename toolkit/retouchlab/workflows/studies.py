@@ -21,6 +21,7 @@ from retouchlab_server.settings.tables import Settings
 from retouchlab_server.study import SETTINGS_FILE
 
 if TYPE_CHECKING:
+    from retouchlab.rehearsal.findings import Checkup
     from retouchlab.workflows.preparation.report import InitReport
     from retouchlab.workflows.sources.pairs import Source
 
@@ -193,6 +194,15 @@ class Study(retouchlab_server.study.Study):
             crowd = Crowd(observers or study_progress(study).places_remaining, careless, dropouts, seed)
             endings = send_crowd(study, address, crowd, truth, bar)
         return {"simulated": True, **{ending: endings[ending] for ending in get_args(Ending)}}
+
+    def check(self) -> "Checkup":
+        """Rehearse the study through its public address, as `retouchlab check` does. Its data stay as they are.
+
+        The result has `ok`, which is false if anything would lose data or participants, and `findings` by name.
+        """
+        from retouchlab.rehearsal.checklist import check_study
+
+        return check_study(self._current())
 
     def status(self) -> dict[str, Any]:
         """How far the study has got, as `retouchlab status --json` prints it."""

@@ -148,6 +148,14 @@ class Platform(ABC):
         """The money available, if the platform tells."""
         return None
 
+    def clock(self) -> float | None:
+        """The time now, in seconds since 1970, if the platform tells."""
+        return None
+
+    def differences(self, listing: Listing) -> dict[str, bool]:
+        """The terms in which a listing differs from the settings, each with whether entry or pay depends on it."""
+        return {} if listing.is_current else {"terms": False}
+
     def draft(self, listings: Sequence[Listing], places: int) -> str:
         """Make or update a listing that is not yet on offer, and return its id."""
         raise self.unsupported("keep drafts")

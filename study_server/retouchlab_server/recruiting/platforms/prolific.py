@@ -4,6 +4,7 @@ import html
 import json
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from functools import cached_property, partial
 from typing import Any
 
@@ -43,6 +44,7 @@ STATES = {
     "COMPLETED": ListingState.ENDED,
 }
 ACTIONS = {ListingState.OPEN: "START", ListingState.PAUSED: "PAUSE", ListingState.ENDED: "STOP"}
+VITAL_TERMS = ("link", "signing of links", "completion codes")
 NO_CONSENT, SMALL_SCREEN = N_("Did not consent"), N_("Small screen")
 
 
@@ -122,6 +124,14 @@ class Prolific(Platform):
         except Refused as error:
             return error.status == 404
         return False
+
+    def clock(self) -> float | None:
+        date = self._api.send_once("GET", "/workspaces/").headers.get("Date")
+        return parsedate_to_datetime(date).timestamp() if date else None
+
+    def differences(self, listing: Listing) -> dict[str, bool]:
+        theirs, ours = _comparable(self._api.get(f"/studies/{listing.id}/")), _comparable(self._terms)
+        return {term: term in VITAL_TERMS for term in ours if theirs[term] != ours[term]}
 
     def draft(self, listings: Sequence[Listing], places: int) -> str:
         size = {"total_available_places": places}
@@ -264,6 +274,23 @@ class Prolific(Platform):
 
     def _code(self, outcome: str, code_type: str, **action: str) -> dict[str, Any]:
         return {"code": self.admission.code(outcome), "code_type": code_type, "actions": [action]}
+
+
+def _comparable(study: dict[str, Any]) -> dict[str, object]:
+    """A study's terms under plain names. Prolific rewrites the description's HTML, so that is left out."""
+    codes = study.get("completion_codes") or []
+    actions = {action.get("action") for code in codes for action in code.get("actions") or []}
+    return {
+        "link": (study.get("external_study_url"), study.get("prolific_id_option")),
+        "signing of links": bool(study.get("is_external_study_url_secure")),
+        "completion codes": {(code.get("code"), code.get("code_type")) for code in codes},
+        "automatic approval": "AUTOMATICALLY_APPROVE" in actions,
+        "title": study.get("name"),
+        "reward": study.get("reward"),
+        "minutes": study.get("estimated_completion_time"),
+        "devices": set(study.get("device_compatibility") or []),
+        "content warning": set(study.get("content_warnings") or []),
+    }
 
 
 def _read_time(text: str | None) -> datetime | None:

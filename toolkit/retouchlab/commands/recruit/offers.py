@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from retouchlab.commands.administer import set_study_state
+from retouchlab.commands.check import show_findings
 from retouchlab.commands.options import JsonFlag, Screen, StudyFolder, YesFlag
 from retouchlab.commands.recruit.common import OUT_OF_DATE, money, open_records, reread
 from retouchlab.commands.terminal import command, confirm, finish, print_json, say, show_table, warn
@@ -70,12 +71,13 @@ def draft(folder: StudyFolder, places: FirstPlaces = None, as_json: JsonFlag = F
 
 @app.command()
 def publish(folder: StudyFolder, places: FirstPlaces = None, yes: YesFlag = False, as_json: JsonFlag = False) -> None:
-    """Check the address and the pay, and offer a small first wave of places."""
+    """Rehearse the study as `check` does, and offer a small first wave of places."""
     from retouchlab_server.recruiting.buying.shortfall import find_shortfall
 
     with open_records(folder) as records:
         if records.published:
             raise InputError(f"The study is published already. To add places: {command('recruit', 'top-up', folder)}")
+        _rehearse(records)
         shortfall = find_shortfall(records)
         _buy(records, shortfall, places or min(records.platform.settings.first_wave, shortfall.to_buy), yes, as_json)
 
@@ -124,6 +126,18 @@ def stop(folder: StudyFolder, as_json: JsonFlag = False) -> None:
         as_json,
         {"Pay everyone": command("recruit", "approve", folder), "Analyse": command("analyze", folder)},
     )
+
+
+def _rehearse(records: "Records") -> None:
+    from retouchlab.rehearsal.checklist import check_study
+
+    checkup = check_study(records.study)
+    show_findings([finding for finding in checkup.findings.values() if finding.level != "passed"], err=True)
+    if not checkup.ok:
+        raise InputError(
+            f"Nothing was published, because of {counted(len(checkup.at('stop')), 'stop')} above. To try again without "
+            f"spending: {command('check', records.study.folder)}"
+        )
 
 
 def _buy(records: "Records", shortfall: "Shortfall", places: int, yes: bool, as_json: bool) -> None:

@@ -1,0 +1,1 @@
+"""`retouchlab check`: trying a study as participants will meet it, before money is spent."""
