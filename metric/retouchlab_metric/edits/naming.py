@@ -1,33 +1,60 @@
 """From a measurement to its named edits."""
 
-import numpy as np
-from scipy.ndimage import map_coordinates
+from functools import partial
 
+import numpy as np
+
+from retouchlab_metric.edits.readings import Readers, Reading, Unjudged
 from retouchlab_metric.edits.results import Edit, Edits
-from retouchlab_metric.edits.vocabulary import KINDS
+from retouchlab_metric.edits.side_effects import edits_among
+from retouchlab_metric.edits.vocabulary import BODY_KINDS, KINDS
 from retouchlab_metric.features.measurement import Measurement
 
-_SPANS = {"eye_width": [[33, 133], [362, 263]], "mouth_width": [[61, 291]], "jaw_width": [[172, 397]]}
-_FLOOR = 3.0
+_HIGHEST_FLOOR = 4  # In plain edits. A part that is less sure than this is not judged.
 
 
 def name_edits(measurement: Measurement) -> Edits:
     """Say which parts of the person were changed, and by how much."""
-    landmarks = measurement.regions.landmarks
-    if landmarks is None:
-        return Edits((), {}, {}, dict.fromkeys(KINDS, "no face was found"))
-    moves = [
-        map_coordinates(measurement.flow[..., axis], landmarks.T[::-1], order=1, mode="nearest") for axis in (0, 1)
-    ]
-    before, amounts, found = landmarks + np.transpose(moves), {}, []
-    for name, spans in _SPANS.items():
-        old, new = (np.linalg.norm(np.diff(points[spans], axis=1), axis=-1).sum() for points in (before, landmarks))
-        amounts[name] = amount = float(100 * (new / old - 1))
-        if abs(amount) > _FLOOR:
-            kind = KINDS[name]
-            found.append(
-                Edit(name, amount, kind.text(amount), _FLOOR, abs(amount) / kind.plain, landmarks[spans].tolist())
-            )
-    found.sort(key=lambda edit: -edit.noticeability)
-    unjudged = {name: "it is not measured" for name in KINDS if name not in amounts}
-    return Edits(tuple(found), amounts, dict.fromkeys(amounts, _FLOOR), unjudged)
+    readers = _readers(measurement)
+    readings, floors, unjudged = {}, {}, {}
+    for name, kind in KINDS.items():
+        try:
+            if name not in readers:
+                raise Unjudged(f"no {'body' if name in BODY_KINDS else 'face'} was found")
+            reading = readers[name]()
+            if not reading.noise < _HIGHEST_FLOOR * kind.plain:
+                raise Unjudged("it is too small, too blurred or too noisy")
+            readings[name], floors[name] = reading, round(float(max(kind.least, reading.noise)), 2)
+        except Unjudged as reason:
+            unjudged[name] = str(reason)
+    amounts = {name: round(float(reading.amount), 2) for name, reading in readings.items()}
+    named = edits_among(amounts, floors)
+    found = [_edit(name, amounts[name], floors[name], readings[name]) for name in amounts if name in named]
+    return Edits(tuple(sorted(found, key=lambda edit: -edit.noticeability)), amounts, floors, unjudged)
+
+
+def _edit(name: str, amount: float, floor: float, reading: Reading) -> Edit:
+    kind, marks = KINDS[name], [np.round(mark, 1).tolist() for mark in reading.marks]
+    return Edit(name, amount, kind.text(amount), floor, round(abs(amount) / kind.plain, 3), marks)
+
+
+def _readers(measurement: Measurement) -> Readers:
+    # Numba and SciPy's solvers take half a second to import, which those who only read results need not pay.
+    from retouchlab_metric.edits.body import BodyShape, picture_height
+    from retouchlab_metric.edits.face import FaceShape
+    from retouchlab_metric.edits.motion import body_motion, face_motion
+    from retouchlab_metric.edits.resizing import undo_resizing
+    from retouchlab_metric.edits.surface import Surface
+
+    regions, readers = measurement.regions, {}
+    if regions.landmarks is None and regions.pose is None:
+        return {}
+    to_before, taller = undo_resizing(measurement)
+    readers["figure_height"] = partial(picture_height, regions, taller)
+    if regions.pose is not None:
+        readers |= BodyShape(regions, regions.pose, body_motion(measurement, to_before), taller).readers()
+    if regions.landmarks is not None and regions.face.any():
+        motion = face_motion(measurement, regions.landmarks, to_before)
+        surface = Surface(measurement, regions.landmarks, motion)
+        readers |= FaceShape(regions.landmarks, motion, surface.hidden).readers() | surface.readers()
+    return readers

@@ -1,0 +1,53 @@
+"""Leaving out the changes that only follow from another edit."""
+
+import numpy as np
+
+_FACE_ACROSS = ["eye_width", "eye_distance", "nose_width", "nose_bridge_width", "mouth_width"]
+_FACE_DOWN = ["eye_height", "brow_height", "nose_length", "lip_thickness", "eye_mouth_distance", "chin_length"]
+# A whole, and the parts that change along with it.
+_WHOLES = [
+    ("head_size", [*_FACE_ACROSS, *_FACE_DOWN, "face_width", "jaw_width"]),
+    ("face_width", _FACE_ACROSS),
+    ("figure_height", _FACE_DOWN),
+    ("figure_height", ["neck_length", "torso_length", "leg_length"]),
+]
+# An edit, the neighbours into which it spills, and the most that spills, as a share of its amount.
+_SPILLS = [
+    ("eye_width", ["eye_distance", "nose_bridge_width"], 0.3),
+    ("eye_distance", ["nose_bridge_width"], 1.5),
+    ("eye_height", ["brow_height"], 0.4),
+    ("nose_width", ["nose_bridge_width"], 0.6),
+    ("nose_bridge_width", ["nose_width"], 0.4),
+    ("lip_thickness", ["eye_mouth_distance", "mouth_width", "nose_length"], 0.25),
+    ("jaw_width", ["face_width", "mouth_width"], 0.6),
+    ("shoulder_width", ["bust_width", "arm_width"], 0.6),
+    ("bust_width", ["shoulder_width", "waist_width", "arm_width"], 0.6),
+    ("waist_width", ["bust_width", "hip_width", "arm_width"], 0.6),
+    ("hip_width", ["waist_width", "leg_width", "arm_width"], 0.6),
+]
+
+
+def edits_among(amounts: dict[str, float], floors: dict[str, float]) -> set[str]:
+    """The names whose amounts are above their floors, and are not explained by another's."""
+    changed = {name for name, amount in amounts.items() if abs(amount) > floors[name]}
+    # A figure that gained all its height in the legs or the neck has longer legs or a longer neck.
+    if (
+        "figure_height" in changed
+        and amounts.get("torso_length", amounts["figure_height"]) / amounts["figure_height"] < 0.5
+    ):
+        changed.remove("figure_height")
+    following = set()
+    for whole, parts in _WHOLES:
+        parts = [part for part in parts if part in amounts]
+        if whole in changed and parts:
+            # Slimming the outline of a face carries its features less far than squeezing all of it does.
+            shared = np.median([amounts[part] for part in parts])
+            shared = np.median([0, shared, 2 * amounts[whole]]) if len(parts) > 3 else amounts[whole]
+            following |= {part for part in parts if abs(amounts[part] - shared) < floors[part] + 0.35 * abs(shared)}
+    changed -= following
+    for source, neighbours, share in _SPILLS:
+        if source in changed:
+            changed -= {
+                name for name in changed & set(neighbours) if -share / 2 < amounts[name] / amounts[source] < share
+            }
+    return changed
