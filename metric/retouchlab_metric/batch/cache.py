@@ -50,7 +50,7 @@ class Cache:
 
     def put(self, key: str, outcome: Outcome) -> None:
         """Keep a success. A failure may have a passing cause, so it is tried again."""
-        if outcome.edits and outcome.grid:
+        if outcome.edits is not None and outcome.grid:
             grid = [np.asarray(part).tolist() for part in astuple(outcome.grid)]
             kept = vars(outcome) | {"edits": outcome.edits.to_json(), "grid": grid}
             with suppress(OSError):  # A full or read-only cache must not cost the user the result in hand.

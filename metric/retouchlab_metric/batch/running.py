@@ -63,6 +63,12 @@ class MeasuredPairs:
         """The edits as columns. An amount is 0 where no edit was found, and missing where none could be judged."""
         return edit_columns(self.edits)
 
+    @property
+    def most_edited(self) -> list[str]:
+        """The items in order of their named edits' size, and then of how much their pixels differ."""
+        difference = self.statistics["mean_squared_error"].to_dict() if self.edits else {}
+        return sorted(self.edits, key=lambda item: (-self.edits[item].size, -difference[item]))
+
 
 def measure_pairs(
     pairs: pd.DataFrame,
@@ -188,7 +194,7 @@ def _gather(
     statistics = pd.DataFrame.from_dict(rows, orient="index", dtype=float, columns=None if rows else list(STATISTICS))
     return MeasuredPairs(
         statistics.rename_axis("item"),
-        edits={item: outcome.edits for item, outcome in outcomes.items() if outcome.edits},
+        edits={item: outcome.edits for item, outcome in outcomes.items() if outcome.edits is not None},
         previews={job.item: job.preview(grid) for job in jobs if (grid := outcomes[job.item].grid)},
         failures={item: outcome.failure for item, outcome in outcomes.items() if outcome.failure},
         settings=settings,

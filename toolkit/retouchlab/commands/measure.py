@@ -1,4 +1,4 @@
-"""`retouchlab measure`: the paper's statistics for one pair or many."""
+"""`retouchlab measure`: the named edits and the paper's statistics of one pair or many."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -23,7 +23,7 @@ def measure(
     ctx: typer.Context,
     source: Annotated[Path, typer.Argument(help="The original photo, or a table or folder of pairs.")],
     after: Annotated[Path | None, typer.Argument(help="The retouched photo.")] = None,
-    out: Annotated[Path | None, typer.Option(help="A folder for the statistics, picture and editable regions.")] = None,
+    out: Annotated[Path | None, typer.Option(help="A folder for the statistics, and pictures or a gallery.")] = None,
     regions: Annotated[
         str, typer.Option(metavar="auto|whole|MASK", help="Find the person, take the whole image, or read a mask.")
     ] = "auto",
@@ -49,7 +49,7 @@ def measure(
     figures: Figures = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Measure how a photo was reshaped, smoothed and sharpened.
+    """Say what was done to a photo, and measure it.
 
     Give two photos, or a table with before and after columns, a folder of pairs or a study folder.
     """
@@ -71,9 +71,15 @@ def measure(
 
 
 def _show_one(result: "PairResult", again: list[Any], chosen: list[Any]) -> None:
-    from retouchlab.reports.measurement.tables import statistic_rows
+    from retouchlab.reports.measurement.tables import edit_rows, statistic_rows
+    from retouchlab.reports.measurement.words import unjudged_lines
     from retouchlab_metric.regions.masks import LEGEND
 
+    say(result.headline, bold=True)
+    if result.edits.found:
+        show_table(*edit_rows(result.edits))
+    if result.edits.unjudged:
+        say("\n  ".join(["Not judged:", *unjudged_lines(result.edits)]))
     show_table(*statistic_rows(result.statistics))
     if result.extended:
         show_table(["extended statistic", "value"], [(name, f"{v:.4f}") for name, v in result.extended.items()])
@@ -89,11 +95,19 @@ def _show_one(result: "PairResult", again: list[Any], chosen: list[Any]) -> None
 def _show_many(result: "PairsResult") -> None:
     from retouchlab_metric import STATISTICS
 
-    shown = result.statistics[list(STATISTICS)].head(MOST_ROWS_SHOWN)
-    headings = ["item", *(name.replace("_", " ") for name in STATISTICS)]
-    show_table(headings, [(item, *(f"{value:.3f}" for value in row)) for item, *row in shown.itertuples()])
-    say(result.headline + (f" The first {len(shown)} are shown." if len(shown) < len(result.statistics) else ""))
-    steps = {"Save the table": "run this again with --out FOLDER, and --pictures to see each pair"}
+    shown = result.most_edited[:MOST_ROWS_SHOWN]
+    unjudged = sum(not edits.amounts for edits in result.edits.values())
+    if unjudged < len(result.edits):
+        show_table(["item", "edits"], [(item, result.edits[item].sentence) for item in shown])
+    else:
+        rows = result.statistics.loc[shown, list(STATISTICS)].itertuples()
+        headings = ["item", *(name.replace("_", " ") for name in STATISTICS)]
+        show_table(headings, [(item, *(f"{value:.3f}" for value in row)) for item, *row in rows])
+    order = (
+        f"The {len(shown)} most edited are shown." if len(shown) < len(result.edits) else "The most edited are first."
+    )
+    say(f"{result.headline} {order}" + (f" No edit could be judged in {unjudged:,} of them." if unjudged else ""))
+    steps = {"See them in a gallery, and save the table": "run this again with --out FOLDER"}
     if result.files:
-        steps = {"With a column of mean ratings in it": command("train", result.files["statistics"])}
+        steps = {"With a column of mean ratings in the table": command("train", result.files["statistics"])}
     finish(labelled(result.files), steps)

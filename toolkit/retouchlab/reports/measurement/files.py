@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,16 +15,16 @@ from retouchlab_metric import Measurement
 from retouchlab_metric.regions import save_regions
 from retouchlab_metric.regions.masks import was_edited
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 PICTURE_MARK = "retouchlab measure"
 _FLO_MAGIC = b"PIEH"
 
 
-def save_picture(measurement: Measurement, path: Path, title: str) -> Path:
-    """Write the paper's picture as a PNG."""
-    from retouchlab.reports.measurement.picture import measurement_figure  # Matplotlib is slow to import.
-
+def save_picture(figure: "Figure", path: Path) -> Path:
+    """Write a picture of a pair as a PNG."""
     file = io.BytesIO()
-    figure = measurement_figure(measurement, title)
     keep(figure)
     figure.savefig(file, format="png", metadata={"Software": PICTURE_MARK}, pil_kwargs={"compress_level": 2})
     write_atomically(path, file.getvalue())
@@ -43,7 +44,9 @@ def save_mask(measurement: Measurement, path: Path) -> Path | None:
 
 def save_item(folder: Path, item: str, measurement: Measurement) -> None:
     """Write one pair's picture and mask among those of a table."""
-    picture = save_picture(measurement, item_picture(folder, item), item)
+    from retouchlab.reports.measurement.picture import measurement_figure  # Matplotlib is slow to import.
+
+    picture = save_picture(measurement_figure(measurement, item), item_picture(folder, item))
     save_mask(measurement, folder / "regions" / picture.name)
 
 

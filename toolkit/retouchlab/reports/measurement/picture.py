@@ -13,9 +13,11 @@ from matplotlib.transforms import BboxTransformTo, ScaledTranslation
 
 from retouchlab.reports import style
 from retouchlab.reports.figures import described
+from retouchlab.reports.measurement.marks import draw_marks
 from retouchlab.reports.measurement.texture import draw_texture_change
 from retouchlab_metric import Measurement
 from retouchlab_metric.alignment.grids import luminance, window_around
+from retouchlab_metric.edits import name_edits
 from retouchlab_metric.patterns.texture import texture_change
 from retouchlab_metric.regions import Part, Regions
 
@@ -37,7 +39,7 @@ Window = tuple[slice, slice]
 @style.styled
 def measurement_figure(measurement: Measurement, title: str | None = None) -> Figure:
     """Draw what was done to a photo: the whole person, then the face close up, then its texture and the statistics."""
-    regions = measurement.regions
+    regions, edits = measurement.regions, name_edits(measurement)
     everything = slice(0, regions.shape[0]), slice(0, regions.shape[1])
     close = window_around(np.isfinite(measurement.ssim_map), 0.2 * regions.scale)
     figure, (top, bottom) = _lay_out([everything, close])
@@ -45,6 +47,7 @@ def measurement_figure(measurement: Measurement, title: str | None = None) -> Fi
 
     _draw_photo(top[0], measurement.before, "Before, aligned")
     _draw_photo(top[1], measurement.after, "After")
+    draw_marks(top[1], edits.found)
     _draw_regions(top[2], measurement.after, regions)
     _draw_warp(top[3], measurement, everything, "Warp")
     _draw_difference(bottom[0], measurement, close, f"{subject}: change besides the warp")
@@ -54,8 +57,8 @@ def measurement_figure(measurement: Measurement, title: str | None = None) -> Fi
     texture = texture_change(measurement)
     draw_texture_change(_axes_at(figure, 1.0, 0.55, 1.5 * _PANEL, _CHART - 0.9), texture)
     _list_statistics(_axes_at(figure, 2.6 * _PANEL, 0.55, 1.3 * _PANEL, _CHART - 0.9), measurement.statistics)
-    if title:
-        figure.suptitle(title, y=1 - 0.08 / figure.get_figheight(), fontweight="bold")
+    heading = "\n".join(filter(None, [title, edits.sentence]))
+    figure.suptitle(heading, y=1 - 0.1 / figure.get_figheight(), fontweight="bold", fontsize=10.5)
     statistics = [{"statistic": name, "value": value} for name, value in measurement.statistics.items()]
     return described(figure, "picture", pd.DataFrame([*statistics, *texture.bands]))
 
@@ -65,9 +68,9 @@ def _lay_out(windows: list[Window]) -> tuple[Figure, list[list[Axes]]]:
     aspects = [(rows.stop - rows.start) / (columns.stop - columns.start) for rows, columns in windows]
     heights = [_PANEL * min(aspect, 1.7) for aspect in aspects]
     figure = style.StyledFigure(
-        figsize=(4 * _PANEL + 5 * _GAP, _TITLE + sum(_TITLE + height + _KEY for height in heights) + _CHART)
+        figsize=(4 * _PANEL + 5 * _GAP, 2 * _TITLE + sum(_TITLE + height + _KEY for height in heights) + _CHART)
     )
-    top, panels = figure.get_figheight() - _TITLE, []
+    top, panels = figure.get_figheight() - 2 * _TITLE, []
     for height in heights:
         top -= _TITLE + height
         panels.append([_axes_at(figure, _GAP + column * (_PANEL + _GAP), top, _PANEL, height) for column in range(4)])

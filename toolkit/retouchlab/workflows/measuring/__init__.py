@@ -64,13 +64,13 @@ def measure(
     sheet: str | None = None,
     progress: bool = False,
 ) -> PairResult | PairsResult:
-    """Measure how a photo was reshaped, smoothed and sharpened.
+    """Say what was done to a photo, and measure how it was reshaped, smoothed and sharpened.
 
     Args:
         source: The original photo, as a path or an RGB array. Or many pairs: a folder, a study, or a table or data
             frame with `before` and `after` columns.
         after: The retouched photo.
-        out: A folder for the statistics and, for one pair, its picture and editable regions.
+        out: A folder for the results: one pair's pictures and editable regions, or many pairs' table and gallery.
         figures: One pair: "svg" or "pdf", to save its picture in that form too, with its numbers as CSV.
         regions: "auto" to find the person, "whole" for other stimuli, or the path of a mask.
         person: Whom to measure, counting from 1 at the left. By default, whoever was retouched.

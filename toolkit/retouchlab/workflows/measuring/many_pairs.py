@@ -1,5 +1,6 @@
 """Measuring a table, a folder or a study of pairs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
@@ -8,7 +9,9 @@ from typing import Any
 import pandas as pd
 
 from retouchlab.progress import progress_bar
+from retouchlab.reports.gallery import IMAGES, check_gallery, write_gallery
 from retouchlab.reports.measurement.files import PICTURE_MARK, item_picture, remove_other_items, save_item
+from retouchlab.reports.measurement.words import plain_edits
 from retouchlab.workflows.result import PathName, Result
 from retouchlab.workflows.sources.region_models import fetch_for
 from retouchlab.workflows.sources.regions import refuse_overruled
@@ -16,7 +19,7 @@ from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.files import check_replaceable
 from retouchlab_inputs.pairs import PAIR_COLUMNS, PairList
 from retouchlab_inputs.spreadsheets import write_csv
-from retouchlab_inputs.tables import name_key, read_table
+from retouchlab_inputs.tables import Table, name_key, read_table
 from retouchlab_metric import STATISTICS
 from retouchlab_metric.batch import MeasuredPairs, measure_pairs
 from retouchlab_metric.batch.edit_columns import EDIT_COLUMNS
@@ -27,7 +30,7 @@ _MOST_SHOWN = 25
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class PairsResult(Result, MeasuredPairs):
-    """The `statistics` of many pairs, a row for each, and the `failures`."""
+    """The named `edits` and the `statistics` of many pairs, by item, and the `failures`."""
 
     command = "measure"
     pairs: PairList
@@ -42,13 +45,12 @@ class PairsResult(Result, MeasuredPairs):
 
     @property
     def table(self) -> pd.DataFrame:
-        """The statistics beside the source's own columns. With a column of ratings, `train` takes it as it is."""
+        """The statistics and edits beside the source's own columns. With a column of ratings, `train` takes it."""
         notes = pd.Series({item: " ".join(notes) for item, notes in self.notes.items()}, dtype=str)
         results = self.statistics.join(self.edit_table).assign(**self.settings, measurement_notes=notes)
         table = self.pairs.frame.dropna(axis="columns", how="all")
         if source := self.pairs.table:
-            taken = {name_key(name) for name in [*PAIR_COLUMNS, *self.pairs.frame.columns, *results.columns]}
-            table = table.join(source.cells[[name for name in source.cells if name_key(name) not in taken]])
+            table = table.join(_own_columns(source, [*PAIR_COLUMNS, *self.pairs.frame], results.columns))
         return table.set_index("item").join(results, how="inner")
 
     @property
@@ -65,21 +67,27 @@ class PairsResult(Result, MeasuredPairs):
     def to_dict(self) -> dict[str, Any]:
         """What ``measure TABLE --json`` prints."""
         found = {each.name: getattr(self, each.name) for each in fields(MeasuredPairs) if each.name != "previews"}
-        edits = {item: each.to_json()["found"] for item, each in self.edits.items()}
-        return found | {"statistics": self.statistics.to_dict("index"), "edits": edits}
+        return found | {
+            "statistics": self.statistics.to_dict("index"),
+            "edits": {item: plain_edits(self.edits[item]) for item in self.most_edited},
+            "unjudged": {item: edits.unjudged for item, edits in self.edits.items()},
+        }
 
     def _write(self, folder: Path) -> dict[str, Path]:
-        """Write the table and the failures, and remove the pictures of pairs that are not in the table."""
+        """Write the table, the failures and the gallery, and remove the pictures of pairs that are not in the table."""
         made = _check_folder(folder, self.pairs)
         write_csv(self.table, made["statistics"])
         write_csv(pd.DataFrame(self.failures.items(), columns=["item", "reason"]), made["failures"])
         remove_other_items(folder, self.statistics.index)
-        return made if self.failures else {"statistics": made["statistics"]}
+        gallery = {"gallery": write_gallery(folder, self, self.headline, warnings=self.remarks)}
+        return gallery | (made if self.failures else {"statistics": made["statistics"]})
 
     def _repr_html_(self) -> str:
         from retouchlab.reports.notebook.view import view
 
-        return view(self.headline, warnings=self.warnings, tables={"Statistics": self.statistics[list(STATISTICS)]})
+        edits = self.edit_table.loc[self.most_edited, ["edits", "edit_size"]]
+        tables = {"The most edited first": edits, "Statistics": self.statistics[list(STATISTICS)]}
+        return view(self.headline, warnings=self.warnings, tables=tables)
 
 
 def measure_many(
@@ -98,7 +106,8 @@ def measure_many(
         fetch_for("mask" if all_masked else options["regions"], progress=progress)
     with progress_bar("Measuring pairs", progress) as advance:
         on_measured = partial(save_item, folder) if folder and pictures else None
-        measured = measure_pairs(frame, on_progress=advance, on_measured=on_measured, **options)
+        previews = folder / IMAGES if folder else None
+        measured = measure_pairs(frame, previews=previews, on_progress=advance, on_measured=on_measured, **options)
     if measured.statistics.empty:
         where = f" of {pairs.table.path}" if pairs.table else ""
         raise InputError("\n".join([f"No pair{where} could be measured.", *_lines(measured.failures)]))
@@ -108,6 +117,14 @@ def measure_many(
         earlier = f"{listed(drawn.values())}: these are from an earlier run. To draw them again, add --pictures."
         return replace(result, remarks=(*result.remarks, earlier))
     return replace(result, files={**result.files, **drawn})
+
+
+def _own_columns(source: Table, read: Iterable[str], results: Iterable[str]) -> pd.DataFrame:
+    """The user's columns. An earlier run's results give way, but their own `waist_width` is `given_waist_width`."""
+    shared = set() if source.find("method_version") else {name_key(name) for name in EDIT_COLUMNS}
+    own = source.cells.rename(columns=lambda name: f"given_{name}" if name_key(name) in shared else name)
+    taken = {name_key(name) for name in [*read, *results]}
+    return own[[name for name in own if name_key(name) not in taken]]
 
 
 def _lines(messages: dict[str, str]) -> list[str]:
@@ -121,9 +138,10 @@ def _check_folder(folder: Path, pairs: PairList) -> dict[str, Path]:
     files = {"statistics": folder / "statistics.csv", "failures": folder / "failures.csv"}
     check_replaceable(earlier := files["statistics"], "method_version")
     check_replaceable(files["failures"], "item,reason\n")
+    check_gallery(folder)
     if earlier.exists():
         ours = [*pairs.frame, *KNOWN_STATISTICS, *EDIT_COLUMNS, *MEASUREMENT_COLUMNS, "measurement_notes"]
-        kept = {name_key(name) for name in [*ours, *(pairs.table.cells if pairs.table else ())]}
+        kept = {name_key(name) for name in [*ours, *(_own_columns(pairs.table, (), ()) if pairs.table else ())]}
         if lost := [name for name in read_table(earlier, expect=ours).cells if name_key(name) not in kept]:
             raise InputError(f"{earlier} would lose its own columns: {listed(lost)}. Move it, or choose another --out.")
     return files

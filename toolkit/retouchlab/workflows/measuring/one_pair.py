@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from retouchlab.reports.measurement.files import PICTURE_MARK, save_flow, save_mask, save_picture
+from retouchlab.reports.measurement.words import plain_edits
 from retouchlab.workflows.result import PathName, Result
 from retouchlab.workflows.sources.photos import Photo, photo_files
 from retouchlab.workflows.sources.region_models import fetch_for
@@ -16,19 +17,26 @@ from retouchlab_inputs.files import check_replaceable, write_atomically
 from retouchlab_metric import Measurement
 from retouchlab_metric.batch import measure_files
 from retouchlab_metric.batch.feature_sets import further_statistics, versions_of
+from retouchlab_metric.edits import Edits, name_edits
 from retouchlab_metric.patterns.texture import TextureChange, texture_change
 from retouchlab_metric.regions import Part
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class PairResult(Result, Measurement):
-    """A pair's `statistics`, its change of `texture`, any `extended` statistics, and the maps behind them."""
+    """A pair's `edits`, `statistics`, change of `texture`, any `extended` statistics, and the maps behind them."""
 
     command = "measure"
     title: str
+    edits: Edits
     texture: TextureChange
     extended: dict[str, float] | None
     versions: dict[str, int | str]
+
+    @property
+    def headline(self) -> str:
+        """The most noticeable edits, in a sentence."""
+        return self.edits.sentence
 
     @property
     def warnings(self) -> list[str]:
@@ -37,12 +45,14 @@ class PairResult(Result, Measurement):
 
     def __repr__(self) -> str:
         means = (f"{name} {value:.3f}" for name, value in self.statistics.items() if name.endswith("_mean"))
-        return "\n".join([f"<Measurement of {self.title}: {', '.join(means)}>", *self.notes])
+        return "\n".join([f"<Measurement of {self.title}: {', '.join(means)}>", self.headline, *self.notes])
 
     def to_dict(self) -> dict[str, Any]:
         """What ``measure BEFORE AFTER --json`` prints."""
         regions = self.source_regions
         return {
+            "edits": plain_edits(self.edits),
+            "unjudged": self.edits.unjudged,
             "statistics": self.statistics,
             "method_1": self.method_1,
             **({"extended": self.extended} if self.extended else {}),
@@ -61,17 +71,21 @@ class PairResult(Result, Measurement):
         }
 
     def _write(self, folder: Path) -> dict[str, Path]:
-        """Write the statistics, the picture and, unless an edited mask is in its place, the regions."""
+        """Write the statistics, the pictures and, unless an edited mask is in its place, the regions."""
+        from retouchlab.reports.measurement.marks import edits_figure
+        from retouchlab.reports.measurement.picture import measurement_figure
+
         made = _check_folder(folder)
         write_atomically(made["statistics"], json.dumps(self.to_dict(), indent=2))
-        save_picture(self, made["picture"], self.title)
+        save_picture(edits_figure(self, self.edits), made["edits"])
+        save_picture(measurement_figure(self, self.title), made["picture"])
         mask = save_mask(self, Path(folder, "regions.png"))
         return made | ({"regions": mask} if mask else {})
 
     def _repr_html_(self) -> str:
         from retouchlab.reports.notebook.measurement import measurement_view
 
-        return measurement_view(self, self.title, self.texture.sentence, self.extended)
+        return measurement_view(self, self.edits, self.title, self.texture.sentence, self.extended)
 
 
 def measure_one(
@@ -99,6 +113,7 @@ def measure_one(
     result = PairResult.of(
         measurement,
         title=" → ".join(file.name if file.exists() else file.stem for file in files),
+        edits=name_edits(measurement),
         texture=texture_change(measurement),
         extended=further_statistics(measurement, features) or None,
         versions=versions,
@@ -112,7 +127,12 @@ def measure_one(
 
 
 def _check_folder(folder: Path) -> dict[str, Path]:
-    files = {"statistics": folder / "measurement.json", "picture": folder / "picture.png"}
+    files = {
+        "edits": folder / "edits.png",
+        "statistics": folder / "measurement.json",
+        "picture": folder / "picture.png",
+    }
     check_replaceable(files["statistics"], '"face_warp_mean"')
+    check_replaceable(files["edits"], PICTURE_MARK)
     check_replaceable(files["picture"], PICTURE_MARK)
     return files
