@@ -19,97 +19,168 @@ leaves). Every other response d then becomes d + a·c, where a restores the cond
 Cauwenberghs and Poggio (2001), Advances in Neural Information Processing Systems 13, 409–415.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 
 MAX_BREAKS = 256
 STILL = 1e-12  # A rate this small is rounding error.
 
+# Only compiled code calls these, so they need no way in from Python, which would take as long again to compile.
+_inner = njit(error_model="numpy", fastmath={"contract"}, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
-@njit(cache=True, nogil=True, error_model="numpy")
+
+class Responses(NamedTuple):
+    """All that responses are made from. Few are ever needed, so each is worked out when it first is.
+
+    `kernel` has a row for each point and a column for each slot. `to_equations` has the response to a unit more of each
+    `free` point's rating, then of the coefficients' sum, and then of the budget Σ|β|.
+    """
+
+    kernel: np.ndarray
+    free: np.ndarray
+    to_equations: np.ndarray
+
+
+class Workspace(NamedTuple):
+    """Room for the work on a path. Fresh memory for each would cost more than the work."""
+
+    to_coefficient: np.ndarray
+    known: np.ndarray
+    columns: np.ndarray
+    breaks: np.ndarray
+    sides: np.ndarray
+    edges: np.ndarray
+    distances: np.ndarray
+    direction: np.ndarray
+    residuals: np.ndarray
+
+    @classmethod
+    def for_points(cls, count: int) -> "Workspace":
+        """The slack is one of the `count`."""
+        rows = [np.empty((count, count + 1)), np.empty(count, bool), np.empty((MAX_BREAKS, count + 1))]
+        return cls(*rows, np.empty((MAX_BREAKS, 3), np.int64), *np.empty((3, count)), *np.empty((2, count + 1)))
+
+
+@njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
 def follow_paths(
-    to_coefficient: np.ndarray,
-    to_rating: np.ndarray,
-    to_budget: np.ndarray,
+    responses: Responses,
     bounds: np.ndarray,
     coefficients: np.ndarray,
     residuals: np.ndarray,
-    directions: np.ndarray,
+    change: np.ndarray,
     removed: np.ndarray,
-    finished: np.ndarray,
-) -> None:
-    """Move each row of `coefficients` and `residuals` (tube last) one unit along its direction, in place.
+    share: float,
+    work: Workspace,
+) -> bool:
+    """Move each row of `coefficients`, in place, by the response `change` and by the loss of its `removed` points.
 
-    All rows start at the solution whose responses are given. `removed` points keep their coefficient, which the
-    direction is expected to cancel. `finished` is set for the paths that ended within `MAX_BREAKS`.
+    All rows start at the solution whose `responses` and `residuals` (tube last) are given. A removed point takes its
+    coefficient away, and its `share` of the budget. Returns whether the last path ended within `MAX_BREAKS`, and
+    leaves that path's residuals in `work`.
     """
-    columns = np.empty((MAX_BREAKS, to_budget.size))
-    breaks = np.empty((MAX_BREAKS, 3), np.int64)
-    sides = np.empty(bounds.size, np.int64)
-    for path in range(len(directions)):
-        beta, residual, direction, gone = coefficients[path], residuals[path], directions[path], removed[path]
-        for point in range(bounds.size):
-            sides[point] = np.sign(beta[point]) if abs(beta[point]) < bounds[point] else 0
-        remaining = 1.0
+    direction, residual, sides, to_budget = work.direction, work.residuals, work.sides, responses.to_equations[-1]
+    finished = False
+    for point in range(len(bounds)):
+        work.known[point] = False
+    for path in range(len(removed)):
+        beta, gone = coefficients[path], removed[path]
+        for slot in range(len(direction)):
+            direction[slot], residual[slot] = change[slot], residuals[slot]
+        for point in range(len(bounds)):
+            sides[point] = ((beta[point] > 0) - (beta[point] < 0)) * (abs(beta[point]) < bounds[point])
+        for point in range(len(bounds)):
+            if gone[point]:
+                _add(direction, abs(beta[point]) - share, to_budget)
+                if beta[point]:
+                    _add(direction, -beta[point], _to_coefficient(responses, point, work))
+        remaining, finished = 1.0, False
         for count in range(MAX_BREAKS):
-            step, point, side = _next_break(beta, residual, sides, bounds, direction, gone, remaining)
+            step, point = _next_break(beta, bounds, gone, remaining, work)
             tube = residual[-1] = residual[-1] + step * direction[-1]
-            for slot in range(bounds.size):
-                move = step * direction[slot]
-                beta[slot] += move if sides[slot] else 0.0
-                residual[slot] = sides[slot] * tube if sides[slot] else residual[slot] + move
+            for slot in range(len(bounds)):
+                move, free = step * direction[slot], abs(sides[slot])
+                beta[slot] += move * free
+                residual[slot] = (residual[slot] + move) * (1 - free) + sides[slot] * tube
             remaining -= step
             if point < 0:
-                finished[path] = True
+                finished = True
                 break
-            column, joins = columns[count], sides[point] == 0
-            for slot in range(column.size):
-                column[slot] = to_coefficient[point, slot] - side * to_budget[slot] if joins else to_rating[point, slot]
-            breaks[count, 0], breaks[count, 1], breaks[count, 2] = point, side, joins
+            column, side, joins = work.columns[count], work.edges[point], sides[point] == 0
+            for slot in range(len(column)):
+                column[slot] = 0
+            if joins:
+                _add(column, 1.0, _to_coefficient(responses, point, work))
+                _add(column, -side, to_budget)
+            else:
+                _to_rating(responses, point, column)
+            work.breaks[count, 0], work.breaks[count, 1], work.breaks[count, 2] = point, side, joins
             for earlier in range(count):
-                _update(column, columns[earlier], breaks[earlier])
-            _update(direction, column, breaks[count])
+                _update(column, work.columns[earlier], work.breaks[earlier])
+            _update(direction, column, work.breaks[count])
             sides[point] = side if joins else 0
             residual[point] = side * tube
             if not joins and not gone[point]:
                 beta[point] = side * bounds[point] if abs(beta[point]) > bounds[point] / 2 else 0.0
+    return finished
 
 
-@njit(nogil=True, error_model="numpy")
+@_inner
 def _next_break(
-    beta: np.ndarray,
-    residual: np.ndarray,
-    sides: np.ndarray,
-    bounds: np.ndarray,
-    direction: np.ndarray,
-    gone: np.ndarray,
-    step: float,
-) -> tuple[float, int, int]:
-    """The distance to the first point that changes set, that point (-1 if none does) and its side of the tube."""
-    first, first_side = -1, 0
-    tube, widening = residual[-1], direction[-1]
-    for point in range(bounds.size - 1, -1, -1):  # The slack first, so that the tube stays open over the step.
-        side, rate = sides[point], direction[point]
-        if gone[point]:
-            if side:
-                return 0.0, point, side
-            continue
-        if side:
-            room = bounds[point] - side * beta[point] if side * rate > 0 else side * beta[point]
-            speed = abs(rate)
-        elif beta[point]:
-            side = 1 if beta[point] > 0 else -1
-            room, speed = side * residual[point] - tube, widening - side * rate
-        else:
-            # Only the edge nearer to where the point would end can be crossed.
-            side = 1 if residual[point] + step * rate >= 0 or point == bounds.size - 1 else -1
-            room, speed = tube - side * residual[point], side * rate - widening
-        if room < step * speed and speed > STILL:
-            step, first, first_side = (room / speed if room > 0 else 0.0), point, side
-    return step, first, first_side
+    beta: np.ndarray, bounds: np.ndarray, gone: np.ndarray, step: float, work: Workspace
+) -> tuple[float, int]:
+    """The distance to the first point that changes set, and that point, or -1 if none does within `step`."""
+    residual, direction, sides, edges, distances = work.residuals, work.direction, work.sides, work.edges, work.distances
+    tube, widening, slack = residual[-1], direction[-1], len(bounds) - 1
+    while_open = tube / -widening if widening < -STILL and tube < step * -widening else step
+    for point in range(len(bounds)):  # Each case is worked out and one is picked, so that several points go at once.
+        own, error, side, rate, bound = beta[point], residual[point], sides[point], direction[point], bounds[point]
+        # From inside the tube, only the edge nearer to where the point would end can be crossed.
+        nearer = 1.0 if (error + while_open * rate >= 0) | (point == slack) else -1.0
+        edge = side if side != 0 else 1.0 if own > 0 else -1.0 if own < 0 else nearer
+        outside = 1.0 if own != 0 else -1.0
+        free_room = bound - side * own if side * rate > 0 else side * own
+        room = free_room if side != 0 else outside * (edge * error - tube)
+        speed = abs(rate) if side != 0 else outside * (widening - edge * rate)
+        distance = room / speed if speed > STILL else np.inf
+        edges[point], distances[point] = edge, (-1.0 if side != 0 else np.inf) if gone[point] else distance
+    first = -1
+    for point in range(slack, -1, -1):
+        if distances[point] < step:
+            step, first = distances[point], point
+    return (step if step > 0 else 0.0), first
 
 
-@njit(nogil=True, error_model="numpy", fastmath={"contract"})
+@_inner
+def _to_coefficient(responses: Responses, point: int, work: Workspace) -> np.ndarray:
+    """The response to a unit more of a point's coefficient."""
+    kernel, free, to_equations = responses
+    response = work.to_coefficient[point]
+    if not work.known[point]:
+        for slot in range(len(response)):
+            response[slot] = -kernel[point, slot]
+        for place in range(len(free)):
+            response[free[place]] = 0
+        for place in range(len(free)):
+            _add(response, -kernel[point, free[place]], to_equations[place])
+        if point < len(kernel) - 1:  # The slack is no part of the sum.
+            _add(response, -1.0, to_equations[-2])
+        work.known[point] = True
+    return response
+
+
+@_inner
+def _to_rating(responses: Responses, point: int, response: np.ndarray) -> None:
+    """Add the response to a unit more of a point's rating."""
+    for place in range(len(responses.free)):
+        if responses.free[place] == point:
+            _add(response, 1.0, responses.to_equations[place])
+            return
+    response[point] += 1
+
+
+@_inner
 def _update(response: np.ndarray, column: np.ndarray, change: np.ndarray) -> None:
     """Carry a response across one break: a point joins the free set, or leaves it."""
     point, side, joins = change[0], change[1], change[2]
@@ -117,6 +188,11 @@ def _update(response: np.ndarray, column: np.ndarray, change: np.ndarray) -> Non
         amount = (side * response[-1] - response[point]) / (column[point] - side * column[-1])
     else:
         amount = -response[point] / column[point]
-    for slot in range(response.size):
-        response[slot] += amount * column[slot]
+    _add(response, amount, column)
     response[point] = amount if joins else side * response[-1] - amount
+
+
+@_inner
+def _add(response: np.ndarray, amount: float, other: np.ndarray) -> None:
+    for slot in range(len(response)):
+        response[slot] += amount * other[slot]

@@ -27,146 +27,120 @@ Chang and Lin (2002), Neural Computation 14, 1959–1977, give this form of the 
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
-from retouchlab_metric.regression.solver.path import follow_paths
+from retouchlab_metric.regression.solver.optimality import AT_BOUND, tube_edges
+from retouchlab_metric.regression.solver.path import Responses, Workspace, follow_paths
 from retouchlab_metric.regression.solver.svr import NU
 
 RIDGE = 1e-7  # Keeps duplicate rows solvable; about the rounding of libsvm's single-precision kernel.
 SOFTNESS = 1e-8  # Lets the equalities give a little, so that a side with no free vector needs no special case.
-AT_BOUND = 1e-6  # Share of the cost within which a coefficient counts as zero or as bounded.
 OPTIMAL = 1e-4  # Largest violation of the optimality conditions that is accepted.
 MAX_RESTARTS = 20
 
 
-class Responses(NamedTuple):
-    """How a solution answers a unit more of a point's coefficient, of its rating, and of the budget Σ|β|."""
-
-    to_coefficient: np.ndarray
-    to_rating: np.ndarray
-    to_budget: np.ndarray
-
-
 @dataclass(frozen=True)
 class Solution:
-    """Coefficients (the slack last) and residuals (the slack's, then the tube's half-width, last)."""
+    """Coefficients (the slack last) and residuals (the slack's, then the tube's half-width, last).
+
+    `kernel` has the ridge on its diagonal, and zeros for the slack and the tube.
+    """
 
     kernel: np.ndarray
     ratings: np.ndarray
     cost: float
     coefficients: np.ndarray
     residuals: np.ndarray
+    work: Workspace
 
     @classmethod
     def polish(cls, kernel: np.ndarray, ratings: np.ndarray, cost: float, coefficients: np.ndarray) -> Self:
         """Make libsvm's nearly optimal coefficients exact, by treating them as exact for slightly other ratings."""
-        slack = cost * NU * len(ratings) - np.abs(coefficients).sum()
-        closed = slack > AT_BOUND * cost
-        errors = ratings - kernel @ coefficients
-        upper, lower, _ = _tube_edges(coefficients, errors, cost, np.array(closed), np.array(True))
-        tube, residuals = max((upper - lower) / 2, 0), errors - (upper + lower) / 2
+        count, fitted = len(ratings), kernel @ coefficients
+        slack = cost * NU * count - np.abs(coefficients).sum()
+        with_slack = np.append(coefficients, slack * (slack > AT_BOUND * cost))
+        upper, lower, _ = tube_edges(with_slack[None], fitted[None], ratings, cost, _nobody(count))[:, 0]
+        tube, residuals = max((upper - lower) / 2, 0), ratings - fitted - (upper + lower) / 2
         sides = np.sign(np.where(coefficients == 0, residuals, coefficients))
         # Mirror a point that is on the wrong side of its edge: moving it onto the edge would make ties.
         distance = np.abs(sides * residuals - tube)
         outside, inside = tube + distance, np.maximum(tube - distance, 0)
         residuals = sides * np.select([np.abs(coefficients) >= cost, coefficients == 0], [outside, inside], tube)
-        start = cls(kernel, ratings, cost, np.r_[coefficients, slack * closed], np.r_[residuals, 0, tube])
+        padded = np.zeros((count + 1, count + 2))
+        padded[:count, :count] = kernel
+        np.fill_diagonal(padded[:count], kernel.diagonal() + RIDGE)
+        start = cls(padded, ratings, cost, with_slack, np.append(residuals, [0, tube]), Workspace.for_points(count + 1))
         return start._settle(start.responses)
 
     def with_cost(self, cost: float) -> Self:
         """The solution at another cost. Scaled by the ratio of costs, this one is exact for ratings scaled alike."""
         ratio = cost / self.cost
+        if ratio == 1:
+            return self
         start = replace(self, cost=cost, coefficients=self.coefficients * ratio, residuals=self.residuals * ratio)
         return start._settle(self.responses)
 
     def leave_out(self, removed: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each row of the mask: coefficients and intercept without those points, and whether they are optimal."""
-        responses = self.responses
-        directions = np.outer(-self.cost * NU * removed.sum(axis=1), responses.to_budget)
-        paths, points = np.nonzero(removed)
-        beta = self.coefficients[points, None]
-        np.add.at(directions, paths, np.abs(beta) * responses.to_budget - beta * responses.to_coefficient[points])
-        coefficients, _, _ = self._follow(responses, directions, removed)
-        coefficients, slack = coefficients[:, :-1], coefficients[:, -1]
-        coefficients[removed] = 0
-        return coefficients, *self._check(coefficients, slack, ~removed)
+        count, gone = len(self.ratings), np.zeros((len(removed), len(self.coefficients)), bool)
+        gone[:, :-1] = removed
+        coefficients = self.coefficients[None].repeat(len(removed), axis=0)
+        if removed.any():
+            self._follow(self.responses, coefficients, np.zeros(count + 2), gone)
+        coefficients[gone] = 0
+        # The conditions are worked out afresh from the kernel, so that no error of the path can pass.
+        beta = coefficients[:, :-1]
+        fitted = beta @ self.kernel[:count, :count]
+        fitted -= RIDGE * beta
+        upper, lower, violation = tube_edges(coefficients, fitted, self.ratings, self.cost, gone)
+        return beta, (upper + lower) / 2, violation < OPTIMAL
 
     @cached_property
     def responses(self) -> Responses:
         """Invert the bordered kernel over the free set, and carry the result to every point."""
         count = len(self.ratings)
         free = np.flatnonzero((self.coefficients != 0) & (np.abs(self.coefficients) < self._bounds))
-        kernel = np.zeros((count + 1, count + 2))
-        kernel[:count, :count] = self.kernel
-        np.fill_diagonal(kernel[:count], self.kernel.diagonal() + RIDGE)
         # What each unknown adds to the fit: the free coefficients, the intercept and the tube's half-width.
-        effects = np.vstack([kernel[free], np.arange(count + 2) < count, np.zeros(count + 2)])
-        bordered = np.diag(np.full(len(effects), -SOFTNESS))
+        effects = np.zeros((len(free) + 2, count + 2))
+        effects[:-2], effects[-2, :count] = self.kernel[free], 1
+        bordered = -SOFTNESS * np.eye(len(effects))
         bordered[:, :-2] = effects[:, free]
         bordered[-1, :-2] = np.sign(self.coefficients[free])
         bordered[:-2, -2:] = bordered[-2:, :-2].T
         slots = -effects
         slots[:, free] = np.eye(len(bordered), len(free))
         slots[-1, -1] = 1
-        to_equations = np.linalg.solve(bordered, slots)
-        kernel[:, free] = 0
-        to_rating = np.eye(count + 1, count + 2)
-        to_rating[free] = to_equations[:-2]
-        return Responses(-effects[:, :-1].T @ to_equations - kernel, to_rating, to_equations[-1].copy())
+        return Responses(self.kernel, free, np.linalg.solve(bordered, slots))
 
     @property
     def _bounds(self) -> np.ndarray:
-        return np.append(np.full(len(self.ratings), self.cost), np.inf)
+        bounds = np.full(len(self.coefficients), self.cost, float)
+        bounds[-1] = np.inf
+        return bounds
 
     def _settle(self, responses: Responses) -> Self:
         """Move the ratings for which this solution is exact to the true ones."""
-        solution = self
+        solution, count = self, len(self.ratings)
         for _ in range(MAX_RESTARTS):
-            beta = solution.coefficients[:-1]
-            change = self.ratings - self.kernel @ beta - RIDGE * beta - solution.residuals[:-2]
-            direction = (change - change.mean()) @ responses.to_rating[:-1]
-            coefficients, residuals, finished = solution._follow(responses, direction[None])
-            solution = replace(self, coefficients=coefficients[0], residuals=residuals[0])
-            if finished[0]:
+            change = np.zeros(count + 2)
+            change[:count] = self.ratings - (solution.coefficients @ self.kernel + solution.residuals)[:count]
+            change[:count] -= change[:count].mean()
+            at_free, change[responses.free] = change[responses.free], 0
+            change += at_free @ responses.to_equations[:-2]
+            coefficients = solution.coefficients.copy()
+            finished = solution._follow(responses, coefficients[None], change, _nobody(count))
+            solution = replace(self, coefficients=coefficients, residuals=self.work.residuals.copy())
+            if finished:
                 break
             responses = solution.responses
         return solution
 
-    def _follow(
-        self, responses: Responses, directions: np.ndarray, removed: np.ndarray | bool = False
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        coefficients = np.tile(self.coefficients, (len(directions), 1))
-        residuals = np.tile(self.residuals, (len(directions), 1))
-        finished = np.zeros(len(directions), bool)
-        gone = np.zeros(coefficients.shape, bool)
-        gone[:, :-1] = removed
-        follow_paths(*responses, self._bounds, coefficients, residuals, directions, gone, finished)
-        return coefficients, residuals, finished
-
-    def _check(self, coefficients: np.ndarray, slack: np.ndarray, kept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Intercepts, and the optimality conditions, worked out afresh from the kernel."""
-        margin = AT_BOUND * self.cost
-        errors = self.ratings - coefficients @ self.kernel
-        upper, lower, violation = _tube_edges(coefficients, errors, self.cost, slack > margin, kept)
-        sizes = np.abs(coefficients)
-        unspent = self.cost * NU * kept.sum(axis=1) - sizes.sum(axis=1) - np.maximum(slack, 0)
-        infeasible = np.max([np.abs(unspent), np.abs(coefficients.sum(axis=1)), sizes.max(axis=1) - self.cost], axis=0)
-        return (upper + lower) / 2, np.maximum(violation, infeasible) < OPTIMAL
+    def _follow(self, responses: Responses, coefficients: np.ndarray, change: np.ndarray, gone: np.ndarray) -> bool:
+        share = self.cost * NU
+        return follow_paths(responses, self._bounds, coefficients, self.residuals, change, gone, share, self.work)
 
 
-def _tube_edges(
-    coefficients: np.ndarray, errors: np.ndarray, cost: float, closed: np.ndarray, kept: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The tube's upper and lower edge, and how far points lie on the wrong side of them.
-
-    Each edge is the midpoint of the interval that the points allow, as in libsvm: a single value if a vector is free.
-    """
-    margin = AT_BOUND * cost
-    below_upper = np.where((coefficients < cost - margin) & kept, errors, -np.inf).max(axis=-1)
-    above_lower = np.where((coefficients > margin - cost) & kept, errors, np.inf).min(axis=-1)
-    above_upper = np.where(closed, above_lower, np.where(coefficients > margin, errors, np.inf).min(axis=-1))
-    below_lower = np.where(closed, below_upper, np.where(coefficients < -margin, errors, -np.inf).max(axis=-1))
-    violation = np.maximum(below_upper - above_upper, below_lower - above_lower)
-    return (below_upper + above_upper) / 2, (below_lower + above_lower) / 2, violation
+def _nobody(count: int) -> np.ndarray:
+    return np.zeros((1, count + 1), bool)

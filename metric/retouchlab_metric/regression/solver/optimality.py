@@ -1,0 +1,52 @@
+"""Whether coefficients solve the ν-SVR's problem, by the conditions that `solution` states."""
+
+import numpy as np
+from numba import njit
+
+from retouchlab_metric.regression.solver.svr import NU
+
+AT_BOUND = 1e-6  # Share of the cost within which a coefficient counts as zero or as bounded.
+
+
+def tube_edges(
+    coefficients: np.ndarray, fitted: np.ndarray, ratings: np.ndarray, cost: float, removed: np.ndarray
+) -> np.ndarray:
+    """For each row of coefficients (the slack last): the tube's upper and lower edge, and the largest violation.
+
+    Each edge is the midpoint of the interval that the points allow, as in libsvm: a single value if a vector is free.
+    """
+    found = np.empty((3, len(coefficients)))
+    _tube_edges(coefficients, fitted, ratings, cost, removed, found)
+    return found
+
+
+@njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+def _tube_edges(
+    coefficients: np.ndarray,
+    fitted: np.ndarray,
+    ratings: np.ndarray,
+    cost: float,
+    removed: np.ndarray,
+    found: np.ndarray,
+) -> None:
+    margin = AT_BOUND * cost
+    for row in range(len(coefficients)):
+        below_upper = below_lower = -np.inf
+        above_upper = above_lower = np.inf
+        unspent = total = largest = 0.0
+        for point in range(len(ratings)):
+            if removed[row, point]:
+                continue
+            beta, error = coefficients[row, point], ratings[point] - fitted[row, point]
+            below_upper = error if (beta < cost - margin) & (error > below_upper) else below_upper
+            above_upper = error if (beta > margin) & (error < above_upper) else above_upper
+            below_lower = error if (beta < -margin) & (error > below_lower) else below_lower
+            above_lower = error if (beta > margin - cost) & (error < above_lower) else above_lower
+            unspent, total, largest = unspent + (cost * NU - abs(beta)), total + beta, max(largest, abs(beta))
+        slack = coefficients[row, -1]
+        if slack > margin:  # The tube has closed.
+            above_upper, below_lower = above_lower, below_upper
+        crossed = max(below_upper - above_upper, below_lower - above_lower)
+        infeasible = max(max(abs(unspent - max(slack, 0.0)), abs(total)), largest - cost)
+        found[0, row], found[1, row] = (below_upper + above_upper) / 2, (below_lower + above_lower) / 2
+        found[2, row] = max(crossed, infeasible) if total == total else np.inf  # `max` would pass over a NaN.
