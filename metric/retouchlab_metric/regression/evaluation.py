@@ -74,8 +74,9 @@ def evaluate(
     elif (groups := folds.groups.max() + 1) < GROUPS_FOR_BOOTSTRAP:
         notes.append(f"The intervals rest on only {groups} independent groups, and are probably too narrow.")
     for name, model in models.items():
-        notes += [f"{name}: {note}" for note in model.check_measurement(pairs.measurement) + caveats(model)]
-        table = predict(model, pairs.statistics[unseen])
+        statistics, settings = model.own_statistics(pairs.statistics, pairs.measurement)
+        notes += [f"{name}: {note}" for note in model.check_measurement(settings) + caveats(model)]
+        table = predict(model, statistics[unseen])
         # Pairs that both rated are seen pairs, so the link never uses a rating that the model is judged on.
         if link := link_scale(name, pd.Series(model.data.ratings), pairs.ratings_by_id):
             table = link.offset + link.slope * table
@@ -93,7 +94,7 @@ def evaluate(
 def unseen_pairs(models: Mapping[str, Model], pairs: RatedPairs) -> np.ndarray:
     """A mask of the pairs that share no photo or group with any model's training. Refuses what cannot be judged."""
     for name, model in models.items():
-        model.check_measurement(pairs.measurement)
+        model.check_measurement(model.own_statistics(pairs.statistics, pairs.measurement)[1])
         _require_same_task(name, model, pairs)
     seen = {tie for model in models.values() for tie in model.data.seen}
     touched = np.array([not seen.isdisjoint(ties) for ties in pairs.table["ties"]], bool)

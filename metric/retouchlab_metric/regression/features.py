@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from retouchlab_inputs.errors import InputError, listed
+from retouchlab_metric.features.methods import METHOD_1_COLUMNS
 from retouchlab_metric.features.statistics import STATISTICS
 
 _EDITS = {
@@ -26,7 +27,7 @@ BASELINES = {
     "mse": ("mean_squared_error",),
     "texture": tuple(f"texture_{kind}_{size}" for kind in ("gain", "distance") for size in (4, 8, 16, 32)),
 }
-KNOWN_STATISTICS = (*EDIT_OF, *(name for names in BASELINES.values() for name in names))
+KNOWN_STATISTICS = (*EDIT_OF, *METHOD_1_COLUMNS.values(), *(name for names in BASELINES.values() for name in names))
 
 # The least difference in a statistic that can come from an edit: under 1% of what a plain edit does to it.
 _RESOLUTIONS = {name: 1e-3 if "warp" in name or "filter" in name else 1e-4 for name in KNOWN_STATISTICS}

@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Annotated, Final, Literal, Self
 
 import numpy as np
+import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, ValidationError, model_validator
 
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.files import write_atomically
 from retouchlab_inputs.text import read_text
+from retouchlab_metric.features.methods import METHOD_1_COLUMNS
 from retouchlab_metric.regression.accuracy import Estimate
 from retouchlab_metric.regression.rated_pairs import MeasurementSettings, differing_settings, short_hash
 from retouchlab_metric.regression.solver.svr import FittedSVR, SVRSetting
@@ -153,6 +155,16 @@ class Model(_Stored):
     def statistics(self) -> tuple[str, ...]:
         """The names of the statistics that the model takes."""
         return tuple(self.regression.statistics)
+
+    def own_statistics(
+        self, statistics: pd.DataFrame, settings: MeasurementSettings | None
+    ) -> tuple[pd.DataFrame, MeasurementSettings | None]:
+        """The statistics and their settings by the method that this model was trained on, if they hold that too."""
+        is_method_1 = (self.measurement or {}).get("method_version") == "1"
+        if not is_method_1 or not set(METHOD_1_COLUMNS.values()) <= set(statistics):
+            return statistics, settings
+        earlier = {name: statistics[column] for name, column in METHOD_1_COLUMNS.items()}
+        return statistics.assign(**earlier), settings and {**settings, "method_version": "1"}
 
     def check_measurement(self, settings: MeasurementSettings | None) -> list[str]:
         """Refuse statistics that were measured otherwise than the model's. Returns warnings where in doubt."""

@@ -45,6 +45,7 @@ def score(
     model: Model, statistics: pd.DataFrame, measurement: MeasurementSettings | None = None, *, level: float = 0.9
 ) -> Scores:
     """Rate rows of statistics that were measured with the settings `measurement`."""
+    statistics, measurement = model.own_statistics(statistics, measurement)
     notes = model.check_measurement(measurement) + caveats(model)
     values, svr = as_matrix(statistics, model.statistics), model.regression.svr
     table = predict(model, statistics, level=level)

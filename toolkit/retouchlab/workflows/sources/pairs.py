@@ -10,7 +10,7 @@ from retouchlab.workflows.result import PathName
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.images import IMAGE_SUFFIXES
 from retouchlab_inputs.options import refuse_options
-from retouchlab_inputs.pairs import PAIR_COLUMNS, SINGLES_CANNOT, PairList, read_pairs
+from retouchlab_inputs.pairs import PAIR_COLUMNS, SINGLES_CANNOT, PairList, read_pairs, vouched_for
 from retouchlab_inputs.tables import Table, read_table
 from retouchlab_inputs.tables.data_frames import table_of
 
@@ -40,7 +40,9 @@ def measurable(items: pd.DataFrame, study: Path) -> pd.DataFrame:
             f"{study} holds single images ({listed(single, 3)}). {SINGLES_CANNOT}, so they need a study of pairs. "
             "`retouchlab analyze` gives the ratings of single images."
         )
-    return items.filter(["item", "before", "after", "group", "mask", "person"])
+    pairs, table = items.filter(["item", "before", "after", "group", "mask", "person"]), table_of(items)
+    column = table.find("same_photo")
+    return pairs.assign(same_photo=vouched_for(table, column).to_numpy()) if column else pairs
 
 
 def pairs_of(source: Path | Table) -> PairList:

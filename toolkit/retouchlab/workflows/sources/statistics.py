@@ -40,6 +40,7 @@ class Wanted:
     person: int | None
     progress: bool
     usual_regions: str = "auto"
+    same_photo: bool = False
 
     @classmethod
     def for_models(cls, models: Sequence[Model], regions: PathName | None, person: int | None, progress: bool) -> Self:
@@ -69,7 +70,9 @@ class Wanted:
         if len(ready) == len(sources):
             confirmed = all(settings.get("regions") == regions for settings in recorded)
             reason = "the statistics are ready in the table, and no photo is measured"
-            refuse_options(reason, regions=None if confirmed else self.regions, person=self.person)
+            refuse_options(
+                reason, regions=None if confirmed else self.regions, person=self.person, same_photo=self.same_photo
+            )
         elif self.regions or self.person:
             measured = [source for source in sources if not any(source is table for table in ready)]
             refuse_overruled([pairs_of(source).frame for source in measured], regions, self.person)
@@ -85,6 +88,7 @@ class Wanted:
                 items,
                 regions=self.chosen_regions,
                 person=self.person,
+                same_photo=self.same_photo,
                 features="extended" if is_extended(self.names) else "paper",
                 on_progress=advance,
             )
