@@ -131,7 +131,8 @@ def _next_break(
     beta: np.ndarray, bounds: np.ndarray, gone: np.ndarray, step: float, work: Workspace
 ) -> tuple[float, int]:
     """The distance to the first point that changes set, and that point, or -1 if none does within `step`."""
-    residual, direction, sides, edges, distances = work.residuals, work.direction, work.sides, work.edges, work.distances
+    residual, direction, sides = work.residuals, work.direction, work.sides
+    edges, distances = work.edges, work.distances
     tube, widening, slack = residual[-1], direction[-1], len(bounds) - 1
     while_open = tube / -widening if widening < -STILL and tube < step * -widening else step
     for point in range(len(bounds)):  # Each case is worked out and one is picked, so that several points go at once.
