@@ -56,7 +56,8 @@ if __name__ == "__main__":
     from sqlalchemy import Engine, event
 
     import retouchlab_server.exporting.writing
-    import retouchlab_server.participants.erasure  # noqa: F401
+    import retouchlab_server.participants.erasure
+    import retouchlab_server.restoring.restore  # noqa: F401
     from retouchlab.commands.app import app
     from retouchlab_server.study import Study
     from retouchlab_server.web.app import create_app

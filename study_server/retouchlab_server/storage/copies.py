@@ -17,6 +17,7 @@ from retouchlab_server.storage.schema import new_sqlite
 BACKUPS = "backups"
 TIME_FORMAT = "%Y-%m-%dT%H-%M-%S.%f"
 BACKUP_NAME = re.compile(r"(?P<time>\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d\.\d+)-(?P<label>[a-z-]+)\.sqlite")
+MOVED = "before-postgresql"
 REPLACED = "before-restore"  # The label of a database that a restore took out of use.
 DAMAGED_NAME = re.compile(rf"[\dT.-]+-{REPLACED}\.damaged(-wal|-journal)?")
 
@@ -47,6 +48,12 @@ def new_backup_path(folder: Path, label: str) -> Path:
     """The name for a backup that is made now."""
     (folder / BACKUPS).mkdir(mode=0o700, exist_ok=True)
     return folder / BACKUPS / f"{datetime.now(UTC):{TIME_FORMAT}}-{label}.sqlite"
+
+
+def delete_drafts(folder: Path) -> None:
+    """Delete what a killed backup or restore has left. The caller makes sure that none is under way."""
+    for path in (folder / BACKUPS).glob("[0-9]*.partial*"):
+        path.unlink()
 
 
 def damage_in(path: Path) -> str:
@@ -89,11 +96,11 @@ def snapshot(database: Database, path: Path) -> None:
             raise InputError(f"The copy of {database} is of no use: {damage}. Run `retouchlab restore`.")
         partial.rename(path)
         flush_to_disk(path.parent)
-    except OSError as error:
-        error.filename = str(path)  # The copy may be on another disk than the database.
-        raise
-    finally:
+    except BaseException as error:
         partial.unlink(missing_ok=True)
+        if isinstance(error, OSError):
+            error.filename = str(path)  # The copy may be on another disk than the database.
+        raise
 
 
 def copy_rows(source: Connection, target: Connection) -> None:

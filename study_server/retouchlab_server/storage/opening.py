@@ -12,7 +12,7 @@ from sqlalchemy.exc import DBAPIError
 
 from retouchlab_inputs.disks import disk_trouble
 from retouchlab_inputs.errors import InputError
-from retouchlab_server.storage.copies import BACKUPS, back_up, copy_rows
+from retouchlab_server.storage.copies import BACKUPS, MOVED, back_up, copy_rows
 from retouchlab_server.storage.database import Database
 from retouchlab_server.storage.disk_errors import system_error
 from retouchlab_server.storage.models import Participation, StudyRecord
@@ -101,7 +101,7 @@ def _move(folder: Path, postgres: Database, fingerprint: str) -> None:
                 return
             else:
                 _refuse_two_homes(source, sqlite, postgres)
-        back_up(sqlite, folder, "before-postgresql")
+        back_up(sqlite, folder, MOVED)
     for suffix in ("", "-wal", "-shm"):
         (folder / (SQLITE_FILE + suffix)).unlink(missing_ok=True)
     log.warning("The study is now in %s, and every command needs that URL. Its old file is in %s.", postgres, BACKUPS)

@@ -11,7 +11,7 @@ from sqlalchemy.exc import DBAPIError
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import check_unused, copy_folder, new_folder, write_atomically
 from retouchlab_server.settings.file import format_settings
-from retouchlab_server.storage.copies import BACKUPS, Backup, back_up, backups_in, snapshot
+from retouchlab_server.storage.copies import BACKUPS, Backup, back_up, backups_in, delete_drafts, snapshot
 from retouchlab_server.storage.models import Action
 from retouchlab_server.storage.opening import SQLITE_FILE
 from retouchlab_server.study.opening import SETTINGS_FILE, Study
@@ -46,6 +46,7 @@ def last_backup(folder: Path) -> LastBackup:
 def back_up_database(study: Study, label: str = "backup") -> Path:
     """Copy the database into the study's own backups folder."""
     with study.copying(study.folder / BACKUPS):
+        delete_drafts(study.folder)
         try:
             made = back_up(study.database, study.folder, label)
         except DBAPIError as error:

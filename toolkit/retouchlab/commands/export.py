@@ -1,4 +1,4 @@
-"""`retouchlab export`, `archive` and `backup`."""
+"""`retouchlab export` and `archive`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -48,26 +48,3 @@ def archive(
         print_json({"archive": out})
         return
     finish({"Archive": out}, {"Reproduce the analysis, inside its folder": command("analyze", ".")})
-
-
-@app.command()
-def backup(
-    folder: StudyFolder,
-    out: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Copy the whole study here instead.")] = None,
-    as_json: JsonFlag = False,
-) -> None:
-    """Copy a study's database into its backups folder. This is safe while it is served."""
-    from retouchlab_server.study import Study
-    from retouchlab_server.study.backups import back_up_database, copy_study
-
-    with Study.open(folder) as study:
-        if out:
-            copy_study(study, out)
-        made = out or back_up_database(study)
-    if as_json:
-        print_json({"backup": made})
-        return
-    finish(
-        {"Backup": made},
-        None if out else {"Keep a whole copy on another disk": command("backup", folder, "--out", "COPY")},
-    )

@@ -3,13 +3,12 @@
 import json
 import os
 from collections.abc import Collection, Iterator
-from pathlib import Path
 
 from filelock import FileLock
-from platformdirs import user_state_path
 
 from retouchlab_inputs.errors import InputError
 from retouchlab_server.recruiting.tables import LedgerEntry
+from retouchlab_server.study.service_files import state_folder
 
 FORMAT = 1
 FIELDS = ("kind", "payee", "label", "as_bonus", "amount", "cost", "baseline", "listing", "state")
@@ -19,8 +18,7 @@ class Journal:
     """One small file for each payment that may have been sent. It holds no participant's id."""
 
     def __init__(self, fingerprint: str) -> None:
-        state = os.environ.get("RETOUCHLAB_STATE_DIR") or user_state_path("retouchlab", appauthor=False)
-        self.folder = Path(state) / "payments" / fingerprint
+        self.folder = state_folder(fingerprint) / "payments" / fingerprint
 
     def __contains__(self, key: str) -> bool:
         return (self.folder / key).exists()

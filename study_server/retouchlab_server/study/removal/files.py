@@ -21,6 +21,7 @@ from sqlalchemy.exc import DBAPIError
 
 from retouchlab_inputs import analysis_files
 from retouchlab_inputs.errors import InputError
+from retouchlab_server.storage.copies import DAMAGED_NAME
 from retouchlab_server.storage.database import Database
 from retouchlab_server.storage.models import StudyRecord
 from retouchlab_server.study.keys import SECRETS_FILE, Keys
@@ -229,7 +230,8 @@ def is_export_of(folder: Path, keys: Keys) -> bool:
 def is_leftover(path: Path) -> bool:
     """Whether a path is the draft of a copy. While the copying lock is held, only a kill can have left one."""
     if not (draft := DRAFT_NAME.fullmatch(path.name)):
-        return bool(UNFINISHED_DATABASE.fullmatch(path.name))
+        # Nobody can be taken out of a damaged database that a restore has kept, so it goes whole, as a draft does.
+        return bool(UNFINISHED_DATABASE.fullmatch(path.name) or DAMAGED_NAME.fullmatch(path.name))
     if path.is_dir():
         return any(each.name in DATA_FILES or each.suffix == ".zip" or is_leftover(each) for each in path.rglob("*"))
     made_for = draft["of"] or ""

@@ -7,10 +7,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
-from platformdirs import user_state_path
 from pydantic import BaseModel, ValidationError
 
 from retouchlab_inputs.errors import InputError
+from retouchlab_server.study.service_files import state_folder
 
 REMOVALS = "removals"
 RECORD_FILE = "record.json"
@@ -113,8 +113,7 @@ def write_notice(fingerprint: str, addressee: str, notice: Notice) -> None:
 
 
 def _notice_path(fingerprint: str, addressee: str) -> Path:
-    state = os.environ.get("RETOUCHLAB_STATE_DIR") or user_state_path("retouchlab", appauthor=False)
-    return Path(state) / REMOVALS / fingerprint / f"{digest(addressee)}.json"
+    return state_folder(fingerprint) / REMOVALS / fingerprint / f"{digest(addressee)}.json"
 
 
 def _lock(folder: Path, name: str) -> FileLock:
