@@ -12,6 +12,7 @@ from retouchlab.commands import (
     analyze,
     check,
     demo,
+    deploy,
     export,
     fetch_models,
     init,
@@ -20,6 +21,7 @@ from retouchlab.commands import (
     plan,
     privacy,
     recruit,
+    restore,
     score,
     serve,
     simulate,
@@ -57,7 +59,7 @@ app = typer.Typer(
     cls=_Program, no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
 )
 # Help lists the commands in this order, which is that of a study's life.
-for module in (demo, plan, init, simulate, serve, check, recruit, status, administer, export, privacy):
+for module in (demo, plan, init, simulate, serve, deploy, check, recruit, status, administer, restore, export, privacy):
     app.add_typer(module.app)
 for module in (analyze, measure, train, score, patterns, fetch_models):
     app.add_typer(module.app)

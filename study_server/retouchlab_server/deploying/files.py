@@ -1,0 +1,60 @@
+"""The text of every file that is written, with the user's words quoted for the program that reads it."""
+
+import json
+import re
+import shlex
+from collections.abc import Iterable, Mapping
+from itertools import groupby
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from retouchlab_server.deploying.deployment import Deployment
+
+MARK = "Written by `retouchlab deploy`"
+
+
+def _unit_word(word: object) -> str:
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", str(word)).replace("%", "%%") + '"'
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+_TEMPLATES.globals["mark"] = MARK
+_TEMPLATES.filters.update(
+    word=_unit_word,
+    argument=lambda word: _unit_word(word).replace("$", "$$"),  # Only a command line has variables.
+    compose=lambda word: json.dumps(str(word), ensure_ascii=False).replace("$", "$$"),
+    shell=lambda word: shlex.quote(str(word)),
+)
+
+
+def render(template: str, **values: object) -> str:
+    """One of the templates, filled in."""
+    return _TEMPLATES.get_template(template).render(values)
+
+
+def units(study: Deployment) -> dict[str, str]:
+    """The study's systemd units, by file name."""
+    templates = {"service": "server.service", "backup.service": "backup.service", "backup.timer": "backup.timer"}
+    if study.watch:
+        templates["watch.service"] = "watch.service"
+    return {f"{study.name}.{ending}": render(template, study=study) for ending, template in templates.items()}
+
+
+def sites(studies: Iterable[Deployment]) -> str:
+    """Caddy's site for each name. Studies may share one, under different paths."""
+    ordered = sorted(studies, key=lambda study: (study.host, -len(study.prefix), study.prefix))
+    return render("sites.caddy", hosts={host: list(found) for host, found in groupby(ordered, lambda each: each.host)})
+
+
+def credentials(values: Mapping[str, str], earlier: str | None = None) -> str:
+    """An environment file for systemd. An earlier value stays until another is given."""
+    lines = {line.partition("=")[0]: line for line in (earlier or "").splitlines() if re.match(r"\w+=", line)}
+    for name, value in values.items():
+        lines[name] = name + '="' + re.sub(r'["\\`$]', r"\\\g<0>", value) + '"'
+    return "\n".join([f"# {MARK}.", *lines.values(), ""])
