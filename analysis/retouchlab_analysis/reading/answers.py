@@ -5,12 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from retouchlab_analysis.reading.layout import Layout
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.numbers import MISSING, parse_numbers
-from retouchlab_inputs.tables.sheets import TEXT
 
 MOST_LABELS = 11
 _AGREEMENT = ("{0} disagree|disagree|{2}|agree|{0} agree", "{0} disagree|{1} disagree|{2}|{1} agree|{0} agree")
@@ -43,12 +41,10 @@ class Answers:
     Each text is `blank`, or has one of the `numbers`, or is words.
     """
 
-    def __init__(self, layout: Layout, columns: Sequence[str], rows: slice = slice(None)) -> None:
+    def __init__(self, layout: Layout, columns: Sequence[str]) -> None:
         self.layout, self.columns = layout, list(columns)
-        pieces = [piece for column in columns for piece in layout.array(column)[rows].chunks]
-        coded = pa.concat_arrays([pa.array([], TEXT), *pieces]).dictionary_encode()
-        self.codes = coded.indices.to_numpy().reshape(len(columns), len(layout.cells.index[rows]))
-        self.text = pd.Series(coded.dictionary, dtype="str")
+        self.codes, texts = layout.coded_cells(columns)
+        self.text = pd.Series(texts)
         self.numbers = parse_numbers(self.text, decimal_comma=layout.decimal_comma).to_numpy(copy=True)
         missing = {*map(_plain, (*layout.options.missing, *layout.missing))}
         unsaid = MISSING - {*map(_plain, layout.options.labels)} | missing
@@ -59,6 +55,10 @@ class Answers:
                 self.numbers[place] = float(match[match.lastindex or 0])
         if missing:
             self.blank |= np.isin(self.numbers, parse_numbers(pd.Series([*missing], dtype="str")))
+
+    def numbers_in(self, rows: slice) -> np.ndarray:
+        """The numbers in some rows, shaped like `codes`."""
+        return np.where(self.blank, np.nan, self.numbers).take(self.codes[:, rows])
 
     def mostly(self, texts: np.ndarray) -> np.ndarray:
         """For each column, whether at least half of its answers are among these texts."""
@@ -86,7 +86,7 @@ class Answers:
         used, order = set(map(_plain, words)), list(layout.options.labels)
         if order and "question" in {*layout.by_row, *layout.by_column} and not self.are_labels().any():
             order = []  # The labels are for another question.
-        if not order and len(words) < 4 < len(self.text):  # Among plain numbers, "Very sure 100%" is one too.
+        if not order and 0 < len(words) < 4 < len(self.text):  # Among plain numbers, "Very sure 100%" is one too.
             self.numbers[words.index] = words.str.extract(_ANCHOR).astype(float).sum(axis=1, min_count=1)
         if not order and len(used) and np.isnan(self.numbers[~self.blank]).all():
             # Without its middle label a scale may have had none, and two scales that fit give different numbers.

@@ -39,12 +39,12 @@ def questions_of(layout: Layout) -> dict[str, Layout]:
 
 def ratings_of(layout: Layout) -> Ratings:
     """One question's ratings, with the notes that are its own."""
-    answers = Answers(layout, list(layout.by_column.index))
+    answers = Answers(layout, layout.by_column.index.tolist())
     coded = {role: coded_ids(layout, role) for role in _IDS}
     values, order = answers.values(np.broadcast_to(coded["item"][0], answers.codes.shape))
     if not order:
         refuse_codes(answers, values)
-    rated = ~np.isnan(values).take(answers.codes)
+    rated = ~np.isnan(values)[answers.codes] if np.isnan(values).any() else np.ones(answers.codes.shape, bool)
     wanted = slice(None) if rated.all() else rated.T.ravel()
 
     def entries(each: np.ndarray) -> np.ndarray:
@@ -65,7 +65,7 @@ def ratings_of(layout: Layout) -> Ratings:
         for role, (_, ids) in coded.items()
     }
     behaviour, notes = behaviour_columns(layout, rows, codes["observer"]) if {*_IDS} <= {*layout.by_row} else ({}, [])
-    columns |= {"rating": values.take(entries(answers.codes))} | behaviour | _other_columns(layout, rows)
+    columns |= {"rating": values[entries(answers.codes)]} | behaviour | _other_columns(layout, rows)
     table = pd.DataFrame(columns, copy=False)
 
     gaps = {role: ids[each.ravel()[~rated.all(axis=each.ndim - 1)]].unique() for role, (each, ids) in coded.items()}
@@ -76,6 +76,8 @@ def ratings_of(layout: Layout) -> Ratings:
         notes.append(f"Labels were counted as {'; '.join(f'{n} = {label}' for n, label in enumerate(order, 1))}.")
     scale = layout.options.scale or ((1, len(order)) if len(order) > 1 else None)
     ratings = Ratings(table, tuple(notes), scale, left_out=(*_left_out(layout), empty))
+    if all(len(ids) == each.size for each, ids in coded.values()):
+        return ratings  # No observer and no item is named twice.
     pairs = codes["observer"].astype(np.int64) * len(coded["item"][1]) + codes["item"]
     for name in set(layout.options.keep) - set(_OWN):  # A rating under another condition is no repeat.
         pairs = pd.factorize(pairs * (len(table) + 1) + pd.factorize(table[name])[0] + 1)[0]
@@ -105,7 +107,7 @@ def coded_ids(layout: Layout, role: str) -> tuple[np.ndarray, pd.Index]:
                 {"If they are the same": {"match_case": False}, "If they are different": {"match_case": True}},
             )
         codes, ids = merged[codes], first
-    return codes if by_row else codes[:, None], ids
+    return codes if by_row else codes[:, None].astype(np.int32), ids
 
 
 def behaviour_columns(

@@ -1,5 +1,6 @@
 """A table with what is known so far of how it holds ratings. Each reader takes one, and returns a fuller one."""
 
+import operator
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,7 @@ from retouchlab_analysis.reading.options import ReadOptions
 from retouchlab_analysis.reading.refusal import Readings, Unclear
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.tables import Table
-from retouchlab_inputs.tables.sheets import whole
+from retouchlab_inputs.tables.sheets import TEXT, as_slice, whole
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,15 +36,19 @@ class Layout(Table):
     """The tool's own codes for no answer."""
     numbers_choices: bool = False
     """Whether the tool numbers a question's choices as they were created, which leaves gaps after editing."""
-    _known: dict[Any, Any] = field(
-        default_factory=dict
-    )  # Shared by a layout's copies, so that no column is coded twice.
+    _known: dict[Any, Any] = field(default_factory=dict)
+    """Shared by a layout's copies, so that no column is coded twice."""
 
-    def array(self, column: str) -> pa.ChunkedArray:
-        """A column as Arrow holds it, which is quick to ask for many."""
+    def coded_cells(self, columns: Sequence[str]) -> tuple[np.ndarray, pd.Index]:
+        """For each column a row of codes, and the different texts that they stand for."""
         if self._known.get("cells") is not self.cells:
-            self._known.update(cells=self.cells, arrays=dict(self.cells.items()))
-        return self._known["arrays"][column].array.__arrow_array__()
+            self._known.update(cells=self.cells, columns=dict(self.cells.items()))
+        key, wanted = tuple(columns), [self._known["columns"][column].array.__arrow_array__() for column in columns]
+        if key not in self._known or not all(map(operator.is_, wanted, self._known[key][0])):
+            coded = whole(pa.chunked_array([part for each in wanted for part in each.chunks], TEXT)).dictionary_encode()
+            codes = coded.indices.to_numpy().reshape(len(columns), len(self.cells))
+            self._known[key] = wanted, codes, pd.Index(coded.dictionary, dtype="str")
+        return self._known[key][1:]
 
     def coded(self, name: str) -> tuple[np.ndarray, pd.Index]:
         """The different ids in a column, or in ``a+b``, and each row's place among them."""
@@ -53,10 +58,8 @@ class Layout(Table):
             codes, pairs = pd.factorize(codes.astype(np.int64) * len(names) + more)
             joined = ids[pairs // len(names)] + " / " + names[pairs % len(names)]
             return codes, joined.where(joined != " / ", "")
-        if self._known.get(("coded", first), [None])[0] is not (array := self.array(first)):
-            coded = whole(array).dictionary_encode()
-            self._known["coded", first] = (array, coded.indices.to_numpy(), pd.Index(coded.dictionary, dtype="str"))
-        return self._known["coded", first][1:]
+        codes, ids = self.coded_cells([first])
+        return codes[0], ids
 
     def noting(self, *notes: str, **changes: Any) -> Self:
         return replace(self, notes=(*self.notes, *notes), **changes)
@@ -72,10 +75,10 @@ class Layout(Table):
             raise InputError(f"{self.path} holds no ratings but those {reason}.")
         dropped = (*self.dropped, (reason, self.cells[rows])) if rated else self.dropped
         note = f"Left out {counted(int(rows.sum()), 'row')} {reason}{self.lines(rows)}."
-        return self.noting(note, cells=self.cells[~rows], dropped=dropped)
+        return self.noting(note, cells=self.cells.iloc[as_slice(np.flatnonzero(~rows))], dropped=dropped)
 
     def lines(self, rows: np.ndarray) -> str:
-        return "" if self.files else f": line {listed(self.cells.index[rows].unique(), 4)}"
+        return "" if self.files else f": line {listed(self.cells.index[rows].unique().tolist(), 4)}"
 
     def discounting(self, rows: np.ndarray | pd.Series, reason: str) -> Self:
         """Leave out rows by a tool's rules, unless the user wants them all."""
@@ -93,7 +96,7 @@ class Layout(Table):
 
     def matching(self, pattern: str) -> list[str]:
         """The columns that ``a``, ``a|b``, ``a*`` or ``a..d`` names."""
-        names, found = list(self.cells), []
+        names, found = self.names, []
         for part in [pattern] if pattern in names else pattern.split("|"):
             if part not in names and ".." in part:
                 first, last = sorted(names.index(self.require(end)) for end in part.rsplit("..", 1))
@@ -103,7 +106,7 @@ class Layout(Table):
                 found += ("*" in part and list(filter(wild.fullmatch, names))) or [self.require(part)]
         return list(dict.fromkeys(found))
 
-    def free(self, columns: Sequence[str] | pd.Index) -> list[str]:
+    def free(self, columns: Sequence[str]) -> list[str]:
         """Those of the columns that the user has given no other use."""
         named = {self.find(name) for name in (*self.options.keep, self.options.questions_in) if name}
         return [column for column in columns if column not in named]

@@ -20,7 +20,7 @@ def candidate_columns(layout: Layout) -> Candidates:
     named = {role: [name] for role in ("observer", "item") if (name := getattr(options, role))}
     taken = [column for name, *_ in named.values() for column in layout.parts(name)]
     named["rating"] = [column for pattern in options.rating for column in layout.matching(pattern)]
-    free = [column for column in layout.free(layout.cells.columns) if column not in (*taken, *named["rating"])]
+    free = [column for column in layout.free(layout.names) if column not in (*taken, *named["rating"])]
     found = {role: named.get(role) or names.best_fitting(free, role, words) for role, words in names.ROLES.items()}
     found["item"] = [column for column in found["item"] if column not in found["observer"]]  # As `image_rater` is.
     people = [
@@ -44,7 +44,7 @@ def is_long(layout: Layout, found: Candidates) -> bool:
         not found["rating"]
         and not found["item"]
         and layout.cells.shape[1] > 5
-        and names.kind_of(layout.cells.columns[2:200]) == "items"
+        and names.kind_of(layout.names[2:200]) == "items"
     ):
         return False
     single = [layout.ids(columns[0]) for columns in ids if len(columns) == 1]
@@ -65,7 +65,7 @@ def read_long(layout: Layout, found: Candidates) -> Layout:
         found = {role: columns or spare for role, columns in found.items()}
     by_row = {role: choose(layout, role, found[role], spare) for role in ("observer", "item")}
     ratings = found["rating"] if layout.options.rating else [choose(layout, "rating", found["rating"], spare)]
-    return long_layout(layout, by_row, {column: column for column in ratings}, list(layout.cells))
+    return long_layout(layout, by_row, {column: column for column in ratings}, layout.names)
 
 
 def long_layout(layout: Layout, by_row: dict[str, str], ratings: dict[str, str], others: list[str]) -> Layout:

@@ -27,6 +27,7 @@ RATINGS = _set(
     "rating score response answer vote value judgment judgement grade label opinion rate stars annotation slider likert"
 )
 ROLES = {"observer": OBSERVERS, "item": ITEMS, "rating": RATINGS}
+_KINDS = {"observers": OBSERVERS, "items": ITEMS | MORE_ITEMS, "people": PEOPLE}
 QUESTIONS = ("question", "trait", "attribute", "criterion", "dimension")
 
 TRIALS = ("trial", "trial_index", "trial_number", "trial_no", "presentation_order", "order", "position")
@@ -46,6 +47,7 @@ _BESIDE_ABOUT = _set(
     "ms mins secs yrs start end recorded taken spent total completion elapsed in of location response what is your "
     "check"
 )
+_IN_BACKGROUND = _ABOUT | _ID | _BESIDE_ABOUT | OBSERVERS | PEOPLE | ITEMS
 _SUMMARIES = _set(
     "mos dmos ci mean average avg sd std stdev stddev deviation se sem sos var variance median mode n count total sum "
     "confidence consensus majority gold truth mdn iqr range min max"
@@ -64,12 +66,12 @@ def words(name: str) -> list[str]:
 def fit(name: str, role: str, vocabulary: frozenset[str]) -> int:
     """How surely a column has a role: 3 for the role's own name, 2 for a synonym, 1 for a phrase with one, or 0."""
     key = name_key(name)
-    stems = {key} if role == "rating" else {key, _ID_ENDING.sub("", key)}
-    if (stems := stems | {stem.removesuffix("s") for stem in stems}) & vocabulary:
+    stem = key if role == "rating" else _ID_ENDING.sub("", key)
+    if not vocabulary.isdisjoint(stems := (key, stem, key.removesuffix("s"), stem.removesuffix("s"))):
         return 3 if role in stems else 2
-    parts = set(words(name))
-    against = {"ms"} | _ABOUT | _SUMMARIES | (_ID if role == "rating" else RATINGS)
-    return int(bool(parts & vocabulary) and not parts & against and not any(part.isdigit() for part in parts))
+    if vocabulary.isdisjoint(parts := words(name)) or any(part.isdigit() for part in parts):
+        return 0
+    return int(({"ms"} | _ABOUT | _SUMMARIES | (_ID if role == "rating" else RATINGS)).isdisjoint(parts))
 
 
 def best_fitting(columns: Iterable[str], role: str, vocabulary: frozenset[str]) -> list[str]:
@@ -94,9 +96,13 @@ def is_summary(name: str) -> bool:
 def is_background(name: str) -> bool:
     """Whether a column describes its row, such as ``age`` or ``img1_rt``, instead of rating it."""
     parts = words(name)
-    if name_key(name) in {*RATINGS, "unnamed0"} or re.fullmatch(r"rt .+|.+ (id|rt|\d+ time)", " ".join(parts)):
+    if (
+        name_key(name) in RATINGS
+        or name_key(name) == "unnamed0"
+        or re.fullmatch(r"rt .+|.+ (id|rt|\d+ time)", " ".join(parts))
+    ):
         return True
-    return bool({*parts} & (_ABOUT | _ID)) and {*parts} <= _ABOUT | _ID | _BESIDE_ABOUT | OBSERVERS | PEOPLE | ITEMS
+    return _IN_BACKGROUND.issuperset(parts) and not (_ABOUT.isdisjoint(parts) and _ID.isdisjoint(parts))
 
 
 def series(name: str) -> str:
@@ -112,6 +118,7 @@ def kind_of(labels: Iterable[str]) -> str | None:
 
 
 def _kind(label: str) -> str | None:
-    parts, kinds = {*words(label)}, {"observers": OBSERVERS, "items": ITEMS | MORE_ITEMS, "people": PEOPLE}
-    found = ["items"] if re.search(MEDIA, label) else [kind for kind, known in kinds.items() if known & parts]
+    if "." in label and re.search(MEDIA, label):
+        return "items"
+    found = [kind for kind, known in _KINDS.items() if not known.isdisjoint(words(label))]
     return found[0] if len(found) == 1 else {"j*": "observers", "q*": "items"}.get(series(label).lower())

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -41,6 +42,11 @@ class Table:
     files: tuple[str, ...] = ()
 
     @property
+    def names(self) -> list[str]:
+        """The columns' names."""
+        return self.cells.columns.tolist()
+
+    @property
     def remarks(self) -> tuple[str, ...]:
         """The notes on lines that were passed over, with the file's name: what any reader must tell the user."""
         return tuple(f"{self.path}: {note}" for note in self.notes[1:])
@@ -53,14 +59,14 @@ class Table:
 
     def find(self, *names: str) -> str | None:
         """The column called by the first of `names` that is present, whatever its case, spaces and punctuation."""
-        for name in names:
-            matches = [column for column in self.cells.columns if name_key(column) == name_key(name)]
+        for name, key in zip(names, map(name_key, names), strict=True):
+            matches = [column for column in self.names if name_key(column) == key]
             if name in matches:
                 return name
             if len(matches) > 1:
                 raise InputError(f"{self.path}: the columns {listed(matches)} could each be '{name}'. Rename one.")
             if matches:
-                return str(matches[0])
+                return matches[0]
         return None
 
     def require(self, *names: str) -> str:
@@ -90,6 +96,13 @@ class Table:
         return InputError(f"{self.path}, line {line}: {problem}")
 
 
+def text_frame(columns: Mapping[str, pa.Array], lines: np.ndarray) -> pd.DataFrame:
+    """A table's `cells`, with nothing copied."""
+    text = pd.StringDtype("pyarrow", np.nan)
+    arrays = {name: pd.arrays.ArrowStringArray(column, dtype=text) for name, column in columns.items()}
+    return pd.DataFrame(arrays, pd.Index(lines, name="line", copy=False), copy=False)
+
+
 def read_table(
     path: Path | str,
     *,
@@ -110,6 +123,6 @@ def read_table(
     path = Path(path)
     request = Request(frozenset(map(name_key, expect)), sheet, header, encoding, repeated_names)
     found = read_folder(path, request) if folders and is_folder(path) else read_named(path, request)
-    cells = pa.table(found.columns).to_pandas().set_axis(pd.Index(found.lines, name="line"))
+    cells = text_frame(found.columns, found.lines)
     decimal_comma = found.separator == ";" and any_cell_matches(found.columns.values(), DECIMAL_COMMA)
     return Table(path, cells, found.has_header, found.notes, decimal_comma, found.labels, found.files)

@@ -22,11 +22,11 @@ def read_spss(path: Path) -> list[Sheet]:
     try:
         about = pyreadstat.read_sav(path, metadataonly=True)[1]
         check_size(path, about.number_rows or 0, about.number_columns or 0)
-        columns = pyreadstat.read_sav(path, output_format="dict")[0]
+        frame = pyreadstat.read_sav(path)[0]
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise InputError(f"{path} cannot be read as an SPSS file ({error}). Save or copy it again.") from error
     description = "an SPSS file, without the values that it declares as missing"
-    return [_sheet(path, columns, description, about.variable_value_labels, about.column_names_to_labels)]
+    return [_sheet(path, dict(frame.items()), description, about.variable_value_labels, about.column_names_to_labels)]
 
 
 def read_stata(path: Path) -> list[Sheet]:

@@ -46,9 +46,8 @@ class Sheet:
         return pa.concat_arrays(columns).to_numpy(zero_copy_only=False).reshape(len(columns), -1).T.tolist()
 
     def only(self, places: slice | np.ndarray) -> Self:
-        """The sheet with just these rows. Rows that follow each other are not copied."""
-        if isinstance(places, np.ndarray) and len(places) and places[-1] - places[0] == len(places) - 1:
-            places = slice(places[0], places[-1] + 1)
+        """The sheet with just these rows."""
+        places = as_slice(places) if isinstance(places, np.ndarray) else places
         columns = [column[places] if isinstance(places, slice) else column.take(places) for column in self.columns]
         lengths = None if self.lengths is None else self.lengths[places]
         return replace(self, columns=columns, lines=self.lines[places], lengths=lengths)
@@ -60,6 +59,11 @@ class Sheet:
             if filled.all():
                 return self
         return self.only(np.flatnonzero(filled))
+
+
+def as_slice(places: np.ndarray) -> slice | np.ndarray:
+    """Rising places as a slice if they follow each other, since a slice of rows is not copied."""
+    return slice(places[0], places[-1] + 1) if len(places) and places[-1] - places[0] == len(places) - 1 else places
 
 
 def check_size(path: Path, rows: int, columns: int) -> None:

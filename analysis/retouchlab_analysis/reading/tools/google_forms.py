@@ -6,12 +6,11 @@ A grid has a column for each row, headed ``Question [Row]``. Questions often hav
 import re
 
 import numpy as np
-import pandas as pd
 
 from retouchlab_analysis.reading import names
 from retouchlab_analysis.reading.layout import Layout
 from retouchlab_analysis.reading.long import candidate_columns, is_long
-from retouchlab_analysis.reading.tools.surveys import read_survey
+from retouchlab_analysis.reading.tools.surveys import Asked, read_survey
 from retouchlab_analysis.reading.wide import ROW_NUMBER, numbered
 
 _TIMESTAMP = re.compile(
@@ -26,7 +25,7 @@ _QUIZ = re.compile(r"(?i)(total )?score|.*\[(score|feedback)\]", re.DOTALL)
 
 def recognises(layout: Layout) -> bool:
     """A form that asks who rated which item is a plain long table, and one without a grid may be a plain wide one."""
-    columns, options = layout.cells.columns, layout.options
+    columns, options = layout.names, layout.options
     if options.item or options.rows == "items":
         return False
     has_grid = sum(bool(_GRID.fullmatch(column)) for column in columns) > 1
@@ -44,13 +43,12 @@ def recognises(layout: Layout) -> bool:
 
 def read(layout: Layout) -> Layout:
     layout = layout.adding(**{ROW_NUMBER: numbered("observers", np.arange(len(layout.cells)))})
-    found = {}
-    for column in layout.cells.columns[:-1]:
+    asked = []
+    for column in layout.names[:-1]:
         text = layout.labels.get(column, column)
         if _QUIZ.fullmatch(text) or _TIMESTAMP.fullmatch(text):
             continue
         stem, row = match.groups() if (match := _GRID.fullmatch(text)) else (text, "")
         count = column.removeprefix(text)  # Such as " (2)", for the second column with this text.
-        found[column] = ((stem or "Grid") + count, stem, row, "", row or column)
-    asked = pd.DataFrame.from_dict(found, "index", "str", ["block", "stem", "row", "loop", "name"])
+        asked.append(Asked(column, row or column, (stem or "Grid") + count, stem, row))
     return read_survey(layout.selected(), ROW_NUMBER, asked)

@@ -5,14 +5,13 @@ An import id shows what a column is, whatever the researcher called it: ``QID4_2
 """
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
-import pandas as pd
-
 from retouchlab_analysis.reading.layout import Layout
 from retouchlab_analysis.reading.long import candidate_columns, read_long
-from retouchlab_analysis.reading.tools.surveys import read_survey
+from retouchlab_analysis.reading.tools.surveys import Asked, read_survey
 from retouchlab_inputs.tables import name_key
 
 _OWN = re.compile(
@@ -33,12 +32,13 @@ def recognises(layout: Layout) -> bool:
 
 def read(layout: Layout) -> Layout:
     response = layout.require("ResponseId")
-    top = layout.cells[:3]
-    texts = top[top[response].map(name_key) == "responseid"]
-    ids = top[top[response].str.contains("ImportId")]
-    asked = _asked(
-        layout, texts.iloc[0].to_dict() if len(texts) else layout.labels, ids.iloc[0].to_dict() if len(ids) else {}
-    )
+    texts, ids = dict(layout.labels), {}
+    for place, cell in enumerate(layout.cells[response][:3].tolist()):
+        if name_key(cell) == "responseid":
+            texts = layout.cells.iloc[place].to_dict()
+        elif "ImportId" in cell:
+            ids = layout.cells.iloc[place].to_dict()
+    asked = _asked(layout, texts, ids)
     is_heading = layout.cells[response].str.contains(r"(?i)^response ?id$|ImportId")
     layout = layout.without(is_heading, "of Qualtrics' further headings", rated=False)
     for name, pattern in (("Status", _NOT_REAL), ("DistributionChannel", "^(?:preview|test)$")):
@@ -51,10 +51,10 @@ def read(layout: Layout) -> Layout:
     return read_survey(layout, response, asked)
 
 
-def _asked(layout: Layout, texts: Mapping[str, str], ids: dict[str, str]) -> pd.DataFrame:
+def _asked(layout: Layout, texts: Mapping[str, str], ids: dict[str, str]) -> list[Asked]:
     """Each column of answers, taken apart. Without import ids, its name shows the same by Qualtrics' defaults."""
-    found, has_ids = {}, any("QID" in heading for heading in ids.values())
-    for column in layout.cells:
+    found, has_ids = [], any("QID" in heading for heading in ids.values())
+    for column in layout.names:
         heading, text = ids.get(column, ""), " ".join(texts.get(column, "").split())
         import_id = _ID.fullmatch("".join(re.findall(r"""ImportId\W+([^"']+)""", heading)).replace("-", "_"))
         if _OWN.fullmatch(name_key(column)) or _NO_ANSWERS.search(f"{column} {heading}"):
@@ -65,15 +65,18 @@ def _asked(layout: Layout, texts: Mapping[str, str], ids: dict[str, str]) -> pd.
         shown, _, rest = text.partition(" - ") if loop else ("", "", text)
         stem, _, label = (rest or text).rpartition(" - ") if row and " - " in (rest or text) else (rest or text, "", "")
         tag = re.sub(r"_\d+$" if row else "$^", "", column.removeprefix(f"{loop}_"))
-        found[column] = (block, tag, stem, label or row, loop, shown if rest else "", column)
-    asked = pd.DataFrame.from_dict(found, "index", "str", ["id", "block", "stem", "row", "loop", "shown", "name"])
-    asked["block"] = asked.groupby("id")["block"].transform("first")
-    shared = asked.groupby("block")["id"].transform("nunique") > 1
-    asked["block"] = asked["block"].mask(shared, asked["block"] + " " + asked["id"])
-    looped = asked[asked["loop"].ne("")]
-    if looped["shown"].ne("").all() and (looped.groupby("id")[["loop", "shown"]].nunique().nunique(axis=1) == 1).all():
-        asked["loop"] = asked["shown"]  # The first field of the loop, which is often the file.
-    is_lone = asked["stem"].eq("") & asked["row"].eq("") & asked["loop"].eq("")
-    if not is_lone.all():  # Without their texts, Q1 and Q2 beside a matrix are not one question.
-        return asked[~is_lone]
-    return asked.assign(stem=asked["block"])
+        found.append((block, Asked(column, column, tag, stem, label or row, loop), shown if rest else ""))
+    tags = {key: each.block for key, each, _ in reversed(found)}
+    uses = Counter(tags.values())
+    # A pass of a loop is named by the loop's first field, which is often the file, if that tells the passes apart.
+    passes = {(key, each.loop, shown) for key, each, shown in found if each.loop}
+    is_named = len({(key, shown) for key, _, shown in passes if shown}) == len({each[:2] for each in passes})
+    asked = [
+        each._replace(
+            block=f"{tags[key]} {key}" if uses[tags[key]] > 1 else tags[key], loop=shown if is_named else each.loop
+        )
+        for key, each, shown in found
+    ]
+    # Without their texts, Q1 and Q2 beside a matrix are not one question.
+    described = [each for each in asked if each.stem or each.row or each.loop]
+    return described or [each._replace(stem=each.block) for each in asked]

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from retouchlab_analysis.reading.options import ReadOptions
 from retouchlab_analysis.reading.wide import numbered
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.options import refuse_options
-from retouchlab_inputs.tables import Table
+from retouchlab_inputs.tables import Table, text_frame
 from retouchlab_inputs.tables.nested import parse_json
 from retouchlab_inputs.tables.sheets import MAX_BYTES, as_text
 from retouchlab_inputs.text import decode
@@ -46,17 +46,15 @@ def read(path: Path, options: ReadOptions) -> Table | None:
         "content": [contents.get(video.get("content_id")) or video.get("content_id") for video in videos],
     }
     places = np.repeat(np.arange(len(videos)), [len(each) for each in scores])
-    columns = {
-        "observer": as_text(list(chain.from_iterable(observers))),
-        "rating": as_text(list(chain.from_iterable(scores))),
-    }
+    columns = {"observer": pa.concat_arrays(observers), "rating": pa.concat_arrays(scores)}
     columns |= {name: as_text(values).take(places) for name, values in about.items()}
-    return Table(path, pa.table(columns).to_pandas().set_axis(pd.RangeIndex(1, len(places) + 1)), True, (_NOTE,))
+    return Table(path, text_frame(columns, np.arange(1, len(places) + 1)), True, (_NOTE,))
 
 
-def _scores(given: Any, numbers: list[str]) -> tuple[list[str], list[Any]]:
+def _scores(given: Any, numbers: list[str]) -> tuple[pa.Array, pa.Array]:
     observers, scores = ([*given], [*given.values()]) if isinstance(given, dict) else (numbers[: len(given)], given)
-    if list not in set(map(type, scores)):
-        return observers, scores
-    repeats = [each if isinstance(each, list) else [each] for each in scores]
-    return [who for who, each in zip(observers, repeats, strict=True) for _ in each], list(chain.from_iterable(repeats))
+    if pc.any(pc.starts_with(text := as_text(scores), "[")).as_py():
+        repeats = [each if isinstance(each, list) else [each] for each in scores]
+        observers = [who for who, each in zip(observers, repeats, strict=True) for _ in each]
+        text = as_text(list(chain.from_iterable(repeats)))
+    return as_text(observers), text
