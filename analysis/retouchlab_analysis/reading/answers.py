@@ -14,7 +14,7 @@ MOST_LABELS = 11
 _AGREEMENT = ("{0} disagree|disagree|{2}|agree|{0} agree", "{0} disagree|{1} disagree|{2}|{1} agree|{0} agree")
 _USUAL_ORDERS = [
     order.format("strongly", "somewhat", middle).split("|")
-    for middle in ("neutral", "neither agree nor disagree")
+    for middle in ("neutral", "undecided", "neither agree nor disagree", "neither agree or disagree")
     for order in (
         *_AGREEMENT,
         "{0} disagree|disagree|{1} disagree|{2}|{1} agree|agree|{0} agree",

@@ -114,6 +114,9 @@ def choose(layout: Layout, role: str, columns: list[str], spare: list[str]) -> s
             f"no column has a usual name for the {role}. Name one of {listed(layout.cells.columns, 20)} with --{role}. "
             "If the table is wide, say what each row is with --rows items or --rows observers."
         )
+    if role == "item":  # A column of files is the likeliest, whatever its name.
+        files = [each for each in spare if layout.cells[each][:200].str.contains(names.MEDIA).mean() > 0.5]
+        columns = [*dict.fromkeys([*files, *columns])]
     readings: dict[str, dict] = {f"If it is '{column}'": {role: column} for column in columns[:6]}
     if len(columns) > 1 and role != "observer":
         together = {"item": "+".join(columns[:6])} if role == "item" else {"rating": columns[:20]}

@@ -100,6 +100,8 @@ def _side_by_side(layout: Layout) -> Ratings:
     if layout.options.labels and not any(note.startswith("Labels") for part in parts.values() for note in part.notes):
         refuse_options("no question was answered with them", labels=True)
     notes = layout.notes + (f"Questions: {listed(map(repr, parts), 20)}.",) * (len(questions) > 1)
+    if empty := [name for name in wanted if name not in parts]:
+        notes += (f"None of these items has an answer to {listed(map(repr, empty))}. For that, give it to --rating.",)
     parts = {name: replace(part, notes=notes + part.notes, simulated=layout.simulated) for name, part in parts.items()}
     if len(parts) == 1:
         return next(iter(parts.values()))

@@ -81,6 +81,7 @@ def test_layouts(read, text, options):
         ("rater,item,quality,beauty ~ a,x,1,2 ~ a,y,4,2 ~ b,x,2,1 ~ b,y,5,3", {}, "--rating"),
         ("rater,item,score,label ~ a,x,1,2 ~ a,y,4,2", {}, "--rating score --rating label"),
         ("rater,image,video,score ~ a,x,p,2 ~ a,y,p,2", {}, "--item image+video"),
+        ("rater,object,sentence,wav,score ~ a,x,p,1.wav,2 ~ a,y,p,2.wav,2", {}, "--item wav"),
         ("rater,item,rating ~ a,x,low ~ a,y,high", {}, "--labels 'low|high'"),
         ("item,rater1,rater2 ~ x,low,low ~ y,high,low", {}, "--labels 'low|high'"),
         ("rater,item,rating ~ a,x,low ~ a,y,hihg", {"labels": ["low", "high"]}, "line 3: 'hihg'"),
@@ -252,6 +253,7 @@ def test_initials_are_kept_and_summaries_left_out(read, sheet):
     [
         (SHEET.assign(Mittel=SHEET.mean(axis=1)), {"scale": (1, 5)}, "--ignore Mittel"),
         ((SHEET * 19).assign(M=(SHEET * 19).mean(axis=1).round()), {}, "--ignore M"),
+        (SHEET.assign(Summe=SHEET.sum(axis=1), Spanne=2), {"scale": (1, 25)}, "--ignore Summe"),
         (NUMBERED.assign(level=[1, 2, 3] * 4), {}, "--ignore level"),
         (with_rows(NUMBERED, Summe=NUMBERED.sum()), {}, "line 14: the numbers are unlike"),
         (with_rows(SHEET, sex=[1, 2, 1, 1, 2])[::-1], {}, "line 2: the numbers are unlike"),

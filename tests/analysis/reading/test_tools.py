@@ -224,3 +224,21 @@ def test_an_export_without_ratings_says_so(read):
     runs = exports.jspsych(lambda photo, a, _: [{"trial_type": "keys", "stimulus": photo, "response": "fj"[a % 2]}])
     with pytest.raises(InputError, match="from jsPsych, but holds no ratings"):
         read(exports.jspsych_csv(runs))
+
+
+def test_the_picture_that_was_picked_is_no_item(read):
+    def screens(photo, a, _):
+        return [{"trial_type": "image-slider-response", "face": photo[:-4], "picked": f"step{a}.jpg", "response": a}]
+
+    assert holds(read(exports.jspsych_csv(exports.jspsych(screens))), MATRIX)
+
+
+def test_jspsych_with_one_trial_for_each_observer(read):
+    table = LONG[["picture", "score"]].assign(trial_type="keys", trial_index=9, time_elapsed=1)
+    ratings = read(table.to_csv(index=False), rating="score").table
+    assert (ratings["observer"].nunique(), ratings["item"].tolist()) == (48, LONG["picture"].tolist())
+
+
+def test_a_form_with_a_column_before_its_time_stamp(read):
+    lines = exports.form([("How natural?", MATRIX[:, n]) for n in range(6)]).splitlines()
+    assert holds(read("\n".join(f"{'Group' if not n else 'ab'[n % 2]},{line}" for n, line in enumerate(lines))), MATRIX)

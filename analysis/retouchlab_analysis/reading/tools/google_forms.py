@@ -31,8 +31,8 @@ def recognises(layout: Layout) -> bool:
     has_grid = sum(bool(_GRID.fullmatch(column)) for column in columns) > 1
     if has_grid and (_DATE.match(layout.cells.iloc[0, 0]) or any(map(_TIMESTAMP.fullmatch, columns))):
         return True
-    if not _TIMESTAMP.fullmatch(columns[0]):
-        return False
+    if not _TIMESTAMP.fullmatch(columns[0]):  # Unless a column was put before it, and only a form repeats a heading.
+        return any(map(_TIMESTAMP.fullmatch, columns)) and any(f"{text} (2)" in columns for text in columns[:200])
     found = candidate_columns(layout)
     is_plain = any(
         names.fit(column, "observer", names.OBSERVERS | names.PEOPLE) > 1 and column != "Username" for column in columns

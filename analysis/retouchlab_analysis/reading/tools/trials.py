@@ -41,7 +41,8 @@ def read_trials(
     if not (item := options.item or item):
         labels = [column for column in others if sample(layout)[column].nunique() <= 4]
         layout = without_practice(layout, labels, by_row)  # Practice may have columns of its own.
-        item = stimulus_column(layout, [column for column in others if column != question], by_row["observer"])
+        columns = [each for each in others if each != question and not _echoes(layout, each, [*ratings])]
+        item = stimulus_column(layout, columns, by_row["observer"])
     codes, items = layout.coded(item)
     layout = layout.without((items == "")[codes], f"with nothing in '{item}'")
     by_row["item"] = item
@@ -53,6 +54,14 @@ def read_trials(
 def sample(layout: Layout) -> pd.DataFrame:
     """Enough rows to show what each column holds."""
     return layout.cells[:_SAMPLE]
+
+
+def _echoes(layout: Layout, column: str, ratings: list[str]) -> bool:
+    """Whether a column only tells the answer again, as the name of the picture that was picked does."""
+    pairs = sample(layout)[[column, ratings[0]]]
+    pairs = pairs[pairs.ne("").all(axis=1)]
+    distinct, answers = len(pairs.drop_duplicates()), pairs[ratings[0]].nunique()
+    return len(pairs) > 3 * distinct and distinct == pairs[column].nunique() and answers > 4
 
 
 def stimulus_column(layout: Layout, columns: Sequence[str], observer: str) -> str:
@@ -70,9 +79,10 @@ def stimulus_column(layout: Layout, columns: Sequence[str], observer: str) -> st
 
 
 def varied_columns(layout: Layout, columns: Sequence[str], observer: str) -> list[str]:
-    """The columns that change within an observer's trials, and are no count or time."""
+    """The columns that change within an observer's trials, or between them if each has one. No count or time."""
     top = sample(layout)
     observers, varied = pd.factorize(replace(layout, cells=top).ids(observer))[0], []
+    observers = observers if len(set(observers)) < len(observers) else np.zeros(len(top))
     for column in (column for column in columns if column not in (*names.TIMES, *names.TRIALS, observer)):
         filled = top[column].ne("").to_numpy()
         if (np.diff(pd.factorize(top[column])[0][filled]) != 0)[np.diff(observers[filled]) == 0].any():
