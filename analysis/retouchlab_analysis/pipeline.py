@@ -67,6 +67,7 @@ def analyze(
         raise InputError("There are no ratings to analyse.")
     notes = source.notes
     if comparing:
+        comparing = comparing.spelt_like(source.table.columns)
         conditions = conditions_of(source.table, observers, comparing)
         if (renamed := items_by_condition(table, conditions, comparing)) is not None:
             table, notes = table.assign(item=renamed), (*notes, _RENAMED)

@@ -40,10 +40,10 @@ def compare(
         categorical: Those of `by` whose numbers only name conditions.
         match_case: Whether labels such as Blur and blur are different.
     """
-    options = CompareOptions.of(by, content, smallest_effect, categorical, match_case)
+    options = CompareOptions.of(by, content, smallest_effect, categorical, match_case).spelt_like(ratings.columns)
     table, gaps = _usable_rows(ratings, options)
     factors = [Factor.of(table[name]) for name in options.by]
-    samples = _samples(table, content)
+    samples = _samples(table, options.content)
     cells, empty = cells_of(factors)
     wanted = random_effects(factors, samples)
     values = table["rating"].to_numpy(float)
@@ -59,7 +59,7 @@ def compare(
     variances = estimates.variances()
     return Comparison(
         by=options.by,
-        content=content,
+        content=options.content,
         smallest_effect=smallest_effect,
         formula=" + ".join([f"rating ~ {cells.formula}", *(effect.formula for effect in effects)]),
         varies={

@@ -6,6 +6,7 @@ from retouchlab_analysis.comparisons.factors import tidy
 from retouchlab_analysis.comparisons.options import CompareOptions
 from retouchlab_analysis.ratings.checks import BEHAVIOUR, REQUIRED
 from retouchlab_inputs.errors import InputError, listed
+from retouchlab_inputs.names import spelt_like
 
 
 def conditions_of(ratings: pd.DataFrame, observers: pd.DataFrame | None, options: CompareOptions) -> pd.DataFrame:
@@ -14,9 +15,10 @@ def conditions_of(ratings: pd.DataFrame, observers: pd.DataFrame | None, options
     answers = pd.DataFrame() if observers is None else observers.filter(regex="^(answer|before)_")
     found = table[["item"]]
     for name in options.columns:
+        asked = (spelt_like(prefix + name, answers.columns) for prefix in ("", "answer_", "before_"))
         if name in table:
             column = table[name]
-        elif answer := next((each for each in (name, f"answer_{name}", f"before_{name}") if each in answers), None):
+        elif answer := next((each for each in asked if each in answers), None):
             column = table["observer"].map(answers[answer]).rename(name)
         else:
             offered = [*table.columns.difference([*REQUIRED, *BEHAVIOUR, "simulated"]), *answers.columns]

@@ -1,10 +1,11 @@
 """What is to be compared."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from retouchlab_inputs.errors import InputError, listed
+from retouchlab_inputs.names import spelt_like
 
 _ROLES = ("observer", "item", "rating")
 
@@ -29,7 +30,16 @@ class CompareOptions:
         match_case: bool | None = None,
     ) -> "CompareOptions":
         """Take columns as a list, or as text with commas."""
-        return cls(_names(by), content, smallest_effect, _names(categorical or ()), match_case)
+        labels = tuple(spelt_like(name, _names(by)) for name in _names(categorical or ()))
+        return cls(_names(by), content, smallest_effect, labels, match_case)
+
+    def spelt_like(self, columns: Collection[str]) -> "CompareOptions":
+        """With the names that these columns have, whatever the letter case and punctuation that were typed."""
+        by, content = (
+            [spelt_like(name, columns) for name in self.by],
+            self.content and spelt_like(self.content, columns),
+        )
+        return self.of(by, content, self.smallest_effect, self.categorical, self.match_case)
 
     @property
     def columns(self) -> tuple[str, ...]:

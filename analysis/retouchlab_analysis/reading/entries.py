@@ -13,7 +13,7 @@ from retouchlab_analysis.reading.doubts import refuse_codes, refuse_false_repeat
 from retouchlab_analysis.reading.layout import Layout
 from retouchlab_analysis.reading.ratings import Ratings
 from retouchlab_inputs.errors import InputError, counted, listed
-from retouchlab_inputs.numbers import is_missing, parse_numbers
+from retouchlab_inputs.numbers import parse_numbers
 
 _IDS = ("observer", "item")
 _OWN = (*_IDS, "rating", "question", "trial", "toggles", "response_ms")
@@ -141,12 +141,8 @@ def _other_columns(layout: Layout, rows: np.ndarray) -> dict[str, pd.api.extensi
     """As text. Those that were asked for have NaN for an empty cell, and are numbers if they all are."""
     columns = {name: layout.cells[name] for name in layout.others if name not in _OWN}
     for name in (name for name in layout.options.keep if name not in _OWN[:3]):
-        cells = layout.cells[layout.require(name)]
-        numbers = parse_numbers(cells, decimal_comma=layout.decimal_comma)
-        stay_apart = numbers.nunique() == cells[numbers.notna()].nunique()  # Unlike 7 and 007.
-        is_numeric = stay_apart and (numbers.notna() | is_missing(cells)).all()
-        columns.pop(cells.name, None)
-        columns[name] = numbers if is_numeric else cells.mask(cells.eq(""))
+        columns.pop(column := layout.require(name), None)
+        columns[name] = layout.values(column)
     if len(rows) == len(layout.cells) and len(layout.by_column) == 1:
         return {name: cells.array for name, cells in columns.items()}
     return {name: cells.array.take(rows) for name, cells in columns.items()}

@@ -88,6 +88,13 @@ class Table:
             )
         return values
 
+    def values(self, column: str) -> pd.Series:
+        """A column as numbers if it holds nothing else, and otherwise as text. An empty cell is NaN."""
+        cells = self.cells[column]
+        numbers = parse_numbers(cells, decimal_comma=self.decimal_comma)
+        stay_apart = numbers.nunique() == cells[numbers.notna()].nunique()  # Unlike 7 and 007.
+        return numbers if stay_apart and (numbers.notna() | is_missing(cells)).all() else cells.mask(cells.eq(""))
+
     def error(self, line: object, problem: str) -> InputError:
         """An error that points at one line of the file."""
         if self.files:

@@ -40,6 +40,7 @@ def analyze(
         typer.Option(metavar="NAME", help="Compare a study's arms by just this question of its questionnaire."),
     ] = None,
     screen: Screen = "default",
+    with_table: options.WithTable = None,
     threshold: options.Threshold = None,
     item: options.Item = None,
     observer: options.Observer = None,

@@ -7,8 +7,10 @@ import typer
 
 import retouchlab
 from retouchlab.commands import rating_options as options
-from retouchlab.commands.options import Figures, JsonFlag, OptionalScreen, Scale, Sheet
+from retouchlab.commands.analyze import analyze
+from retouchlab.commands.options import Figures, JsonFlag, OptionalScreen
 from retouchlab.commands.terminal import finish, labelled, print_json
+from retouchlab_inputs.options import with_options_of
 
 app = typer.Typer()
 
@@ -18,6 +20,7 @@ def _for_power(text: str, metavar: str | None = None) -> Any:
 
 
 @app.command()
+@with_options_of(analyze, "with_table", "match_case")
 def plan(
     ctx: typer.Context,
     pilot: Annotated[Path | None, typer.Argument(help="A pilot study's folder, or a table of its ratings.")] = None,
@@ -60,28 +63,9 @@ def plan(
         float | None, typer.Option(help="Share of observers screened out. [default: the pilot's, or 0.095]")
     ] = None,
     screen: OptionalScreen = None,
-    threshold: options.Threshold = None,
-    item: options.Item = None,
-    observer: options.Observer = None,
-    rating: options.Rating = None,
-    question: options.Question = None,
-    questions_in: options.QuestionsIn = None,
-    rows: options.Rows = None,
-    grid: options.Grid = None,
-    labels: options.Labels = None,
-    scale: Scale = None,
-    missing: options.Missing = None,
-    ignore: options.Ignore = None,
-    where: options.Where = None,
-    without: options.Without = None,
-    all_rows: options.AllRows = None,
-    repeats: options.Repeats = None,
-    sheet: Sheet = None,
-    header: options.Header = None,
-    encoding: options.Encoding = None,
-    match_case: options.MatchCase = None,
     figures: Figures = None,
     as_json: JsonFlag = False,
+    **_reading: Any,
 ) -> None:
     """Work out the observers, hours and cost for a wanted reliability, or for the power to show an effect."""
     from retouchlab.commands.printing.planning import show_budget, show_power

@@ -1,5 +1,6 @@
 """The options that say how to read and screen ratings, which `analyze` and `plan` share."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -30,6 +31,12 @@ Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Of a text fi
 Header = Annotated[bool | None, typer.Option("--header/--no-header", help="Whether the first row names the columns.")]
 MatchCase = Annotated[
     bool | None, typer.Option("--match-case/--ignore-case", help="Whether ids such as Anna and anna are different.")
+]
+WithTable = Annotated[
+    Path | None,
+    typer.Option(
+        "--with", "--with-table", metavar="TABLE", help="More columns about the items, for --by and --content."
+    ),
 ]
 Threshold = Annotated[
     list[str] | None, typer.Option(metavar="NAME=VALUE", help="A screening threshold, for a file of ratings.")

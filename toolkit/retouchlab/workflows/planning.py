@@ -1,7 +1,7 @@
 """Planning a study's size and cost."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from inspect import signature
 from os import PathLike
@@ -12,7 +12,7 @@ import pandas as pd
 
 from retouchlab.reports.figures import are_wanted, check_figures, keep
 from retouchlab.workflows.analysis import analyze
-from retouchlab.workflows.analysis.options import Answer, as_given, asking
+from retouchlab.workflows.analysis.options import as_given, asking
 from retouchlab.workflows.analysis.outcomes import OutcomesResult
 from retouchlab.workflows.analysis.results import one_question
 from retouchlab.workflows.power import PowerResult, one_outcome, plan_for_effect
@@ -20,7 +20,7 @@ from retouchlab.workflows.result import PathName, Result, SourceResult
 from retouchlab_analysis import Analysis, Outcomes, Plan, Variances, plan_study
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import check_replaceable, write_atomically
-from retouchlab_inputs.options import refuse_options
+from retouchlab_inputs.options import refuse_options, with_options_of
 from retouchlab_inputs.spreadsheets import write_csv
 
 
@@ -78,6 +78,7 @@ class PlanResult(Result, Plan):
         return view(self.headline, self.notes, tables={"Other targets": self.table()})
 
 
+@with_options_of(analyze, "with_table", "match_case")
 def plan(
     pilot: PathName | pd.DataFrame | Analysis | SourceResult | Outcomes | None = None,
     *,
@@ -103,26 +104,7 @@ def plan(
     fee: float = 0.333,
     excluded_share: float | None = None,
     screen: str | None = None,
-    threshold: Mapping[str, Answer] | None = None,
-    item: str | None = None,
-    observer: str | None = None,
-    rating: str | Sequence[str] | None = None,
-    question: str | Sequence[str] | None = None,
-    questions_in: str | None = None,
-    rows: str | None = None,
-    grid: str | None = None,
-    labels: str | Sequence[str] | None = None,
-    scale: tuple[float, float] | None = None,
-    missing: Answer | Sequence[Answer] | None = None,
-    ignore: str | Sequence[str] | None = None,
-    where: Mapping[str, Answer] | None = None,
-    without: Mapping[str, Answer] | None = None,
-    all_rows: bool | None = None,
-    repeats: str | None = None,
-    sheet: str | None = None,
-    header: bool | None = None,
-    encoding: str | None = None,
-    match_case: bool | None = None,
+    **reading: Any,
 ) -> PlanResult | PowerResult:
     """Work out the observers, hours and cost for a wanted reliability, or for the power to show an `effect`.
 
@@ -152,29 +134,8 @@ def plan(
         excluded_share: The share of observers who are screened out. By default the pilot's, or 0.095.
     """
     check_figures(figures, out)
-    reading: dict[str, Any] = {
-        "screen": screen,
-        "threshold": threshold,
-        "item": item,
-        "observer": observer,
-        "rating": rating,
-        "question": question,
-        "questions_in": questions_in,
-        "rows": rows,
-        "grid": grid,
-        "labels": labels,
-        "scale": scale,
-        "missing": missing,
-        "ignore": ignore,
-        "where": where,
-        "without": without,
-        "all_rows": all_rows or None,
-        "repeats": repeats,
-        "sheet": sheet,
-        "encoding": encoding,
-        "header": header,
-        "match_case": match_case,
-    }
+    signature(plan).bind(**reading)  # A misspelt keyword is an error, whether or not there is a table to read.
+    reading |= {"screen": screen, "all_rows": reading.get("all_rows") or None}
     sessions: dict[str, Any] = {
         "items": items,
         "per_observer": per_observer,

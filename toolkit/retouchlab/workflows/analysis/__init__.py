@@ -1,6 +1,7 @@
 """Analysing a study, its export or a table of ratings."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from retouchlab.workflows.analysis.outcomes import OutcomesResult
 from retouchlab.workflows.analysis.results import AnalysisResult, QuestionsResult
 from retouchlab.workflows.analysis.tables import analyze_table
 from retouchlab.workflows.result import PathName
+from retouchlab_analysis import ReadOptions
 from retouchlab_inputs.options import refuse_options
 
 
@@ -27,6 +29,7 @@ def analyze(
     categorical: str | Sequence[str] | None = None,
     outcome: str | None = None,
     screen: str = "default",
+    with_table: PathName | pd.DataFrame | None = None,
     threshold: Mapping[str, Answer] | None = None,
     item: str | None = None,
     observer: str | None = None,
@@ -65,6 +68,8 @@ def analyze(
         categorical: Those of `by` whose numbers only name conditions.
         outcome: The only question of a study's questionnaire to compare arms by. `smallest_effect` is then for it.
         screen: Whom to exclude: "default" (by behaviour), "strict" (by agreement too), "none", or rules and commas.
+        with_table: A table with a row for each `item`, such as the statistics that `measure` writes. `by` and
+            `content` may then name its columns. Items whose cell is empty are left out of the comparison.
         threshold: Screening thresholds by name, such as ``{"min_response_ms": 300}``.
         item: The column of items. Join several with +.
         observer: The column of observers.
@@ -87,32 +92,15 @@ def analyze(
         match_case: Whether ids such as Anna and anna are different.
         seed: For the random splits of split-half reliability.
     """
-    check_figures(figures, out)
-    reading: dict[str, Any] = {
-        "item": item,
-        "observer": observer,
-        "rating": rating,
-        "question": question,
-        "questions_in": questions_in,
-        "rows": rows,
-        "grid": grid,
+    given = locals() | {
         "labels": _split(labels) if isinstance(labels, str) else labels,
-        "scale": scale,
         "missing": _as_list(missing),
         "ignore": _as_list(ignore),
-        "where": where,
-        "without": without,
         "all_rows": all_rows or None,
-        "repeats": repeats,
-        "sheet": sheet,
-        "encoding": encoding,
-        "header": header,
-        "match_case": match_case,
     }
-    reading = {name: value for name, value in reading.items() if value is not None}
-    request = Request(
-        by=by, content=content, smallest_effect=smallest_effect, categorical=categorical, screen=screen, seed=seed
-    )
+    check_figures(figures, out)
+    reading = {each.name: given[each.name] for each in fields(ReadOptions) if given.get(each.name) is not None}
+    request = Request(**{each.name: given[each.name] for each in fields(Request)})
     table = source if isinstance(source, pd.DataFrame) else Path(source)
     if not (isinstance(table, Path) and holds_study(table)):
         refuse_options("the source is no study, and has no questionnaire", outcome=outcome)

@@ -5,6 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
+
+from retouchlab.workflows.result import PathName
 from retouchlab_analysis import CompareOptions
 from retouchlab_analysis.reading import Unclear
 from retouchlab_inputs.options import refuse_options
@@ -20,6 +23,7 @@ class Request:
     content: str | None
     smallest_effect: float | None
     categorical: str | Sequence[str] | None
+    with_table: PathName | pd.DataFrame | None
     screen: str
     seed: int
 
@@ -29,6 +33,7 @@ class Request:
             return CompareOptions.of(self.by, self.content, self.smallest_effect, self.categorical, match_case)
         reason = "no --by says what to compare"
         refuse_options(reason, smallest_effect=self.smallest_effect, categorical=self.categorical)
+        refuse_options(reason, with_table=self.with_table)
         return None
 
 

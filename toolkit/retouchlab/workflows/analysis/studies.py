@@ -8,6 +8,7 @@ from typing import Any, Self
 import pandas as pd
 
 from retouchlab.workflows.analysis.choices import ChoicesResult, conditions_column
+from retouchlab.workflows.analysis.item_columns import read_items, with_item_columns
 from retouchlab.workflows.analysis.options import Request, as_given
 from retouchlab.workflows.analysis.outcomes import OutcomesResult, Questionnaire, analyze_viewed
 from retouchlab.workflows.analysis.procedure import describe_procedure, describe_sample
@@ -64,7 +65,8 @@ def analyze_study(
 
 def _refuse_for_viewed(folder: Path, request: Request, questions: Sequence[str] | None) -> None:
     of_ratings = as_given(
-        by=None if request.by == "arm" else request.by,
+        by=None if name_key(str(request.by)) == "arm" else request.by,
+        with_table=request.with_table,
         content=request.content,
         categorical=request.categorical,
         screen=None if request.screen in ("default", "none") else request.screen,
@@ -115,6 +117,7 @@ class _Answers:
             within = self.launched.design.compare_within
             if name_key(request.content or within) != name_key(within):
                 refuse_options("a study knows which items it compared", content=request.content)
+            refuse_options("these are forced choices", with_table=request.with_table)
             choices = study_choices(part, within and self._column(part, within))
             column = conditions_column(request.comparing(match_case=False), None)
             return ChoicesResult.of(analyze_choices(choices, by=column, **known), source=self.folder)
@@ -136,11 +139,15 @@ class _Answers:
             wished = replace(request, by=factors[:2])
             if factors[2:]:
                 warnings.append(f"A model takes two factors. To compare {listed(factors[2:])}, name it with --by.")
+        if request.by is None:
+            refuse_options("no --by names one of its columns", with_table=request.with_table)
         if wished.by is None:
             refuse_options("no --by says what to compare", content=request.content)
         # The items' cells are the same in any letter case, as in the design, but a questionnaire's options are not.
         comparing = wished.comparing(match_case=True)
         if comparing:
+            part = with_item_columns(part, read_items(request.with_table), comparing)
+            comparing = comparing.spelt_like(part.table.columns)
             originals = self._column(part, design.once_per or "source")
             if not comparing.content and originals in part.table and originals not in comparing.by:
                 comparing = replace(comparing, content=originals)
