@@ -26,7 +26,8 @@ DISTANCES = {
 
 def learned_settings() -> dict[str, int | str]:
     """What the distances depend on. The weights are fetched if need be."""
-    return {"learned_version": LEARNED_VERSION, "network": f"sha256-{file_digest(fetch_network() / WEIGHTS)[:16]}"}
+    digest = file_digest(fetch_network() / WEIGHTS)
+    return {"learned_version": LEARNED_VERSION, "network_weights": f"sha256-{digest[:16]}"}
 
 
 def learned_statistics(measurement: Measurement) -> dict[str, float]:

@@ -1,16 +1,18 @@
 """How well predictions match ratings, with intervals from a bootstrap over whole groups."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 from scipy.special import betaincinv
 
+from retouchlab_metric.regression.parallel import run_jobs
+
 RESAMPLES = 2000
 GROUPS_FOR_BOOTSTRAP = 20
 ERROR_THRESHOLDS = (0.5, 0.75, 1.0)
-CELLS_AT_ONCE = 200_000
+CELLS_AT_ONCE = 100_000
 
 Name = TypeVar("Name")
 
@@ -35,10 +37,23 @@ class Performance(NamedTuple):
 
 
 def compare_predictors(
-    ratings: np.ndarray, predictions: Mapping[Name, np.ndarray], groups: np.ndarray
+    ratings: np.ndarray, predictions: Mapping[Name, np.ndarray], groups: np.ndarray, *, pearson_only: bool = False
 ) -> dict[Name, Performance]:
     """The correlations and errors of each predictor, and its paired difference from the first."""
-    figures = {name: _resampled_figures(ratings, values, groups) for name, values in predictions.items()}
+    codes = pd.factorize(groups)[0]
+    judged = [_Predictor(ratings, _without_residue(values, ratings)) for values in predictions.values()]
+    by_rating = _Order(ratings)
+
+    def figures_of(draws: np.ndarray) -> list[dict[str, np.ndarray]]:
+        counts = draws[codes].astype(float)
+        ranks = None if pearson_only else by_rating.ranks(counts)
+        return [each.figures(counts, ranks) for each in judged]
+
+    blocks = run_jobs(figures_of, _resamples(codes.max() + 1, max(CELLS_AT_ONCE // len(groups), 1)))
+    figures = {
+        name: pd.DataFrame({figure: np.concatenate([block[figure] for block in own]) for figure in own[0]})
+        for name, own in zip(predictions, zip(*blocks, strict=True), strict=True)
+    }
     first = next(iter(figures.values()))
     return {
         name: Performance(predictions[name], _with_exact_shares(_estimates(own), len(ratings)), _estimates(own - first))
@@ -48,7 +63,7 @@ def compare_predictors(
 
 def pearson(ratings: np.ndarray, predictions: np.ndarray) -> float:
     """R alone; 0 if either side is constant."""
-    return float(_correlation(ratings, predictions, np.full((1, len(ratings)), 1 / len(ratings)))[0])
+    return float(_Predictor(ratings, predictions).figures(np.ones((len(ratings), 1)), None)["pearson"][0])
 
 
 def _estimates(figures: pd.DataFrame) -> Accuracy:
@@ -70,64 +85,81 @@ def _with_exact_shares(accuracy: Accuracy, pairs: int) -> Accuracy:
     return {name: widened(figure) if name.startswith("under_") else figure for name, figure in accuracy.items()}
 
 
-def _resampled_figures(ratings: np.ndarray, predictions: np.ndarray, groups: np.ndarray) -> pd.DataFrame:
-    """A row of figures for the data as they are, then one for each resample. The resamples are always the same."""
-    if np.ptp(predictions) <= 1e-6 * np.ptp(ratings):  # Correlations would stretch such residue into skill.
-        predictions = np.full(len(predictions), predictions.mean())
-    return pd.concat([_figures(ratings, predictions, counts) for counts in _resamples(groups)], ignore_index=True)
+def _without_residue(predictions: np.ndarray, ratings: np.ndarray) -> np.ndarray:
+    """Correlations would stretch the rounding in a constant prediction into skill."""
+    is_constant = np.ptp(predictions) <= 1e-6 * np.ptp(ratings)
+    return np.full(len(predictions), predictions.mean()) if is_constant else predictions
 
 
-def _resamples(groups: np.ndarray) -> Iterator[np.ndarray]:
-    """Blocks of how often each pair is drawn."""
-    codes, labels = pd.factorize(groups)
-    random = np.random.default_rng(0)
-    yield np.ones((1, len(groups)))
-    block = max(CELLS_AT_ONCE // len(groups), 1)
-    for done in range(0, RESAMPLES, block):
-        draws = random.multinomial(len(labels), np.full(len(labels), 1 / len(labels)), min(block, RESAMPLES - done))
-        yield draws[:, codes].astype(float)
+def _resamples(groups: int, block: int) -> list[np.ndarray]:
+    """Blocks of how often each group is drawn, a resample in each column. The first is the data as they are."""
+    random, chances = np.random.default_rng(0), np.full(groups, 1 / groups)
+    sizes = [min(block, RESAMPLES - done) for done in range(0, RESAMPLES, block)]
+    draws = (random.multinomial(groups, chances, size).T.astype(np.uint8, order="C") for size in sizes)
+    return [np.ones((groups, 1), np.uint8), *draws]
 
 
-def _figures(ratings: np.ndarray, predictions: np.ndarray, counts: np.ndarray) -> pd.DataFrame:
-    errors = np.abs(predictions - ratings)
-    total = counts.sum(axis=1)
-    shares = counts / total[:, None]
-    mean, mean_square = shares @ errors, shares @ errors**2
-    figures = {
-        "pearson": _correlation(ratings, predictions, shares),
-        "spearman": _correlation(_ranks(ratings, counts), _ranks(predictions, counts), shares),
-        "mae": mean,
-        "median_error": _median(errors, counts),
-        "sd_error": np.sqrt(np.maximum(mean_square - mean**2, 0) * total / np.maximum(total - 1, 1)),
-        "max_error": (errors * (counts > 0)).max(axis=1),
-        "rmse": np.sqrt(mean_square),
-        "bias": shares @ (predictions - ratings),
-    }
-    return pd.DataFrame(figures | {f"under_{limit}": shares @ (errors < limit) for limit in ERROR_THRESHOLDS})
+class _Order:
+    """Values sorted once, for the ranks and quantiles of every resample. `counts` have a row for each value."""
+
+    def __init__(self, values: np.ndarray) -> None:
+        self.order = np.argsort(values)
+        self.sorted = values[self.order]
+        self.below, self.through = (np.searchsorted(self.sorted, values, side) for side in ("left", "right"))
+
+    def ranks(self, counts: np.ndarray) -> np.ndarray:
+        """Twice each value's mean rank, counted from the middle."""
+        drawn = self._drawn(counts)
+        return drawn[self.below] + drawn[self.through] - drawn[-1]
+
+    def median_and_largest(self, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        drawn = self._drawn(counts)[1:]
+        total = drawn[-1]
+        low, high, last = ((drawn < limit).sum(axis=0) for limit in (total / 2, (total + 1) / 2, total))
+        return (self.sorted[low] + self.sorted[high]) / 2, self.sorted[last]
+
+    def _drawn(self, counts: np.ndarray) -> np.ndarray:
+        drawn = np.zeros((len(counts) + 1, counts.shape[1]))
+        np.cumsum(counts[self.order], axis=0, out=drawn[1:])
+        return drawn
 
 
-def _correlation(first: np.ndarray, second: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """Pearson's R under each row of weights; 0 where either side is constant."""
+class _Predictor:
+    """All that its figures need but the counts. Most figures are means of `terms`, and so one product of matrices."""
 
-    def mean(values: np.ndarray) -> np.ndarray:
-        return (shares * values).sum(axis=1, keepdims=True)
+    def __init__(self, ratings: np.ndarray, predictions: np.ndarray) -> None:
+        errors = np.abs(predictions - ratings)
+        x, y = ratings - np.median(ratings), predictions - np.median(predictions)
+        small = [errors < limit for limit in ERROR_THRESHOLDS]
+        self.terms = np.array(
+            [np.ones(len(x)), x, y, x * x, y * y, x * y, errors, errors**2, predictions - ratings, *small]
+        )
+        self.by_prediction, self.by_error = _Order(predictions), _Order(errors)
 
-    rounding = 1e-12 * np.abs(first).max() * np.abs(second).max()
-    first, second = first - mean(first), second - mean(second)
-    spread = np.sqrt(mean(first**2) * mean(second**2))
-    return (mean(first * second) / np.where(spread > rounding, spread, np.inf))[:, 0]
+    def figures(self, counts: np.ndarray, rating_ranks: np.ndarray | None) -> dict[str, np.ndarray]:
+        """A value for each column of counts. Without the ratings' ranks, only Pearson's R."""
+        total, *sums = self.terms @ counts
+        x, y, xx, yy, xy, mean, mean_square, bias, *small = sums / total
+        x_spread, y_spread = (np.where(v > 1e-12 * square, v, 0) for v, square in [(xx - x**2, xx), (yy - y**2, yy)])
+        figures = {"pearson": _correlation(xy - x * y, x_spread, y_spread)}
+        if rating_ranks is None:
+            return figures
+        ranks = self.by_prediction.ranks(counts)
+        products = [(rating_ranks, ranks), (rating_ranks, rating_ranks), (ranks, ranks)]
+        median, largest = self.by_error.median_and_largest(counts)
+        return figures | {
+            "spearman": _correlation(*(np.einsum("pr,pr,pr->r", counts, *pair) for pair in products)),
+            "mae": mean,
+            "median_error": median,
+            "sd_error": np.sqrt(np.maximum(mean_square - mean**2, 0) * total / np.maximum(total - 1, 1)),
+            "max_error": largest,
+            "rmse": np.sqrt(mean_square),
+            "bias": bias,
+            **{f"under_{limit}": share for limit, share in zip(ERROR_THRESHOLDS, small, strict=True)},
+        }
 
 
-def _ranks(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Each value's mean rank within each resample."""
-    order = np.argsort(values)
-    drawn = np.pad(counts[:, order].cumsum(axis=1), ((0, 0), (1, 0)))
-    below, through = np.searchsorted(values[order], values, "left"), np.searchsorted(values[order], values, "right")
-    return (drawn[:, below] + drawn[:, through]) / 2
-
-
-def _median(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    order = np.argsort(values)
-    drawn = counts[:, order].cumsum(axis=1)
-    half = drawn[:, -1:] / 2
-    return (values[order][(drawn >= half).argmax(axis=1)] + values[order][(drawn > half).argmax(axis=1)]) / 2
+def _correlation(covariance: np.ndarray, first_variance: np.ndarray, second_variance: np.ndarray) -> np.ndarray:
+    """It is 0 where either side is constant."""
+    spread = np.sqrt(first_variance * second_variance)
+    return covariance / np.where(spread > 0, spread, np.inf)

@@ -111,7 +111,7 @@ def unseen_pairs(models: Mapping[str, Model], pairs: RatedPairs) -> np.ndarray:
             to_learn_from(pairs.statistics[unseen], model.statistics), f"Every unseen pair in {pairs.name}"
         )
     for name, model in models.items():
-        if len(known := _support_vectors_among(model, pairs.statistics[unseen])):
+        if len(known := _support_vectors_among(model, model.own_statistics(pairs.statistics[unseen], None)[0])):
             raise InputError(
                 f"{name} was trained on {listed(known, 3)} of {pairs.name}, and cannot tell which other pairs it has "
                 "seen. Give the pairs with their photos, as it had them, or train it again."

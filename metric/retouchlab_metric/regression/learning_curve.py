@@ -71,7 +71,9 @@ def learning_curve(
 
     points = [*predictions.reshape(len(shares), -1), np.tile(held_out, repeats)]
     half_first = {step: points[step] for step in (len(shares) - 1, *range(len(points)))}
-    results = compare_predictors(np.tile(ratings, repeats), half_first, np.tile(folds.groups, repeats))
+    results = compare_predictors(
+        np.tile(ratings, repeats), half_first, np.tile(folds.groups, repeats), pearson_only=True
+    )
     sizes = [share * len(ratings) / 2 for share in shares] + [(~folds.held_out).sum(axis=1).mean()]
     return LearningCurve(
         sizes=tuple(round(size) for size in sizes),

@@ -11,6 +11,7 @@ from scipy.special import stdtrit
 
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_metric.regression.accuracy import Estimate
+from retouchlab_metric.regression.features import by_method_1, holds_method_1
 from retouchlab_metric.regression.rated_pairs import Link, RatedPairs, differing_settings
 
 FEWEST_SHARED = 3
@@ -39,6 +40,8 @@ def combine(studies: Sequence[RatedPairs], *, link: bool = True) -> RatedPairs:
     """Put all studies on the first one's scale. A pair that several rated counts once, with the mean of its ratings."""
     if len(studies) == 1:
         return studies[0]
+    if any((study.measurement or {}).get("method_version") == "1" for study in studies):
+        studies = [_by_method_1(study) for study in studies]
     for first, second in combinations(studies, 2):
         _require_alike(first, second)
     pool, waiting = _prefixed(studies[0], 1), [_prefixed(study, n) for n, study in enumerate(studies[1:], start=2)]
@@ -71,6 +74,13 @@ def combine(studies: Sequence[RatedPairs], *, link: bool = True) -> RatedPairs:
         notes=tuple(notes if link else [*notes, "The studies' ratings were pooled as they are, without linking."]),
         **known,
     )
+
+
+def _by_method_1(study: RatedPairs) -> RatedPairs:
+    if not holds_method_1(study.statistics):
+        return study
+    settings = study.measurement and {**study.measurement, "method_version": "1"}
+    return replace(study, statistics=by_method_1(study.statistics), measurement=settings)
 
 
 def _require_alike(first: RatedPairs, second: RatedPairs) -> None:

@@ -1,6 +1,7 @@
 """`model.json`: a trained metric as plain, versioned data."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Final, Literal, Self
 
@@ -11,13 +12,14 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFlo
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.files import write_atomically
 from retouchlab_inputs.text import read_text
-from retouchlab_metric.features.methods import METHOD_1_COLUMNS
+from retouchlab_metric.learned.weights import FOLDER_VARIABLE
 from retouchlab_metric.regression.accuracy import Estimate
+from retouchlab_metric.regression.features import KNOWN_STATISTICS, by_method_1, holds_method_1
 from retouchlab_metric.regression.rated_pairs import MeasurementSettings, differing_settings, short_hash
 from retouchlab_metric.regression.solver.svr import FittedSVR, SVRSetting
 
 FORMAT: Final = "retouchlab-model"
-FORMAT_VERSION = 1
+FORMAT_VERSIONS = (1, 2)  # Version 2 adds the linear kernel, and is written only for it.
 MAX_BYTES = 100_000_000
 
 
@@ -26,13 +28,16 @@ class _Stored(BaseModel):
 
 
 class Regression(_Stored):
-    """rating = intercept + Σ coefficient · exp(-gamma · |x - support vector|²), where x maps [low, high] to [-1, 1]."""
+    """rating = intercept + Σ coefficient · exp(-gamma · |x - support vector|²), where x maps [low, high] to [-1, 1].
+
+    Without a `gamma` the kernel is linear: rating = intercept + Σ coefficient · (x · support vector).
+    """
 
     statistics: Annotated[list[str], Field(min_length=1)]
     low: list[float]
     high: list[float]
     cost: PositiveFloat
-    gamma: PositiveFloat
+    gamma: PositiveFloat | None
     intercept: float
     coefficients: list[float]
     support_vectors: list[list[float]]
@@ -41,7 +46,8 @@ class Regression(_Stored):
     def of(cls, names: tuple[str, ...], svr: FittedSVR) -> Self:
         """Store a fitted regression."""
         arrays = {name: getattr(svr, name).tolist() for name in ("low", "high", "coefficients", "support_vectors")}
-        return cls.model_validate({"statistics": names, "intercept": svr.intercept, **vars(svr.setting), **arrays})
+        setting = {"cost": svr.setting.cost, "gamma": svr.setting.gamma}
+        return cls.model_validate({"statistics": names, "intercept": svr.intercept, **setting, **arrays})
 
     @property
     def svr(self) -> FittedSVR:
@@ -53,7 +59,7 @@ class Regression(_Stored):
     @property
     def checksum(self) -> str:
         """Changes with any number that a rating depends on."""
-        numbers = np.r_[self.low, self.high, self.gamma, self.intercept, self.coefficients, *self.support_vectors]
+        numbers = np.r_[self.low, self.high, self.gamma or 0, self.intercept, self.coefficients, *self.support_vectors]
         return short_hash(*self.statistics, *numbers.tolist())
 
     @model_validator(mode="after")
@@ -86,15 +92,19 @@ class ValidationRecord(_Stored):
 
 
 class Model(_Stored):
-    """A trained metric. Predictions stay within `scale`: the study's if `scale_stated`, else the ratings' range."""
+    """A trained metric. Predictions stay within `scale`: the study's if `scale_stated`, else the ratings' range.
+
+    `latest_method` is the newest measurement method that there was when it was trained.
+    """
 
     format: Literal["retouchlab-model"] = FORMAT
-    version: int = FORMAT_VERSION
+    version: int
     simulated: bool
     question: str | None
     scale: tuple[float, float]
     scale_stated: bool
     measurement: dict[str, str] | None
+    latest_method: int = 1
     checksum: str
     validation: ValidationRecord
     data: TrainingData
@@ -121,10 +131,10 @@ class Model(_Stored):
             raise InputError(f"{path} is damaged, or is no model file: {error}. {cure}") from error
         if not isinstance(content, dict) or content.get("format") != FORMAT:
             raise InputError(f"{path} is not a retouchlab model. Give the model.json that retouchlab train wrote.")
-        if content.get("version") != FORMAT_VERSION:
+        if content.get("version") not in FORMAT_VERSIONS:
             raise InputError(
-                f"{path} has format version {content.get('version')!r}, and this retouchlab reads version "
-                f"{FORMAT_VERSION}. If a later release wrote it, upgrade retouchlab."
+                f"{path} has format version {content.get('version')!r}, and this retouchlab reads up to "
+                f"version {FORMAT_VERSIONS[-1]}. If a later release wrote it, upgrade retouchlab."
             )
         try:
             return cls.model_validate(content)
@@ -156,19 +166,33 @@ class Model(_Stored):
         """The names of the statistics that the model takes."""
         return tuple(self.regression.statistics)
 
+    @property
+    def own_columns(self) -> tuple[str, ...]:
+        """Those of its statistics that the user must bring, since retouchlab does not measure them."""
+        return tuple(name for name in self.statistics if name not in KNOWN_STATISTICS)
+
     def own_statistics(
         self, statistics: pd.DataFrame, settings: MeasurementSettings | None
     ) -> tuple[pd.DataFrame, MeasurementSettings | None]:
         """The statistics and their settings by the method that this model was trained on, if they hold that too."""
-        is_method_1 = (self.measurement or {}).get("method_version") == "1"
-        if not is_method_1 or not set(METHOD_1_COLUMNS.values()) <= set(statistics):
+        method = (self.measurement or {}).get("method_version", str(self.latest_method))
+        if method != "1" or not holds_method_1(statistics):
             return statistics, settings
-        earlier = {name: statistics[column] for name, column in METHOD_1_COLUMNS.items()}
-        return statistics.assign(**earlier), settings and {**settings, "method_version": "1"}
+        return by_method_1(statistics), settings and {**settings, "method_version": "1"}
+
+    def check_network(self, settings: Mapping[str, object]) -> None:
+        """Refuse distances from other weights than the model was trained with."""
+        ours, theirs = (self.measurement or {}).get("network_weights"), settings.get("network_weights")
+        if ours and theirs and ours != theirs:
+            raise InputError(
+                f"The model was trained with the network weights {ours}, and these are {theirs}. Name the folder with "
+                f"its weights in {FOLDER_VARIABLE} (or none, for the hub's) and measure again, or train it again."
+            )
 
     def check_measurement(self, settings: MeasurementSettings | None) -> list[str]:
         """Refuse statistics that were measured otherwise than the model's. Returns warnings where in doubt."""
-        if self.measurement is None or settings is None:
+        self.check_network(settings or {})
+        if self.measurement is None or settings is None or "network_weights" in self.measurement.keys() - settings:
             whose = "the model's training statistics" if self.measurement is None else "these statistics"
             return [f"It is not recorded how {whose} were measured. The ratings hold only if all were measured alike."]
         if differences := differing_settings(self.measurement, settings):

@@ -17,7 +17,7 @@ from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.files import file_digest
 from retouchlab_metric.features.statistics import STATISTICS
 from retouchlab_metric.regression.accuracy import Estimate
-from retouchlab_metric.regression.features import resolutions, unedited
+from retouchlab_metric.regression.features import by_method_1, resolutions, unedited
 
 MeasurementSettings = Mapping[str, str]
 
@@ -46,6 +46,7 @@ class RatedPairs:
         statistics: By item.
         measurement: The method's version and settings, if known.
         scale: The lowest and highest rating on offer, if known, and `labels` the words that observers saw on it.
+        baselines: The user's own statistics that a training sets against its model, each by itself.
     """
 
     table: pd.DataFrame
@@ -56,6 +57,7 @@ class RatedPairs:
     scale: tuple[float, float] | None = None
     labels: tuple[str, ...] | None = None
     simulated: bool = False
+    baselines: tuple[str, ...] = ()
     links: tuple[Link, ...] = ()
     notes: tuple[str, ...] = ()
 
@@ -80,7 +82,7 @@ class RatedPairs:
         if len(unrated := table.index[~np.isfinite(table["rating"])]):
             raise InputError(f"Pair '{unrated[0]}' has no rating. Give it one, or leave it out.")
         table["error_variance"] = np.nan if reliability is None else (1 - reliability) * table["rating"].var()
-        table["pair_id"], table["ties"] = _identities(table, statistics)
+        table["pair_id"], table["ties"] = _identities(table, statistics.drop(columns=[*facts.get("baselines", ())]))
         return cls(table, statistics, **facts)
 
     def __len__(self) -> int:
@@ -171,7 +173,8 @@ def _digest(photo: Path) -> str | None:
 def _row_ids(statistics: pd.DataFrame, links: list[tuple[str, ...]]) -> list[str]:
     """Equal statistics mean the same pair, unless they show no edit or the table gives them to different people."""
     names = list(STATISTICS if set(STATISTICS) <= set(statistics) else statistics)
-    values = statistics[names].to_numpy(float) + 0.0  # Adding zero turns -0 into 0.
+    # By method 1 where that is at hand, so that models and tables of any release know a pair by the same name.
+    values = by_method_1(statistics)[names].to_numpy(float) + 0.0  # Adding zero turns -0 into 0.
     ids = [short_hash(*(f"{value:.9g}" for value in row)) for row in values]
     owners = pd.Series(links).groupby(ids).transform("nunique")
     by_chance = (owners > 1) | (np.abs(values - unedited(names)) <= resolutions(names, values)).all(axis=1)

@@ -1,17 +1,42 @@
-"""Choose C and γ by inner cross-validation, for every outer fold at once."""
+"""Choose the statistics, the kernel, C and γ by inner cross-validation, for every outer fold at once."""
 
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from retouchlab_metric.regression.features import group_of
 from retouchlab_metric.regression.folds import FEWEST_GROUPS, MOST_FOR_LEAVE_ONE_OUT, Folds, deal_groups
 from retouchlab_metric.regression.parallel import Progress, run_jobs
 from retouchlab_metric.regression.solver.leave_out import predict_without
-from retouchlab_metric.regression.solver.svr import Grid, SVRSetting, rating_unit, scale_to_own_range
+from retouchlab_metric.regression.solver.svr import (
+    Grid,
+    SVRSetting,
+    only,
+    powers_of_two,
+    rating_unit,
+    scale_to_own_range,
+)
 
 INNER_FOLDS = 5
 SEARCH_SAMPLE = 600
+# The least of many noisy errors flatters the more flexible model, so that must win by a margin of squared error.
+GAUSSIAN_MARGIN = 1.05
+MARGIN_A_GROUP = 1.01
+
+
+def grid_for(names: Sequence[str], statistics: np.ndarray) -> Grid:
+    """Linear and Gaussian kernels, on each group of the statistics that vary, on all but one group, and on all."""
+    groups = np.array([group_of(name) for name in names])
+    varying = list(dict.fromkeys(groups[np.ptp(statistics, axis=0) > 0]))
+    alone, all_but_one = [{one} for one in varying], [set(varying) - {one} for one in varying]
+    sets = {
+        tuple(np.flatnonzero(np.isin(groups, list(chosen))).tolist()): len(chosen)
+        for chosen in (*alone, *all_but_one, set(varying))
+        if chosen
+    }
+    return Grid(powers_of_two(-6, 4, 2), (None, *powers_of_two(-5, -1, 2)), tuple(sets.items()))
 
 
 def choose_setting(statistics: np.ndarray, ratings: np.ndarray, groups: ArrayLike | None, grid: Grid) -> SVRSetting:
@@ -38,23 +63,22 @@ def choose_settings(
     points, ratings, held_out = scale_to_own_range(statistics)[sample], ratings[sample], held_out[:, sample]
     inner = deal_groups(groups[sample], INNER_FOLDS)
 
-    def squared_errors(job: tuple[float, int, int]) -> np.ndarray:
-        unit, gamma, fold = job
-        tested = inner == fold
+    def squared_errors(job: tuple[float, int, int, int]) -> np.ndarray:
+        unit, columns, gamma, fold = job
+        tested, used = inner == fold, only(points, grid.column_sets[columns][0])
         rows = np.flatnonzero((units == unit) & (~held_out[:, tested]).any(axis=1))
         removed, counted = held_out[rows][:, ~tested], ~held_out[rows][:, tested]
         costs = [cost * unit for cost in grid.costs]
-        predictions = predict_without(
-            points[~tested], ratings[~tested], removed, points[tested], grid.gammas[gamma], costs
-        )
+        predictions = predict_without(used[~tested], ratings[~tested], removed, used[tested], grid.gammas[gamma], costs)
         errors = np.zeros((len(held_out), len(costs)))
         errors[rows] = np.where(counted, (predictions - ratings[tested]) ** 2, 0).sum(axis=2).T
         return errors
 
-    jobs = list(product(np.unique(units), range(len(grid.gammas)), range(inner.max() + 1)))
-    totals = np.zeros((len(held_out), len(grid.gammas), len(grid.costs)))
-    for (_, gamma, _), errors in zip(jobs, run_jobs(squared_errors, jobs, on_progress), strict=True):
-        totals[:, gamma] += errors
+    jobs = list(product(np.unique(units), *map(range, grid.shape[:2]), range(inner.max() + 1)))
+    totals = np.zeros((len(held_out), *grid.shape))
+    for (_, columns, gamma, _), errors in zip(jobs, run_jobs(squared_errors, jobs, on_progress), strict=True):
+        margin = MARGIN_A_GROUP ** grid.column_sets[columns][1] * (GAUSSIAN_MARGIN if grid.gammas[gamma] else 1)
+        totals[:, columns, gamma] += margin * errors
     return [
         grid.setting(_smoothest_best(total.ravel()), float(unit)) for total, unit in zip(totals, units, strict=True)
     ]

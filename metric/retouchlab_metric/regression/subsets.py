@@ -49,12 +49,14 @@ def search_subsets(
         fits = (predict_without(chosen, ratings, held_out, chosen, gamma, costs) for gamma in SUBSET_GRID.gammas)
         predictions = np.vstack([fit[:, folds.outer, np.arange(len(ratings))] for fit in fits])
         best = int(((predictions - ratings) ** 2).mean(axis=1).argmin())
+        setting = SUBSET_GRID.setting(best, unit)
         return {
             "size": len(subset),
             "statistics": " ".join(names[index] for index in subset),
             "pearson": pearson(ratings, predictions[best]),
             "mae": np.abs(predictions[best] - ratings).mean(),
-            **vars(SUBSET_GRID.setting(best, unit)),
+            "cost": setting.cost,
+            "gamma": setting.gamma,
         }
 
     subsets = [subset for size in range(len(names)) for subset in combinations(range(len(names)), size + 1)]

@@ -7,11 +7,11 @@ import pandas as pd
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.pairs import AFTER_NAMES, BEFORE_NAMES, ITEM_NAMES, read_pairs
 from retouchlab_inputs.tables import Table
-from retouchlab_metric.regression.features import KNOWN_STATISTICS
+from retouchlab_metric.regression.features import GROUPS, KNOWN_STATISTICS, features_to_measure
 from retouchlab_metric.regression.rated_pairs import MeasurementSettings
 
 RATING_NAMES = ("mean", "mean rating", "rating", "score", "mos")
-MEASUREMENT_COLUMNS = ("method_version", "regions", "extended_version")
+MEASUREMENT_COLUMNS = ("method_version", "regions", "extended_version", "learned_version", "network_weights")
 
 
 def names_photos(table: Table) -> bool:
@@ -21,8 +21,7 @@ def names_photos(table: Table) -> bool:
 
 def is_ready(table: Table, names: Sequence[str]) -> bool:
     """Whether the statistics come from the table, and not from measuring its photos."""
-    has_all = all(table.find(name) for name in names)
-    return has_all or not names_photos(table) or not set(names) <= set(KNOWN_STATISTICS)
+    return not names_photos(table) or all(table.find(name) for name in names if name in KNOWN_STATISTICS)
 
 
 def read_items(table: Table, *, photos_needed: bool) -> pd.DataFrame:
@@ -66,19 +65,23 @@ def read_mean_ratings(
 
 
 def read_statistics(table: Table, names: Sequence[str]) -> pd.DataFrame:
-    """By line, the named statistics and any others that we know and that have no gaps."""
+    """By line, the named statistics and any others that we know and that have no gaps. Named edits may have."""
     if missing := [name for name in names if not table.find(name)]:
         raise InputError(
-            f"{table.path} lacks the statistics {listed(missing, 20)}. Add them (retouchlab measure writes them), "
-            f"or the photos as 'before' and 'after', or name your own statistics with --columns. "
+            f"{table.path} lacks the statistics {listed(missing, 20)}. Add them (retouchlab measure --features "
+            f"{features_to_measure(missing)} writes ours), or the photos as 'before' and 'after', or name your own "
+            "statistics with --columns. "
             f"Its columns are: {listed(table.cells.columns, 20)}."
         )
-    columns = {name: column for name in (*names, *KNOWN_STATISTICS) if (column := table.find(name))}
+    # An edit's name may also be a design's factor, so edits are read unasked only from the table that measure wrote.
+    others = [name for name in KNOWN_STATISTICS if name not in GROUPS["edits"] or table.find("edit_size")]
+    columns = {name: column for name in (*names, *others) if (column := table.find(name))}
     statistics = pd.DataFrame({name: table.numbers(column) for name, column in columns.items()})
-    gaps = statistics[list(names)].isna()
+    gaps = statistics.drop(columns=list(GROUPS["edits"]), errors="ignore").isna()
+    incomplete, gaps = gaps.columns[gaps.any()], gaps.filter(names)
     for line, row in gaps[gaps.any(axis=1)].head(1).iterrows():
         raise table.error(line, f"'{columns[row.idxmax()]}' is empty. Fill it in, or delete the row.")
-    return statistics.dropna(axis=1)
+    return statistics.drop(columns=incomplete)
 
 
 def read_measurement(table: Table) -> MeasurementSettings | None:

@@ -14,6 +14,7 @@ from retouchlab_metric.regression.solver.svr import (
     FittedSVR,
     Grid,
     SVRSetting,
+    only,
     rating_unit,
     scale_to_own_range,
 )
@@ -69,7 +70,8 @@ def predict_held_out(
     def update(setting: SVRSetting) -> None:
         removed = held_out[[fold for fold in updated if settings[fold] == setting]]
         rows, pairs = np.nonzero(removed)
-        fits = predict_without(points, ratings, removed, points[pairs], setting.gamma, [setting.cost])[0]
+        used = only(points, setting.columns)
+        fits = predict_without(used, ratings, removed, used[pairs], setting.gamma, [setting.cost])[0]
         predictions[pairs] = fits[rows, np.arange(len(pairs))]
 
     def refit(fold: int) -> np.ndarray:

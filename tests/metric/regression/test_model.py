@@ -37,7 +37,7 @@ def test_a_model_of_format_1_keeps_its_ratings():
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda model: model.update(version=2), "format version 2"),
+        (lambda model: model.update(version=3), "format version 3"),
         (lambda model: model.pop("format"), "not a retouchlab model"),
         (lambda model: model.pop("simulated"), "damaged at 'simulated'"),
         (lambda model: model.update(scale=[5, 1]), "out of order"),

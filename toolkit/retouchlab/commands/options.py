@@ -21,6 +21,10 @@ Figures = Annotated[
     Literal["svg", "pdf"] | None,
     typer.Option(case_sensitive=False, help="Also save each figure in this form, with its numbers as CSV."),
 ]
+WithTable = Annotated[
+    Path | None,
+    typer.Option("--with", metavar="TABLE", help="A table with columns of your own for each pair, such as LPIPS."),
+]
 Person = Annotated[
     int | None, typer.Option(min=1, help="Whom to measure, counting from the left. [default: whoever was retouched]")
 ]

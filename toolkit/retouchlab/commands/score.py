@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import retouchlab
-from retouchlab.commands.options import JsonFlag, Person, Sheet, keywords
+from retouchlab.commands.options import JsonFlag, Person, Sheet, WithTable, keywords
 from retouchlab.commands.terminal import command, finish, labelled, print_json, say, show_table, warn
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ def score(
     ] = False,
     level: Annotated[float, typer.Option(help="The share of mean ratings that the interval should hold.")] = 0.9,
     out: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write the ratings as a table.")] = None,
+    with_table: WithTable = None,
     sheet: Sheet = None,
     as_json: JsonFlag = False,
 ) -> None:

@@ -6,7 +6,17 @@ from typing import Annotated
 import typer
 
 import retouchlab
-from retouchlab.commands.options import Features, Figures, JsonFlag, OptionalScreen, Person, Scale, Sheet, keywords
+from retouchlab.commands.options import (
+    Features,
+    Figures,
+    JsonFlag,
+    OptionalScreen,
+    Person,
+    Scale,
+    Sheet,
+    WithTable,
+    keywords,
+)
 from retouchlab.commands.terminal import command, finish, labelled, print_json, warn
 
 app = typer.Typer()
@@ -37,7 +47,11 @@ def train(
     subsets: Annotated[bool, typer.Option("--subsets", help="Also explore all subsets of the statistics.")] = False,
     compare: Annotated[Path | None, typer.Option(metavar="MODEL", help="An older model to compare with.")] = None,
     out: Annotated[Path | None, typer.Option(help="Default: 'model', in the study or the current folder.")] = None,
-    columns: Annotated[str | None, typer.Option(metavar="A,B,...", help="Use these statistics instead.")] = None,
+    columns: Annotated[
+        str | None,
+        typer.Option(metavar="A,B,...", help="Train on these columns, and on any --features. 'edits' is every edit."),
+    ] = None,
+    with_table: WithTable = None,
     scale: Scale = None,
     reliability: Annotated[
         float | None, typer.Option(min=0, max=1, help="The ICC(1,k) of a table's ratings, for the ceiling on R.")
@@ -58,7 +72,8 @@ def train(
     if as_json:
         return print_json(training.to_dict() | {"files": training.files})
     show_training(training)
-    next_step = command("score", "BEFORE", "AFTER", "--model", training.files["model"])
+    own = ["--with", "TABLE"] if training.model.own_columns else []
+    next_step = command("score", "BEFORE", "AFTER", "--model", training.files["model"], *own)
     return finish(labelled(training.files), {"Rate a new pair": next_step})
 
 
@@ -72,6 +87,7 @@ def evaluate(
     regions: Regions = None,
     person: Person = None,
     out: Annotated[Path | None, typer.Option(help="Write a report and the predictions to this folder.")] = None,
+    with_table: WithTable = None,
     scale: Scale = None,
     screen: OptionalScreen = None,
     link: Link = None,

@@ -9,6 +9,7 @@ from retouchlab.reports.training.files import check_evaluation_folder, save_eval
 from retouchlab.reports.training.plain_data import evaluation_json
 from retouchlab.workflows.result import PathName, Result
 from retouchlab.workflows.sources.models import Models, load_models
+from retouchlab.workflows.sources.pairs import Source
 from retouchlab.workflows.sources.rated_pairs import RatingOptions, Sources, load_rated
 from retouchlab.workflows.sources.statistics import Wanted
 from retouchlab_metric import regression
@@ -46,6 +47,7 @@ def evaluate(
     question: str | None = None,
     regions: PathName | None = None,
     person: int | None = None,
+    with_table: Source | None = None,
     scale: tuple[float, float] | None = None,
     screen: str | None = None,
     link: bool | None = None,
@@ -56,7 +58,7 @@ def evaluate(
 
     Args:
         sources: What `train` takes. The options from `target` on are also those of `train`, but `regions` is by
-            default as the first model's pairs were measured.
+            default as the first model's pairs were measured, and `with_table` only supplies the models' own columns.
         model: The result of `train`, or the path of its model.json. Several, as a list or a dictionary by name, are
             compared with the first.
         out: A folder for the report and the predictions.
@@ -67,7 +69,7 @@ def evaluate(
     if out is not None:
         check_evaluation_folder(Path(out))
     options = RatingOptions(target=target, question=question, screen=screen, sheet=sheet, scale=scale, link=link)
-    wanted = Wanted.for_models(list(models.values()), regions, person, progress)
+    wanted = Wanted.for_models(list(models.values()), regions, person, progress).joining(with_table)
     pairs = load_rated(sources, options, wanted, to_train=False)
     evaluation = regression.evaluate(models, pairs)
     return EvaluationResult.of(replace(evaluation, notes=(*pairs.notes, *evaluation.notes))).saved_to(out, figures)

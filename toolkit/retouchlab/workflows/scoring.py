@@ -77,6 +77,7 @@ def score(
     person: int | None = None,
     same_photo: bool = False,
     level: float = 0.9,
+    with_table: Source | None = None,
     sheet: str | None = None,
     progress: bool = False,
 ) -> ScoreResult:
@@ -92,13 +93,14 @@ def score(
         person: Whom to measure, counting from 1 at the left. By default, whoever was retouched.
         same_photo: Vouch that each pair shows one photo, so that it is measured however little of it matches.
         level: The share of mean ratings that the interval should hold.
+        with_table: The option --with: a table of the columns of your own that the model takes, by item or by photos.
         sheet: The sheet to read, if the table is a workbook.
         progress: Whether to show a progress bar.
     """
     if out is not None:
         _check_file(Path(out))
     metric = load_model(model)
-    wanted = replace(Wanted.for_models([metric], regions, person, progress), same_photo=same_photo)
+    wanted = replace(Wanted.for_models([metric], regions, person, progress).joining(with_table), same_photo=same_photo)
     if after is None:
         found, remarks = _many(open_source(source, sheet, wanted.columns), wanted)
         remarks += [f"{item}: {note}" for item, notes in found.notes.items() for note in notes]

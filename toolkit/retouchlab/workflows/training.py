@@ -11,11 +11,11 @@ from retouchlab.reports.training.files import check_training_folder, save_traini
 from retouchlab.reports.training.plain_data import training_json
 from retouchlab.workflows.result import PathName, Result
 from retouchlab.workflows.sources.models import Models, load_models
+from retouchlab.workflows.sources.pairs import Source
 from retouchlab.workflows.sources.rated_pairs import RatingOptions, Sources, load_rated
 from retouchlab.workflows.sources.statistics import Wanted
-from retouchlab_inputs.options import refuse_options
 from retouchlab_metric import regression
-from retouchlab_metric.regression.features import statistics_named
+from retouchlab_metric.regression.features import GROUPS, statistics_named
 from retouchlab_metric.regression.training import Training
 
 
@@ -54,6 +54,7 @@ def train(
     question: str | None = None,
     features: str | None = None,
     columns: str | Sequence[str] | None = None,
+    with_table: Source | None = None,
     regions: PathName | None = None,
     person: int | None = None,
     subsets: bool = False,
@@ -73,8 +74,12 @@ def train(
         figures: "svg" or "pdf", to save each figure in `out` too, with its numbers as CSV.
         target: A table's column of ratings. For a study, "mean" (the default) or "score".
         question: Which question's ratings to predict, if a study asks several.
-        features: "paper" (the default) for the eight statistics, or "extended" for more.
-        columns: Your own choice of statistics, in place of `features`.
+        features: "paper" (the default) for the eight statistics, "extended" to add colour and more, or "learned" to
+            add a pretrained network's distances to those.
+        columns: Columns to train on, beside `features` if those are given: statistics, named edits ("edits" stands
+            for all of them) or your own.
+        with_table: The option --with: a table or data frame with your own numbers for each pair, by `item` or by
+            `before` and `after`. Each column becomes a baseline, unless `columns` makes it a feature.
         regions: "auto" (the default), "whole" or the path of a mask.
         person: Whom to measure, counting from 1 at the left. By default, whoever was retouched.
         subsets: Also explore all subsets of the statistics.
@@ -87,12 +92,7 @@ def train(
         progress: Whether to show progress bars.
     """
     check_figures(figures, out)
-    chosen: str | Sequence[str] = features or "paper"
-    if columns is not None:
-        refuse_options("--columns chooses the statistics", features=features)
-        chosen = [
-            name.strip() for name in (columns.split(",") if isinstance(columns, str) else columns) if name.strip()
-        ]
+    chosen = (features or "paper") if columns is None else _named(columns, features)
     older = {} if compare is None else load_models(compare)
     names = (*statistics_named(chosen), *(name for model in older.values() for name in model.statistics))
     if out is not None:
@@ -100,7 +100,14 @@ def train(
     options = RatingOptions(
         target=target, question=question, screen=screen, sheet=sheet, scale=scale, link=link, reliability=reliability
     )
-    pairs = load_rated(sources, options, Wanted(tuple(dict.fromkeys(names)), regions, person, progress), to_train=True)
+    wanted = Wanted(tuple(dict.fromkeys(names)), regions, person, progress, models=tuple(older.values()))
+    pairs = load_rated(sources, options, wanted.joining(with_table, as_baselines=True), to_train=True)
     with progress_bar("Training and validating", progress) as advance:
         training = regression.train(pairs, chosen, subsets=subsets, compare=older, on_progress=advance)
     return TrainingResult.of(training).saved_to(out, figures)
+
+
+def _named(columns: str | Sequence[str], features: str | None) -> list[str]:
+    given = [name.strip() for name in (columns.split(",") if isinstance(columns, str) else columns) if name.strip()]
+    names = [each for name in given for each in (GROUPS["edits"] if name == "edits" else [name])]
+    return [*statistics_named(features), *names] if features else names

@@ -8,6 +8,7 @@ the share ν of pairs lie outside it.
 Schölkopf, Smola, Williamson and Bartlett (2000), Neural Computation 12, 1207–1245.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -19,28 +20,41 @@ KERNEL_CELLS_AT_ONCE = 200_000
 TOLERANCE = 1e-5  # libsvm's stopping tolerance, in rating units. Its default leaves errors of 0.01 and more.
 
 
+Columns = tuple[int, ...] | None
+
+
 @dataclass(frozen=True)
 class SVRSetting:
-    """The cost C, and the Gaussian kernel's γ or None for the linear kernel."""
+    """The cost C, the Gaussian kernel's γ or None for the linear kernel, and the statistics used, or None for all."""
 
     cost: float
     gamma: float | None
+    columns: Columns = None
 
 
 @dataclass(frozen=True)
 class Grid:
-    """The settings to search. Costs ascend, in multiples of `rating_unit`."""
+    """The settings to search. Costs ascend, in multiples of `rating_unit`.
+
+    Each choice of statistics in `column_sets` comes with the number of groups that it is made of.
+    """
 
     costs: tuple[float, ...]
     gammas: tuple[float | None, ...]
+    column_sets: tuple[tuple[Columns, int], ...] = ((None, 1),)
 
     def __len__(self) -> int:
-        return len(self.costs) * len(self.gammas)
+        return math.prod(self.shape)
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        """The numbers of column sets, kernels and costs."""
+        return len(self.column_sets), len(self.gammas), len(self.costs)
 
     def setting(self, index: int, unit: float) -> SVRSetting:
         """The setting at a flat index; costs run fastest."""
-        row, column = divmod(index, len(self.costs))
-        return SVRSetting(self.costs[column] * unit, self.gammas[row])
+        columns, gamma, cost = np.unravel_index(index, self.shape)
+        return SVRSetting(self.costs[cost] * unit, self.gammas[gamma], self.column_sets[columns][0])
 
 
 def powers_of_two(first: int, last: int, step: int = 1) -> tuple[float, ...]:
@@ -67,6 +81,11 @@ def scale(statistics: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarr
 def scale_to_own_range(statistics: np.ndarray) -> np.ndarray:
     """Map each column to [-1, 1]."""
     return scale(statistics, statistics.min(axis=0), statistics.max(axis=0))
+
+
+def only(statistics: np.ndarray, columns: Columns) -> np.ndarray:
+    """The statistics with all other columns made constant, and so of no effect."""
+    return statistics if columns is None else statistics * np.isin(np.arange(statistics.shape[1]), columns)
 
 
 def kernel_matrix(rows: np.ndarray, columns: np.ndarray, gamma: float | None) -> np.ndarray:
@@ -101,6 +120,7 @@ class FittedSVR:
     @classmethod
     def fit(cls, statistics: np.ndarray, ratings: np.ndarray, setting: SVRSetting) -> Self:
         """Scale the statistics by their own range and fit them."""
+        statistics = only(statistics, setting.columns)
         low, high = statistics.min(axis=0), statistics.max(axis=0)
         points = scale(statistics, low, high)
         coefficients, intercept = fit_nu_svr(points, ratings, setting)

@@ -9,9 +9,13 @@ from retouchlab_metric.regression.training import Training
 def show_training(training: Training) -> None:
     """The main tables, in the terminal."""
     say(training.headline, bold=True)
-    say(f"Validated by {training.folds.description}, with C and γ chosen inside each training set.")
+    say(f"Validated by {training.folds.description}, with every choice made inside each training set.")
+    if None in training.validation.grid.gammas:
+        say(f"On all pairs, the search chose {tables.choice_of(training, training.validation.setting)}.")
     show_table(*tables.figures_table(training))
     show_table(*tables.baselines_table(training))
+    if off := [row for row in training.edit_errors if row.error.low > 0 or row.error.high < 0]:
+        show_table(*tables.edit_errors_table(off))
     if training.subsets is not None:
         show_table(*tables.subsets_table(training.subsets))
     if training.pairs.links:

@@ -39,6 +39,7 @@ def save_training(training: Training, folder: Path) -> dict[str, Path]:
     pairs = training.pairs
     columns = {"group": pairs.groups + 1, "rating": pairs.ratings, "prediction": training.result.predictions}
     table = pd.concat([pd.DataFrame(columns, pairs.table.index), pairs.statistics], axis=1)
+    table = table.loc[:, ~table.columns.duplicated()]  # One of the user's columns may be called "rating" too.
     write_csv(
         table.assign(**pairs.measurement or {}, simulated=pairs.simulated).rename_axis("item"), made["predictions"]
     )

@@ -13,6 +13,7 @@ from retouchlab_metric.regression.training import Training
 def training_json(training: Training) -> dict[str, Any]:
     """Everything in the report, as plain data."""
     pairs, curve, held_out = training.pairs, training.curve, training.validation.held_out
+    setting = training.validation.setting
     best = None if training.subsets is None else training.subsets.drop_duplicates("size").to_dict("records")
     return {
         "n_pairs": len(pairs),
@@ -22,9 +23,15 @@ def training_json(training: Training) -> dict[str, Any]:
         "statistics": training.model.statistics,
         "scheme": training.folds.description,
         "optimistic": training.folds.optimistic,
-        "setting": vars(training.validation.setting),
+        "setting": {"cost": setting.cost, "gamma": setting.gamma},
+        "kernel": "gaussian" if setting.gamma else "linear",
+        "feature_groups": training.groups_in(setting),
         "validation": _figures(training.accuracy),
         "baselines": {name: _compared(result) for name, result in training.baselines.items()},
+        "edit_errors": [
+            {"name": row.name, "sign": row.sign, "pairs": row.pairs, **row.error._asdict(), "verdict": row.verdict}
+            for row in training.edit_errors
+        ],
         "paper": tables.PAPER_FIGURES,
         "ceiling": pairs.ceiling,
         "learning_curve": {

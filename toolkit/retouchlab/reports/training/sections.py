@@ -3,27 +3,32 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from markupsafe import Markup
 
 from retouchlab.reports.page import figure_uri, image_uri, render
 from retouchlab.reports.training import tables
 from retouchlab.reports.training.plots import curve_figure, scatter_figure, subsets_figure
-from retouchlab_inputs.errors import InputError
+from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.images import read_image
+from retouchlab_metric.edits.vocabulary import KINDS
+from retouchlab_metric.regression.edit_errors import FEWEST_GROUPS
 from retouchlab_metric.regression.evaluation import Evaluation
 from retouchlab_metric.regression.subsets import SUBSET_GRID
 from retouchlab_metric.regression.training import Training
 
 EXAMPLES = 4
+EDITS_SHOWN = 5
 
 
 class Example(NamedTuple):
-    """A pair to show, with the addresses of its photos if they are at hand."""
+    """A pair to show, with the addresses of its photos if they are at hand, and its edits if they were measured."""
 
     item: str
     rating: float
     prediction: float
     photos: list[str]
+    edits: str
 
 
 def training_section(training: Training) -> Markup:
@@ -34,6 +39,7 @@ def training_section(training: Training) -> Markup:
         "training.html",
         training=training,
         tables=tables,
+        fewest_with_edit=FEWEST_GROUPS,
         subset_grid=SUBSET_GRID,
         scatter=figure_uri(scatter_figure("held out", pairs.table["rating"], predictions, pairs.scale)),
         curve=figure_uri(curve_figure(training.curve, pairs.ceiling)),
@@ -62,4 +68,13 @@ def _example(training: Training, row: int) -> Example:
         photos = [image_uri(read_image(path)) for path in pair[["before", "after"]] if pair["after"]]
     except InputError:  # A table of ready statistics may name photos that are elsewhere.
         photos = []
-    return Example(str(pair.name), pair["rating"], training.result.predictions[row], photos)
+    edits = _edits(training.pairs.statistics.iloc[row])
+    return Example(str(pair.name), pair["rating"], training.result.predictions[row], photos, edits)
+
+
+def _edits(statistics: pd.Series) -> str:
+    """The largest named edits among a pair's statistics, in words."""
+    amounts = statistics.filter(KINDS).dropna()
+    found = sorted(amounts[amounts != 0].items(), key=lambda edit: -abs(edit[1]) / KINDS[edit[0]].plain)
+    words = [KINDS[name].text(amount) for name, amount in found]
+    return "" if amounts.empty else listed(words, EDITS_SHOWN) or "no edit was found"

@@ -1,13 +1,17 @@
 """The tables of a training or an evaluation as formatted text, for the report and the terminal alike."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
 
+from retouchlab_metric.edits.vocabulary import KINDS
 from retouchlab_metric.regression.accuracy import Estimate, Performance
+from retouchlab_metric.regression.edit_errors import EditError
 from retouchlab_metric.regression.evaluation import Evaluation
 from retouchlab_metric.regression.rated_pairs import Link
+from retouchlab_metric.regression.solver.svr import SVRSetting
 from retouchlab_metric.regression.training import Training
 
 FIGURE_NAMES = {
@@ -23,10 +27,19 @@ FIGURE_NAMES = {
 }
 BASELINE_NAMES = {
     "paper": "The paper's eight statistics",
+    "extended": "The extended statistics",
     "linear": "Linear SVR",
+    "network": "DINOv2's distances, linear SVR",
     "ssim": "Plain SSIM, mean and deviation",
     "mse": "Mean squared error",
     "texture": "Texture change by band",
+}
+GROUP_NAMES = {
+    "paper": "the paper's statistics",
+    "extended": "the extended additions",
+    "network": "the network's distances",
+    "edits": "named edits",
+    "other": "your other columns",
 }
 
 # Kee and Farid's own results, on their 468 pairs and their scale of 1 to 5.
@@ -66,8 +79,32 @@ def baselines_table(training: Training) -> TextTable:
     rows = [[f"This model ({len(training.model.statistics)} statistics)", *_summary(training.result), "", _plain(own)]]
     for name, result in training.baselines.items():
         difference = _interval(result.difference["pearson"], "+.2f")
-        rows.append([BASELINE_NAMES[name], *_summary(result), difference, _plain(PAPER_BASELINES.get(name))])
+        rows.append([BASELINE_NAMES.get(name, name), *_summary(result), difference, _plain(PAPER_BASELINES.get(name))])
     return TextTable(["Predictor", "R", "Spearman", "Mean error", "R less this model's", "The paper's R"], rows)
+
+
+def choice_of(training: Training, setting: SVRSetting) -> str:
+    """A setting's kernel and statistics, in words."""
+    *groups, last = (GROUP_NAMES[group] for group in training.groups_in(setting))
+    return f"a {'Gaussian' if setting.gamma else 'linear'} kernel on {', '.join(groups)}{' and ' * bool(groups)}{last}"
+
+
+def choices_table(training: Training) -> TextTable:
+    """How often the folds' own searches made each choice."""
+    choices = Counter(choice_of(training, setting) for setting in training.validation.fold_settings)
+    return TextTable(["The search chose", "Folds"], [[choice, f"{count:,}"] for choice, count in choices.most_common()])
+
+
+def edit_errors_table(errors: Sequence[EditError]) -> TextTable:
+    """The mean error of the pairs with each kind of edit."""
+    rows = [[edit_words(row), row.verdict, f"{row.pairs:,}", _interval(row.error, "+.2f")] for row in errors]
+    return TextTable(["Edit", "It is", "Pairs", "Prediction less rating (interval)"], rows)
+
+
+def edit_words(row: EditError) -> str:
+    """A kind of edit without its amount, such as "waist narrower"."""
+    kind = KINDS[row.name]
+    return (kind.more if row.sign > 0 else kind.less).split(" (")[0].replace(" {}", "")
 
 
 def subsets_table(subsets: pd.DataFrame) -> TextTable:

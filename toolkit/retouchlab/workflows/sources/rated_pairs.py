@@ -1,7 +1,7 @@
 """Rated pairs from what the user names: studies, tables of pairs, or tables of ready statistics."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
@@ -19,7 +19,8 @@ from retouchlab.workflows.sources.pairs import Source, measurable, open_source
 from retouchlab.workflows.sources.statistics import Statistics, Wanted
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.options import refuse_options
-from retouchlab_inputs.tables import Table
+from retouchlab_inputs.pairs import ITEM_NAMES
+from retouchlab_inputs.tables import Table, name_key
 from retouchlab_metric.regression import RatedPairs, combine, tables
 from retouchlab_metric.regression.training import check_ratings
 
@@ -51,7 +52,19 @@ def load_rated(sources: Sources, options: RatingOptions, wanted: Wanted, *, to_t
         _table(source, options, wanted, check) if isinstance(source, Table) else _study(source, options, wanted, check)
         for source in opened
     ]
+    if wanted.with_table and len(loaded) > 1:
+        _require_distinct_names(loaded, wanted.with_table)
     return combine(loaded, link=options.link is not False)
+
+
+def _require_distinct_names(loaded: list[RatedPairs], joined: Table) -> None:
+    """Sources may use one name for different pairs, which would both be given that name's row."""
+    pairs = pd.concat([each.table["pair_id"] for each in loaded]).groupby(level=0).nunique()
+    if joined.find(*ITEM_NAMES) and (pairs > 1).any():
+        raise InputError(
+            f"{listed(pairs.index[pairs > 1])}: the sources give these names to different pairs, so {joined.path} "
+            "cannot tell them apart. Rename them, or replace its names with the photos, as 'before' and 'after'."
+        )
 
 
 def _open(sources: Sources, options: RatingOptions, wanted: Wanted) -> list[Path | Table]:
@@ -163,7 +176,9 @@ def _table(table: Table, options: RatingOptions, wanted: Wanted, check: bool) ->
         raise InputError(f"{table.path}: column '{ratings.name}' cannot be both the ratings and a statistic.")
     if check:
         check_ratings(ratings.to_numpy(), str(table.path))
-    found = wanted.from_table(table, ratings.index)
+    # The ratings' own table may be joined too, and they are no baseline for themselves.
+    others = tuple(name for name in wanted.baselines if name_key(name) != name_key(ratings.name))
+    found = replace(wanted, baselines=others).from_table(table, ratings.index)
     return _rated(
         table.path,
         ratings.set_axis(found.items.index),
@@ -180,4 +195,4 @@ def _rated(source: Path, ratings: pd.Series, found: Statistics, notes: list[str]
         reasons = listed((f"{item} ({reason})" for item, reason in found.failures.items()), 3)
         notes = [*notes, f"{source}: left out {counted(len(found.failures), 'unmeasurable pair')}: {reasons}."]
     facts |= {"sources": (source.resolve().name,), "measurement": found.settings, "notes": tuple(notes)}
-    return RatedPairs.of(found.values, ratings, found.items, **facts)
+    return RatedPairs.of(found.values, ratings, found.items, baselines=found.baselines, **facts)
