@@ -3,15 +3,35 @@
 import re
 import shlex
 from pathlib import Path
+from typing import NamedTuple
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+
+
+class Block(NamedTuple):
+    """A fenced example. One with a title is a file that the reader saves under that name."""
+
+    language: str
+    title: str
+    text: str
+
+    @property
+    def commands(self):
+        lines = self.text.replace("\\\n", "").splitlines() if self.language == "sh" else []
+        typed = (shlex.split(line.removeprefix("sudo "), comments=True) for line in lines)
+        return [words[1:] for words in typed if words and Path(words[0]).name == "retouchlab"]
+
+
+def examples(page):
+    fence = r'^```(\w+)(?: title="(.*?)")?\n(.*?)^```'
+    return [Block(*found) for found in re.findall(fence, page.read_text("utf-8"), re.DOTALL | re.MULTILINE)]
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+    return [block.text for block in examples(page) if block.language == language]
 
 
 def commands(page):
-    lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
-    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("retouchlab ")]
+    return [words for block in examples(page) for words in block.commands]

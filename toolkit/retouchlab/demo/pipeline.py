@@ -24,6 +24,8 @@ from retouchlab_server.web.serving import running_server
 
 MARK = ".retouchlab-demo"
 PHOTOS, STUDY, MODEL, REPORT = "photos", "study", "model.json", "report.html"
+CAPTION, CAPTION_EFFECT = "One of these photos was retouched for an advertisement.", 0.3
+SETTINGS = {"ratings_per_pair": 25, "arms": [{"name": "told", "caption": CAPTION}, {"name": "control"}]}
 
 
 @dataclass(frozen=True)
@@ -47,11 +49,13 @@ def run_demo(folder: Path, photos: Path | None, n_pairs: int, seed: int, warn: C
 
     with progress_bar("Retouching photos") as bar:
         pairs = make_pairs(folder / PHOTOS, portraits, n_pairs, seed, bar)
-    study = Study.create(folder / STUDY, folder / PHOTOS / PAIRS_TABLE, simulated=True, regions="whole", progress=True)
+    table = folder / PHOTOS / PAIRS_TABLE
+    study = Study.create(folder / STUDY, table, simulated=True, settings=SETTINGS, regions="whole", progress=True)
     with study, running_server(study.folder) as url:
         crowd = Crowd(study_progress(study).places_remaining, seed=seed)
         with progress_bar("Simulated observers") as bar:
-            truth = make_truth(study, known={pair.item: pair.settings.opinion for pair in pairs})
+            opinions = {pair.item: pair.settings.opinion for pair in pairs}
+            truth = make_truth(study, [f"arm=told:+{CAPTION_EFFECT}"], known=opinions)
             send_crowd(study, url, crowd, truth, bar)
     analysis = one_question(analyze(folder / STUDY))
     regions = "auto" if has_models else "whole"
