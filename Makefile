@@ -3,7 +3,9 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
 .PHONY: install demo test test-fast lint messages docs
 
+# Compiled here, since a system that forbids Python its own cache would compile the code again in every process.
 install: .venv/installed
+	@$(BIN)/python -m compileall -q analysis inputs metric migrations study_server toolkit
 	@$(BIN)/retouchlab fetch-models || echo "Without the region models, photos can be measured only whole or by masks."
 
 .venv/installed: pyproject.toml constraints.txt

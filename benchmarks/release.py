@@ -1,4 +1,4 @@
-"""The commands that users wait for, beside release 0.1.0. Each runs whole, with an empty cache of measurements."""
+"""The commands that users wait for: the latest commit beside release 0.1.0, with an empty cache of measurements."""
 
 import io
 import os
@@ -8,13 +8,13 @@ import sys
 import tarfile
 from collections.abc import Callable
 from contextlib import chdir
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from statistics import median
 from unittest.mock import patch
 
 import harness
-from harness import PEERS, RETOUCHLAB, RUNS, Targets, Usage, peer_environment, run_measured
+from harness import PEERS, RUNS, Targets, Usage, peer_environment, run_measured
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.append(str(ROOT))  # Simulated data are those of the tests.
@@ -26,24 +26,25 @@ from server_parts.studies import scratch  # noqa: E402
 RELEASE = "6457824"
 
 
-def _released() -> list[Path]:
-    """The release's program, installed with its own pins."""
-    source = PEERS / f"source-{RELEASE}"
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, check=True, capture_output=True).stdout
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+@cache
+def _installed(commit: str) -> Path:
+    """The program of a commit, installed with its own pins as a user would install it."""
+    git = partial(subprocess.run, cwd=ROOT, check=True, capture_output=True)
+    digest = git(["git", "rev-parse", commit], text=True).stdout.strip()
+    source = PEERS / "sources" / digest
+    with tarfile.open(fileobj=io.BytesIO(git(["git", "archive", digest]).stdout)) as files:
         files.extractall(source, filter="data")
-    packages = ["--constraint", str(source / "constraints.txt"), str(source)]
-    return [peer_environment("release", pip=packages) / "retouchlab"]
+    return peer_environment(commit, pip=["--constraint", str(source / "constraints.txt"), str(source)]) / "retouchlab"
 
 
-def _run(program: list, line: str) -> Usage:
+def _run(program: Path, line: str) -> Usage:
     with scratch() as own, patch.dict(os.environ, RETOUCHLAB_CACHE=str(own / "cache")):
-        return run_measured([*program, *shlex.split(line.format(out=own / "out"))])
+        return run_measured([program, *shlex.split(line.format(out=own / "out"))])
 
 
 def race(line: str, write_input: Callable[[int], object], targets: Targets) -> None:
     """The two take turns, so that a slow spell of the machine falls on both."""
-    programs = _released(), RETOUCHLAB
+    programs = _installed(RELEASE), _installed("HEAD")
     for scale, size in {1: "usual size", 10: "ten times"}.items():
         with scratch() as folder, chdir(folder):
             write_input(scale)

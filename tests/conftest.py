@@ -6,6 +6,7 @@ import shutil
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 import typer.testing
@@ -36,6 +37,18 @@ def _own_cache(tmp_path_factory):
     """Tests touch neither the user's cache of measurements nor their payment journal."""
     os.environ["RETOUCHLAB_STATE_DIR"] = str(tmp_path_factory.mktemp("state"))
     os.environ["RETOUCHLAB_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _blank_database(tmp_path_factory):
+    """A new study starts from a copy of one blank database, since migrating it takes longer than most tests."""
+    from retouchlab_server.storage.database import Database
+    from retouchlab_server.study import creation
+
+    blank = tmp_path_factory.mktemp("blank") / "study.sqlite"
+    creation.new_sqlite(blank).close()
+    with patch.object(creation, "new_sqlite", lambda path: Database(shutil.copy(blank, path))):
+        yield
 
 
 @dataclass
