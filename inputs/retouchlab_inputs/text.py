@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from bs4 import UnicodeDammit
-
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import check_file
 
@@ -22,6 +20,8 @@ def decode(path: Path, max_bytes: int, encoding: str | None = None) -> tuple[str
         except (LookupError, UnicodeError) as error:
             raise InputError(f"{path} cannot be read as {encoding} ({error}). Give --encoding another.") from error
     else:
+        from bs4 import UnicodeDammit  # Slow to import, and many commands read no text.
+
         decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
         text, found = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
         assumed = None if found.startswith("utf") else found
