@@ -1,17 +1,16 @@
 """The two images of a pair, or a single image, as observers see them."""
 
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from retouchlab_metric.alignment import CannotAlign, align
 from retouchlab_metric.alignment.grids import PixelGrid, centring, resample
 
 _CHANGE_SIDE = 256
+_JPEG = cv2.IMWRITE_JPEG_QUALITY, 95, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444
 Shape = tuple[int, int]
 
 
@@ -56,11 +55,10 @@ def prepare_stimuli(before: np.ndarray, after: np.ndarray, *, max_side: int) -> 
     return draw_stimuli(before, after, find_frame(before, after, max_side=max_side))
 
 
-def find_frame(before: np.ndarray | None, after: np.ndarray, *, max_side: int) -> Frame:
-    """The view that two photos share, or all of a single image."""
-    grid, aligned = (
-        (PixelGrid(np.eye(3), np.eye(3), after.shape[:2]), False) if before is None else _shared(before, after)
-    )
+def find_frame(before: np.ndarray | None, after: np.ndarray, *, max_side: int, same_photo: bool = False) -> Frame:
+    """The view that two photos share, or all of a single image. With `same_photo`, the user vouches for the pair."""
+    whole = PixelGrid(np.eye(3), np.eye(3), after.shape[:2])
+    grid, aligned = (whole, False) if before is None else _shared(before, after, same_photo)
     grid = grid.band_limited()
     return Frame(grid.zoomed(min(1.0, max_side / max(grid.shape))), aligned)
 
@@ -83,9 +81,9 @@ def draw_stimuli(before: np.ndarray | None, after: np.ndarray, frame: Frame) -> 
     return Stimuli(_encode(before), _encode(after), "image/jpeg", width, height, _change(before, after), frame.aligned)
 
 
-def _shared(before: np.ndarray, after: np.ndarray) -> tuple[PixelGrid, bool]:
+def _shared(before: np.ndarray, after: np.ndarray, same_photo: bool) -> tuple[PixelGrid, bool]:
     try:
-        return align(before, after).grid, True
+        return align(before, after, same_photo=same_photo).grid, True
     except CannotAlign:
         zoom = min(before.shape[0] / after.shape[0], before.shape[1] / after.shape[1])
         return PixelGrid(centring(after.shape, before.shape, zoom), np.eye(3), after.shape[:2]), False
@@ -93,9 +91,8 @@ def _shared(before: np.ndarray, after: np.ndarray) -> tuple[PixelGrid, bool]:
 
 def _encode(image: np.ndarray) -> bytes:
     # Full-resolution colour and a high quality keep skin texture and make-up, which observers are there to judge.
-    buffer = io.BytesIO()
-    Image.fromarray(image).save(buffer, "JPEG", quality=95, subsampling=0, optimize=True)
-    return buffer.getvalue()
+    # Unlike Pillow's encoder, OpenCV's lets the other threads run.
+    return cv2.imencode(".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), _JPEG)[1].tobytes()
 
 
 def _change(before: np.ndarray, after: np.ndarray) -> float:
@@ -106,4 +103,4 @@ def _change(before: np.ndarray, after: np.ndarray) -> float:
         cv2.resize(image, size, interpolation=cv2.INTER_AREA).astype(np.float32) / 255 for image in (before, after)
     )
     difference = np.subtract(*(cv2.cvtColor(image, cv2.COLOR_RGB2Lab).reshape(-1, 3) for image in small))
-    return float(np.sqrt(((difference - np.median(difference, axis=0)) ** 2).sum(axis=1).mean()))
+    return float(np.sqrt(sum(np.mean((channel - np.median(channel)) ** 2) for channel in difference.T)))

@@ -14,8 +14,8 @@ import platformdirs
 import retouchlab_inputs
 from retouchlab_inputs.files import file_digest, write_atomically
 from retouchlab_metric.alignment.grids import PixelGrid
-from retouchlab_metric.batch.jobs import Job, Outcome
 from retouchlab_metric.edits import Edits
+from retouchlab_metric.jobs import Job, Outcome
 from retouchlab_metric.regions import models_available
 
 FOLDER_VARIABLE = "RETOUCHLAB_CACHE"

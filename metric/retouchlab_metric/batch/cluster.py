@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_metric.batch.jobs import Finished, Job, Outcome, crash_of, run_job
 from retouchlab_metric.features.methods import METHOD_VERSION
+from retouchlab_metric.jobs import Finished, Job, Outcome, crash_of, run_job
 from retouchlab_metric.pair.extended import EXTENDED_VERSION
 
 _CONNECT_SECONDS = 10

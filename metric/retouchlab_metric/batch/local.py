@@ -3,7 +3,6 @@
 Unlike multiprocessing's, loky's processes do not run the user's script again, and take functions from a notebook.
 """
 
-import signal
 import warnings
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import BrokenExecutor, Future
@@ -13,9 +12,9 @@ from queue import Empty, SimpleQueue
 from joblib.externals.loky import ProcessPoolExecutor
 
 from retouchlab_inputs.interrupts import ignoring_interrupts
-from retouchlab_metric.batch.jobs import Finished, Job, Outcome, crash_of
+from retouchlab_metric.jobs import Finished, Job, Outcome, crash_of
+from retouchlab_metric.jobs.worker import ENVIRONMENT, start_worker
 
-_THREAD_LIMITS = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OPENCV_FOR_THREADS_NUM"
 _IDLE_SECONDS = 30  # A worker whose parent was killed ends by itself.
 
 
@@ -35,8 +34,7 @@ def _run_until_crash(
     """Yield jobs as they finish, and return those that a crash left unfinished, in their order."""
     # loky renews a process whose memory has grown, as after a large photo. That costs nothing and needs no notice.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs", module="joblib")
-    deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}  # Ctrl-C is the parent's.
-    pool = ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS, env=dict.fromkeys(_THREAD_LIMITS, "1"), **deaf)
+    pool = ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS, env=ENVIRONMENT, initializer=start_worker)
     unfinished = dict.fromkeys(jobs)
     submitted: dict[Future[Outcome], Job] = {}
     done: SimpleQueue[Future[Outcome]] = SimpleQueue()

@@ -17,13 +17,13 @@ from retouchlab_inputs.images.decoding import MAX_BYTES
 from retouchlab_metric.batch.cache import Cache
 from retouchlab_metric.batch.cluster import run_on_cluster
 from retouchlab_metric.batch.edit_columns import edit_columns
-from retouchlab_metric.batch.feature_sets import versions_of
-from retouchlab_metric.batch.jobs import Finished, Job, Outcome, run_job
 from retouchlab_metric.batch.local import run_on_cores
-from retouchlab_metric.batch.previews import Preview
 from retouchlab_metric.edits import Edits
 from retouchlab_metric.features.measurement import Measurement
 from retouchlab_metric.features.statistics import STATISTICS
+from retouchlab_metric.jobs import Finished, Job, Outcome, run_job
+from retouchlab_metric.jobs.feature_sets import versions_of
+from retouchlab_metric.jobs.previews import Preview
 from retouchlab_metric.regions import fetch_models
 
 _JOBS_A_WORKER = {"paper": 2, "extended": 2, "learned": 16}  # With fewer, a process costs more than it saves.

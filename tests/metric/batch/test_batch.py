@@ -13,7 +13,8 @@ from distributed import LocalCluster
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.images import read_image
 from retouchlab_metric import measure
-from retouchlab_metric.batch import feature_sets, measure_pairs
+from retouchlab_metric.batch import measure_pairs
+from retouchlab_metric.jobs import feature_sets
 
 
 def measure_here(pairs, **options):

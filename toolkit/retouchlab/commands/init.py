@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 import retouchlab
-from retouchlab.commands.options import JsonFlag, Sheet
+from retouchlab.commands.options import JsonFlag, SamePhoto, Sheet
 from retouchlab.commands.terminal import command, finish, print_json, say, warn
 from retouchlab.workflows.preparation import DEFAULT_MAX_SIDE, GREATEST_SIDE, LEAST_SIDE
 from retouchlab_inputs.errors import InputError, counted
@@ -50,6 +50,7 @@ def init(
         int | None,
         typer.Option(min=1, help="Whom to measure, from 1 at the left, in pairs that have no person of their own."),
     ] = None,
+    same_photo: SamePhoto = False,
     max_side: Annotated[
         int | None,
         typer.Option(
@@ -65,6 +66,7 @@ def init(
     from retouchlab_server.settings.file import parse_assignments
 
     preparing: dict[str, Any] = {"regions": regions, "person": person, "max_side": max_side, "sheet": sheet}
+    preparing["same_photo"] = same_photo
     if add:
         of_a_new_study: dict[str, Any] = {
             "simulated": simulated,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import retouchlab
-from retouchlab.commands.options import Features, Figures, JsonFlag, Person, Sheet, keywords
+from retouchlab.commands.options import Features, Figures, JsonFlag, Person, SamePhoto, Sheet, keywords
 from retouchlab.commands.terminal import command, finish, labelled, print_json, say, show_table, warn
 
 if TYPE_CHECKING:
@@ -28,9 +28,7 @@ def measure(
         str, typer.Option(metavar="auto|whole|MASK", help="Find the person, take the whole image, or read a mask.")
     ] = "auto",
     person: Person = None,
-    same_photo: Annotated[
-        bool, typer.Option("--same-photo", help="Measure a pair however little its two photos match.")
-    ] = False,
+    same_photo: SamePhoto = False,
     features: Features = None,
     flow: Annotated[
         Path | None, typer.Option(metavar="FILE.flo", help="One pair: save the displacement of every pixel.")

@@ -28,6 +28,9 @@ WithTable = Annotated[
 Person = Annotated[
     int | None, typer.Option(min=1, help="Whom to measure, counting from the left. [default: whoever was retouched]")
 ]
+SamePhoto = Annotated[
+    bool, typer.Option("--same-photo", help="Vouch that a pair shows one photo, however little of it matches.")
+]
 _SCREEN = typer.Option(
     metavar="RULE",
     help="Whom to exclude: default (by behaviour), strict (by agreement too), none, or any of paper, checks, speed, "

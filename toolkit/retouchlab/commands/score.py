@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import retouchlab
-from retouchlab.commands.options import JsonFlag, Person, Sheet, WithTable, keywords
+from retouchlab.commands.options import JsonFlag, Person, SamePhoto, Sheet, WithTable, keywords
 from retouchlab.commands.terminal import command, finish, labelled, print_json, say, show_table, warn
 
 if TYPE_CHECKING:
@@ -27,11 +27,11 @@ def score(
         str | None, typer.Option(metavar="auto|whole|MASK", help="Where to measure. Default: as the model did.")
     ] = None,
     person: Person = None,
-    same_photo: Annotated[
-        bool, typer.Option("--same-photo", help="Measure a pair however little its two photos match.")
-    ] = False,
+    same_photo: SamePhoto = False,
     level: Annotated[float, typer.Option(help="The share of mean ratings that the interval should hold.")] = 0.9,
-    out: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write the ratings as a table.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE.csv|DIR", help="Save the ratings; a folder gets a gallery too.")
+    ] = None,
     with_table: WithTable = None,
     sheet: Sheet = None,
     as_json: JsonFlag = False,
@@ -50,11 +50,16 @@ def score(
     whole = ["--regions", "whole"] if result.regions == "whole" else []
     chosen = ["--person", person] if person else whole
     picture = command("measure", *((source, after) if after else ("BEFORE", "AFTER")), *chosen, "--out", "measured")
-    finish(labelled(result.files), {"See what was changed in a pair": picture})
+    steps = {"See what was changed in a pair": picture}
+    if result.measured and not after and "gallery" not in result.files:
+        steps = {"See them in a gallery": "run this again with --out FOLDER"} | steps
+    finish(labelled(result.files), steps)
 
 
 def _show_one(result: "ScoreResult") -> None:
     say(result.headline, bold=True)
+    for edits in result.edits.values():
+        say(edits.sentence)
     shares = result.drivers.iloc[0].sort_values(key=abs, ascending=False)
     lines = [[edit, f"{share:+.2f}"] for edit, share in shares.items()]
     show_table(["What drove it", "Rating"], [["an unedited photo", f"{result.unedited:.2f}"], *lines])
@@ -68,12 +73,14 @@ def _show_many(result: "ScoreResult") -> None:
             item,
             f"{row['rating']:.2f}",
             f"{row['low']:.2f} to {row['high']:.2f}",
-            row["main_edit"] or "none",
+            result.edits[item].sentence if result.edits else row["main_edit"] or "none",
             "unlike the training pairs" if row["unlike_training"] else "",
         ]
-        for item, row in result.table.head(MOST_ROWS_SHOWN).to_dict("index").items()
+        for item, row in result.worst_first.head(MOST_ROWS_SHOWN).to_dict("index").items()
     ]
-    show_table(["Pair", "Rating", f"{result.level:.0%} interval", "Main edit", "Warning"], lines)
+    show_table(
+        ["Pair", "Rating", f"{result.level:.0%} interval", "Edits" if result.edits else "Main edit", "Warning"], lines
+    )
     if (count := len(result.table)) > MOST_ROWS_SHOWN:
         unlike = result.table["unlike_training"].sum()
-        say(f"These are the first of {count:,} pairs ({unlike:,} unlike the training pairs). --out saves them all.")
+        say(f"The most retouched of {count:,} pairs ({unlike:,} unlike the training pairs). --out saves them all.")

@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from retouchlab.reports.gallery import check_gallery, write_gallery
+from retouchlab.reports.measurement.words import plain_edits
 from retouchlab.workflows.result import PathName, Result
 from retouchlab.workflows.sources.models import ModelSource, load_model
 from retouchlab.workflows.sources.pairs import Source, open_source, pairs_of
@@ -16,12 +18,14 @@ from retouchlab_inputs.files import check_replaceable
 from retouchlab_inputs.options import refuse_options
 from retouchlab_inputs.spreadsheets import write_csv
 from retouchlab_inputs.tables import Table
+from retouchlab_metric.batch import MeasuredPairs
+from retouchlab_metric.edits import Edits
 from retouchlab_metric.regression import Model, scoring
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ScoreResult(Result, scoring.Scores):
-    """A `table` of predicted ratings with their intervals, the `drivers` of each, and the `failures`."""
+    """A `table` of predicted ratings with their intervals, the `drivers` and `edits` of each, and the `failures`."""
 
     command = "score"
     model: Model
@@ -29,6 +33,22 @@ class ScoreResult(Result, scoring.Scores):
     items: pd.Index
     failures: dict[str, str]
     is_one_pair: bool
+    measured: MeasuredPairs | None
+    """None if the statistics were ready in a table."""
+
+    @property
+    def edits(self) -> dict[str, Edits]:
+        """The named edits, by item, of the pairs whose photos were measured."""
+        return self.measured.edits if self.measured else {}
+
+    @property
+    def worst_first(self) -> pd.DataFrame:
+        """The `table`, from the end of the scale that is furthest from an unedited photo."""
+        return self.table.sort_values("rating", ascending=self._falls, kind="stable")
+
+    @property
+    def _falls(self) -> bool:
+        return self.unedited > sum(self.model.scale) / 2
 
     @property
     def headline(self) -> str:
@@ -50,20 +70,30 @@ class ScoreResult(Result, scoring.Scores):
         """What ``score --json`` prints."""
         drivers = self.drivers.to_dict("index")
         rows = {item: row | {"drivers": drivers[item]} for item, row in self.table.to_dict("index").items()}
+        for item, edits in self.edits.items():
+            rows[item] |= {"edits": plain_edits(edits), "unjudged": edits.unjudged}
         facts = {"level": self.level, "unedited": self.unedited, "simulated": self.model.simulated, "notes": self.notes}
         return (next(iter(rows.values())) if self.is_one_pair else {"scores": rows, "failures": self.failures}) | facts
 
     def _write(self, folder: Path) -> dict[str, Path]:
-        """Write a row for each pair, as ratings.csv in a folder, or under a name that ends in .csv."""
+        """Write the table, as ratings.csv in a folder beside a gallery, or under a name that ends in .csv."""
         path = _check_file(folder)
         table = self.table.join(self.drivers.add_prefix("due to ")).assign(simulated=self.model.simulated)
-        write_csv(table.reindex(self.items).assign(failure=self.failures).rename_axis("item"), path)
-        return {"ratings": path}
+        table = table.reindex(self.items).assign(failure=self.failures).rename_axis("item")
+        write_csv(table.join(self.measured.edit_table) if self.measured else table, path)
+        if not self.measured or self.is_one_pair or path == folder:
+            return {"ratings": path}
+        caveats = scoring.caveats(self.model)
+        gallery = write_gallery(folder, self.measured, self.headline, caveats, self.table, lowest_first=self._falls)
+        return {"gallery": gallery, "ratings": path}
 
     def _repr_html_(self) -> str:
         from retouchlab.reports.notebook.view import view
 
-        shown = {"Ratings": self.table.drop(columns="unlike_training"), "What drove them": self.drivers}
+        ratings = self.worst_first.drop(columns="unlike_training")
+        if self.measured:
+            ratings = ratings.join(self.measured.edit_table["edits"])
+        shown = {"Ratings": ratings, "What drove them": self.drivers}
         return view(self.headline, warnings=self.notes, tables=shown)
 
 
@@ -88,7 +118,7 @@ def score(
             frame of pairs or of ready statistics.
         after: The retouched photo.
         model: The result of `train`, or the path of its model.json.
-        out: A .csv file, or a folder, for the ratings.
+        out: A .csv file for the ratings, or a folder for them and, if many photos are measured, a gallery.
         regions: "auto", "whole" or the path of a mask. By default, as the model's pairs were measured.
         person: Whom to measure, counting from 1 at the left. By default, whoever was retouched.
         same_photo: Vouch that each pair shows one photo, so that it is measured however little of it matches.
@@ -97,10 +127,12 @@ def score(
         sheet: The sheet to read, if the table is a workbook.
         progress: Whether to show a progress bar.
     """
-    if out is not None:
-        _check_file(Path(out))
+    previews = None
+    if out is not None and _check_file(Path(out)) != Path(out) and after is None:
+        previews = check_gallery(Path(out))
     metric = load_model(model)
-    wanted = replace(Wanted.for_models([metric], regions, person, progress).joining(with_table), same_photo=same_photo)
+    wanted = Wanted.for_models([metric], regions, person, progress).joining(with_table)
+    wanted = replace(wanted, same_photo=same_photo, previews=previews)
     if after is None:
         found, remarks = _many(open_source(source, sheet, wanted.columns), wanted)
         remarks += [f"{item}: {note}" for item, notes in found.notes.items() for note in notes]
@@ -117,6 +149,7 @@ def score(
         regions=wanted.chosen_regions,
         items=found.items.index,
         failures=dict(found.failures),
+        measured=found.measured,
         is_one_pair=after is not None,
     ).saved_to(out)
 

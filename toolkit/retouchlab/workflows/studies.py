@@ -51,6 +51,7 @@ class Study(retouchlab_server.study.Study):
         keep_out: bool = False,
         regions: Literal["auto", "whole"] | None = None,
         person: int | None = None,
+        same_photo: bool = False,
         max_side: int | None = None,
         sheet: str | None = None,
         progress: bool = False,
@@ -70,6 +71,7 @@ class Study(retouchlab_server.study.Study):
             keep_out: Refuse the earlier study's participants.
             regions: "whole" if the photos are not of people. By default "auto", or the earlier study's.
             person: Whom to measure, from 1 at the left, in pairs that have no person of their own.
+            same_photo: Vouch that each pair shows one photo, so that it is aligned and measured however little matches.
             max_side: The longest side of a stimulus, in pixels. By default 1600, or the earlier study's.
             sheet: The sheet to read, if the table is a workbook.
             progress: Show a bar.
@@ -89,6 +91,7 @@ class Study(retouchlab_server.study.Study):
         if pairs is None:
             reason = "without --pairs, all of the earlier study's pairs are taken as they are"
             refuse_options(reason, anchors=anchors, regions=regions, person=person, max_side=max_side, sheet=sheet)
+            refuse_options(reason, same_photo=same_photo)
         if inherit_from is not None:
             refuse_options("the earlier study gives the design", design=design)
         check_unused(Path(folder))
@@ -108,7 +111,7 @@ class Study(retouchlab_server.study.Study):
         is_whole_study = inherit_from is None and calibration is None
         source: AbstractContextManager[NewPhotos] = nullcontext(NewPhotos())
         if pairs is not None:
-            items = list_items(pairs, sheet, wanted)
+            items = list_items(pairs, sheet, wanted, same_photo)
             settings |= lists_with_roles(items.frame, wanted.protocol)
             wanted = override_settings(wanted, settings)
             source = preparing(items, recipe, person, wanted, shapes, progress, is_whole_study=is_whole_study)
@@ -133,6 +136,7 @@ class Study(retouchlab_server.study.Study):
         *,
         regions: Literal["auto", "whole"] | None = None,
         person: int | None = None,
+        same_photo: bool = False,
         max_side: int | None = None,
         sheet: str | None = None,
         progress: bool = False,
@@ -146,7 +150,7 @@ class Study(retouchlab_server.study.Study):
 
         study, earlier_items = self._current(), set(self.stimulus_items().values())
         recipe, settings = recipe_of(study).changed(max_side, regions), study.served_settings()
-        items = list_items(pairs, sheet, settings)
+        items = list_items(pairs, sheet, settings, same_photo)
         if lists_with_roles(items.frame, settings.protocol):
             raise InputError(
                 "The column role marks new practice or gold items, but --add keeps the study's protocol. Leave those "

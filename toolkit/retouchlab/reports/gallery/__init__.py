@@ -16,7 +16,7 @@ from retouchlab.reports.page import render
 from retouchlab_inputs.errors import listed
 from retouchlab_inputs.files import check_replaceable, write_atomically
 from retouchlab_metric.batch import MeasuredPairs
-from retouchlab_metric.batch.previews import Preview
+from retouchlab_metric.jobs.previews import Preview
 
 PAGE, IMAGES = "gallery.html", "gallery-images"
 _MARK = 'name="generator" content="retouchlab gallery"'
@@ -24,22 +24,24 @@ _OUR_IMAGE = re.compile(r"[0-9a-f]{20}-(before|after)\.jpg")
 _MOST_THREADS = 8  # Each holds two photos at full size.
 
 
-def check_gallery(folder: Path) -> None:
-    """Refuse to replace a page of the user's own, or a file where the images' folder would be."""
+def check_gallery(folder: Path) -> Path:
+    """Refuse to replace a page of the user's own, and give the folder for the gallery's images."""
     check_replaceable(folder / PAGE, _MARK)
-    check_replaceable(folder / IMAGES / PAGE, _MARK)
+    check_replaceable(folder / IMAGES / PAGE, _MARK)  # That folder must not be a file.
+    return folder / IMAGES
 
 
 def write_gallery(
     folder: Path,
     measured: MeasuredPairs,
     headline: str,
-    *,
+    warnings: Sequence[str],
     ratings: pd.DataFrame | None = None,
-    warnings: Sequence[str] = (),
+    *,
+    lowest_first: bool = False,
 ) -> Path:
     """Write the page and its images, in place of an earlier gallery's. `ratings` is the table of `score`."""
-    images = folder / IMAGES
+    images = check_gallery(folder)
     previews = {preview.name: preview for preview in measured.previews.values()}.values()
     with ThreadPoolExecutor(min(cpu_count(), _MOST_THREADS)) as threads:
         list(threads.map(lambda preview: preview.write(images), previews))
@@ -51,6 +53,7 @@ def write_gallery(
         warnings=warnings,
         pairs=[_entry(item, measured) | rated.get(item, {}) for item in measured.most_edited],
         has_ratings=bool(rated),
+        lowest_first=lowest_first,
         failures=measured.failures,
         failed=listed(measured.failures, 3),
         script=script,

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from retouchlab.progress import progress_bar
-from retouchlab.reports.gallery import IMAGES, check_gallery, write_gallery
+from retouchlab.reports.gallery import check_gallery, write_gallery
 from retouchlab.reports.measurement.files import PICTURE_MARK, item_picture, remove_other_items, save_item
 from retouchlab.reports.measurement.words import plain_edits
 from retouchlab.workflows.result import PathName, Result
@@ -23,7 +23,6 @@ from retouchlab_inputs.tables import Table, name_key, read_table
 from retouchlab_metric import STATISTICS
 from retouchlab_metric.batch import MeasuredPairs, measure_pairs
 from retouchlab_metric.batch.edit_columns import EDIT_COLUMNS
-from retouchlab_metric.regression.tables import KNOWN_STATISTICS, MEASUREMENT_COLUMNS
 
 _MOST_SHOWN = 25
 
@@ -79,7 +78,7 @@ class PairsResult(Result, MeasuredPairs):
         write_csv(self.table, made["statistics"])
         write_csv(pd.DataFrame(self.failures.items(), columns=["item", "reason"]), made["failures"])
         remove_other_items(folder, self.statistics.index)
-        gallery = {"gallery": write_gallery(folder, self, self.headline, warnings=self.remarks)}
+        gallery = {"gallery": write_gallery(folder, self, self.headline, self.remarks)}
         return gallery | (made if self.failures else {"statistics": made["statistics"]})
 
     def _repr_html_(self) -> str:
@@ -95,6 +94,7 @@ def measure_many(
 ) -> PairsResult:
     """Measure every pair, and save what was asked for. `options` are those of `measure_pairs`."""
     frame, folder = pairs.frame, None if out is None else Path(out)
+    previews = check_gallery(folder) if folder else None
     refuse_overruled([frame], options["regions"], options["person"])
     if folder:
         _check_folder(folder, pairs)
@@ -106,7 +106,6 @@ def measure_many(
         fetch_for("mask" if all_masked else options["regions"], progress=progress)
     with progress_bar("Measuring pairs", progress) as advance:
         on_measured = partial(save_item, folder) if folder and pictures else None
-        previews = folder / IMAGES if folder else None
         measured = measure_pairs(frame, previews=previews, on_progress=advance, on_measured=on_measured, **options)
     if measured.statistics.empty:
         where = f" of {pairs.table.path}" if pairs.table else ""
@@ -138,8 +137,9 @@ def _check_folder(folder: Path, pairs: PairList) -> dict[str, Path]:
     files = {"statistics": folder / "statistics.csv", "failures": folder / "failures.csv"}
     check_replaceable(earlier := files["statistics"], "method_version")
     check_replaceable(files["failures"], "item,reason\n")
-    check_gallery(folder)
     if earlier.exists():
+        from retouchlab_metric.regression.tables import KNOWN_STATISTICS, MEASUREMENT_COLUMNS  # Slow to import.
+
         ours = [*pairs.frame, *KNOWN_STATISTICS, *EDIT_COLUMNS, *MEASUREMENT_COLUMNS, "measurement_notes"]
         kept = {name_key(name) for name in [*ours, *(_own_columns(pairs.table, (), ()) if pairs.table else ())]}
         if lost := [name for name in read_table(earlier, expect=ours).cells if name_key(name) not in kept]:

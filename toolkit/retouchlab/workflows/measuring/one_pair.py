@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,10 +16,12 @@ from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import check_replaceable, write_atomically
 from retouchlab_metric import Measurement
 from retouchlab_metric.batch import measure_files
-from retouchlab_metric.batch.feature_sets import further_statistics, versions_of
 from retouchlab_metric.edits import Edits, name_edits
-from retouchlab_metric.patterns.texture import TextureChange, texture_change
+from retouchlab_metric.jobs.feature_sets import further_statistics, versions_of
 from retouchlab_metric.regions import Part
+
+if TYPE_CHECKING:
+    from retouchlab_metric.patterns.texture import TextureChange
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -29,7 +31,7 @@ class PairResult(Result, Measurement):
     command = "measure"
     title: str
     edits: Edits
-    texture: TextureChange
+    texture: "TextureChange"
     extended: dict[str, float] | None
     versions: dict[str, int | str]
 
@@ -102,6 +104,8 @@ def measure_one(
     progress: bool,
 ) -> PairResult:
     """Measure a pair, and save what was asked for."""
+    from retouchlab_metric.patterns.texture import texture_change  # Slow to import, and many pairs do without it.
+
     if flow and Path(flow).suffix.lower() != ".flo":
         raise InputError(f"--flow writes Middlebury's format, so its file must end in .flo, unlike {flow}.")
     if out is not None:

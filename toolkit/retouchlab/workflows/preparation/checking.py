@@ -1,28 +1,32 @@
 """Looking over all of a study's pairs for signs of a mistake."""
 
 import io
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import cpu_count
 from PIL import Image
 from sqlalchemy import select
 
 from retouchlab.reports.contact_sheet import CheckedPair
 from retouchlab.reports.page import image_uri
 from retouchlab.workflows.preparation.duplicates import Sketch, find_duplicates, sketch
+from retouchlab_metric.alignment import HOW_TO_VOUCH
 from retouchlab_server.storage.models import Pair
 from retouchlab_server.study import Study
 
 THUMBNAIL_SIDE = 220
 DAMAGED = "Damaged: its stimuli are missing or cannot be read."
+MISMATCH = f"Mismatch: these do not seem to be two versions of one photo, so they cannot be measured. {HOW_TO_VOUCH}"
 
 
 def check_pairs(study: Study) -> list[CheckedPair]:
     """Every pair that is not retired, oldest first."""
     with study.database.read() as db:
         pairs = db.scalars(select(Pair).where(Pair.retired_at.is_(None)).order_by(Pair.id)).all()
-    checked = Parallel(-1, prefer="threads")(delayed(_check)(pair, study.folder) for pair in pairs)
+    with ThreadPoolExecutor(cpu_count()) as threads:
+        checked = list(threads.map(lambda pair: _check(pair, study.folder), pairs))
     seen = [pair for pair, sketched in checked if sketched]
     for first, second, swapped in find_duplicates([sketched for _, sketched in checked if sketched]):
         how = ", with before and after swapped" if swapped else ""
@@ -43,7 +47,7 @@ def _check(pair: Pair, folder: Path) -> tuple[CheckedPair, Sketch | None]:
         return CheckedPair(pair.item, pair.change, columns, [], [DAMAGED]), None
     flags = []
     if pair.before and pair.change is None:
-        flags.append("Mismatch: these do not seem to be two versions of one photo, so they cannot be measured.")
+        flags.append(MISMATCH)
     elif pair.before and stimuli[0] == stimuli[1]:
         flags.append("Identical: before and after do not differ at all.")
     flags += (pair.subject_notes or "").splitlines()
@@ -53,5 +57,5 @@ def _check(pair: Pair, folder: Path) -> tuple[CheckedPair, Sketch | None]:
 
 def _shrunk(stimulus: bytes) -> np.ndarray:
     image = Image.open(io.BytesIO(stimulus))
-    image.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
+    image.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE), reducing_gap=1)
     return np.array(image)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy.spatial import KDTree
 
 # The largest difference in any cell, in grey levels, that re-saving or resizing explains.
 SAME_SCENE = 3
@@ -33,14 +32,15 @@ def find_duplicates(sketches: Sequence[Sketch]) -> Iterator[tuple[int, int, bool
     if not sketches:
         return
     scenes, edits = (np.array(part) for part in zip(*sketches, strict=True))
-    tree = KDTree(scenes)
+    levels = scenes.mean(axis=1)
     for position, (scene, edit) in enumerate(sketches):
-        earlier = [other for other in sorted(tree.query_ball_point(scene, SAME_SCENE, p=np.inf)) if other < position]
+        earlier = np.flatnonzero(np.abs(levels[:position] - levels[position]) <= SAME_SCENE)  # Rules most out at once.
+        earlier = earlier[np.abs(scenes[earlier] - scene).max(axis=1) <= SAME_SCENE]
         tolerance = min(SAME_EDIT, np.abs(edit).max() / 4)  # Two faint edits are not alike just for being faint.
         for sign in (1, -1):
             same = np.abs(edits[earlier] - sign * edit).max(axis=1) <= tolerance
             if same.any():
-                yield earlier[same.argmax()], position, sign < 0
+                yield int(earlier[same.argmax()]), position, sign < 0
                 break
 
 

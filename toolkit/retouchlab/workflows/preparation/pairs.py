@@ -34,7 +34,13 @@ def prepare_pairs(
     rows = list(items.itertuples())
     compared = [row for row in rows if row.version_of]
     steps = len(compared) + len(rows)
-    framing = _each(lambda row: find_frame(*_photos(row), max_side=max_side), compared, on_progress, 0, steps)
+    framing = _each(
+        lambda row: find_frame(*_photos(row), max_side=max_side, same_photo=row.same_photo),
+        compared,
+        on_progress,
+        0,
+        steps,
+    )
     frames = dict(zip((row.Index for row in compared), list(framing), strict=True))
     versions = defaultdict(list)
     for row in compared:
@@ -43,7 +49,7 @@ def prepare_pairs(
 
     def prepare(row: Any) -> NewPair:
         before, after = _photos(row)
-        frame = frames.get(row.Index) or find_frame(before, after, max_side=max_side)
+        frame = frames.get(row.Index) or find_frame(before, after, max_side=max_side, same_photo=row.same_photo)
         shape = shapes.get(row.version_of, frame.grid.shape)
         notes = [*_fitting_notes(frame, shape), *_people_notes(row, after, look_for_people)]
         stimuli = draw_stimuli(before, after, frame.fitted_to(shape))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from retouchlab.progress import progress_bar
 from retouchlab.workflows.preparation.pairs import prepare_pairs
@@ -39,9 +39,16 @@ def shapes_in(study: Study, settings: Settings) -> dict[str, Shape]:
         return {shared: (first.height, first.width) for shared, (first, *_) in versions(db, settings.design).items()}
 
 
-def list_items(source: Source, sheet: str | None, settings: Settings) -> PairList:
-    """The items of a folder, a table or a data frame."""
-    return read_items(open_source(source, sheet, ITEM_COLUMNS), loose_photos=item_noun(settings) == "image")
+def list_items(source: Source, sheet: str | None, settings: Settings, same_photo: bool) -> PairList:
+    """The items of a folder, a table or a data frame. A study keeps the user's word for a pair among its columns."""
+    listed = read_items(open_source(source, sheet, ITEM_COLUMNS), loose_photos=item_noun(settings) == "image")
+    frame = listed.frame.assign(same_photo=listed.frame.get("same_photo", False) | same_photo)
+    if frame["before"].isna().all():
+        refuse_options("single images are not compared", same_photo=same_photo)
+    if same_photo:
+        column = (listed.table and listed.table.find("same_photo")) or "same_photo"
+        frame["columns"] = [cells | {column: "yes"} for cells in frame["columns"]]
+    return replace(listed, frame=frame)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The work on one pair of files."""
+"""The work on one pair of files. It is all that a worker process loads, so it does without pandas."""
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field, replace
@@ -6,10 +6,10 @@ from pathlib import Path
 
 from retouchlab_inputs.errors import InputError
 from retouchlab_metric.alignment.grids import PixelGrid
-from retouchlab_metric.batch.feature_sets import further_statistics
-from retouchlab_metric.batch.previews import Preview
 from retouchlab_metric.edits import Edits, name_edits
 from retouchlab_metric.features.measurement import Measurement
+from retouchlab_metric.jobs.feature_sets import further_statistics
+from retouchlab_metric.jobs.previews import Preview
 from retouchlab_metric.pair.extended import baseline_statistics
 from retouchlab_metric.pair.files import measure_files
 
