@@ -53,11 +53,11 @@ class Person:
 
 @dataclass(frozen=True)
 class Case:
-    """A pair and what was done to it. `truth` is None if that is harmless."""
+    """A pair and what was done to it. `truths` has the true change of each part for which it is known."""
 
     person: Person
     edit: str
-    truth: float | None
+    truths: dict[str, float]
     after: np.ndarray
 
 
@@ -91,7 +91,8 @@ def reshaped(*, tuning: bool = False) -> Iterator[Case]:
             image = person.image
             if rng.random() < 1 / 3:
                 image = edits.expose(_smoothed(person, rng.uniform(0.3, 0.7)), rng.uniform(0.8, 1.25))
-            yield Case(person, str(name), change.truth, edits.jpeg(change.apply(image), int(rng.integers(85, 96))))
+            truths = {part: change.truth(part) for part in change.spans}
+            yield Case(person, str(name), truths, edits.jpeg(change.apply(image), int(rng.integers(85, 96))))
 
 
 def toned(*, tuning: bool = False) -> Iterator[Case]:
@@ -102,17 +103,15 @@ def toned(*, tuning: bool = False) -> Iterator[Case]:
             continue
         lab, share = _lab(person.image), rng.choice([-1, 1]) * rng.uniform(0.03, 0.15)
         lighter = edits.blend(person.image, _rgb(lab * [1 + share, 1, 1]), person.regions.face)
-        yield Case(person, "skin_lightness", 100 * share, edits.jpeg(lighter, 92))
+        yield Case(person, "skin_lightness", {"skin_lightness": 100 * share}, edits.jpeg(lighter, 92))
         smoothed = _smoothed(person, rng.uniform(0.2, 0.9))
         contrast = [_fine_contrast(image, person) for image in (person.image, smoothed)]
-        yield Case(person, "skin_texture", 100 * (contrast[1] / contrast[0] - 1), edits.jpeg(smoothed, 92))
-        share, lips = rng.choice([-1, 1]) * rng.uniform(0.15, 0.6), np.zeros(lab.shape[:2], np.uint8)
-        corners = np.vstack([person.points[part] for part in ("mouth", "upper lip", "lower lip")])
-        cv2.fillConvexPoly(lips, cv2.convexHull(corners.round().astype(np.int32)), 1)
-        coloured = edits.blend(
-            person.image, _rgb(lab * [1, 1 + share, 1 + share]), cv2.dilate(lips, None, iterations=3)
+        yield Case(
+            person, "skin_texture", {"skin_texture": 100 * (contrast[1] / contrast[0] - 1)}, edits.jpeg(smoothed, 92)
         )
-        yield Case(person, "lip_colour", 100 * share, edits.jpeg(coloured, 92))
+        share = rng.choice([-1, 1]) * rng.uniform(0.15, 0.6)
+        coloured = edits.blend(person.image, _rgb(lab * [1, 1 + share, 1 + share]), _lips(person), feather=1)
+        yield Case(person, "lip_colour", {"lip_colour": 100 * share}, edits.jpeg(coloured, 92))
 
 
 def harmless(*, tuning: bool = False) -> Iterator[Case]:
@@ -129,10 +128,10 @@ def harmless(*, tuning: bool = False) -> Iterator[Case]:
     }
     for person in _people(tuning, _FACE_WIDTHS):
         for name in rng.choice(list(changes), 3 if person.mask is None else 6, replace=False):
-            yield Case(person, str(name), None, changes[name](person.image))
+            yield Case(person, str(name), {}, changes[name](person.image))
         if person.points and rng.random() < 0.3:
             flow = reshaping.turn_head(person.image.shape, person.points, rng.uniform(-4, 4), rng.uniform(-0.04, 0.04))
-            yield Case(person, "turning the head", None, edits.jpeg(edits.warp(person.image, flow), 92))
+            yield Case(person, "turning the head", {}, edits.jpeg(edits.warp(person.image, flow), 92))
 
 
 def _people(tuning: bool, face_widths) -> Iterator[Person]:
@@ -149,6 +148,14 @@ def _smoothed(person: Person, strength: float) -> np.ndarray:
     """An edge-preserving blur of the face, as beauty filters make."""
     blurred = cv2.bilateralFilter(person.image, 0, 30, 0.015 * person.regions.scale)
     return edits.blend(person.image, blurred, strength * person.regions.face)
+
+
+def _lips(person: Person) -> np.ndarray:
+    """An ellipse a little larger than the lips."""
+    corners, ends = person.points["mouth"], (person.points["upper lip"][0], person.points["lower lip"][1])
+    radii = 0.6 * np.linalg.norm([np.subtract(*corners), np.subtract(*ends)], axis=1)
+    centre = corners[:, 0].mean(), np.mean(ends, axis=0)[1]
+    return np.linalg.norm(edits.offsets(person.image.shape, centre) / radii, axis=-1) < 1
 
 
 def _fine_contrast(image: np.ndarray, person: Person) -> float:

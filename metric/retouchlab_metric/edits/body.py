@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import cv2
 import numpy as np
 
 from retouchlab_metric.edits.motion import Motion, corroborated, length
@@ -11,6 +12,7 @@ from retouchlab_metric.regions import Regions, bodies, mesh
 # Where each width is looked for, from the shoulders (0) to the hip joints (1).
 _TRUNK_BANDS = {"bust_width": (0.2, 0.4), "waist_width": (0.52, 0.8), "hip_width": (0.9, 1.15)}
 _LEVELS = 7
+_LIMB_LEVELS = np.linspace(0.35, 0.8, 4)
 # In face widths, how far from its bone a part's outline is looked for:
 _TRUNK_REACH, _SHOULDER_REACH, _ARM_REACH, _LEG_REACH = 1.6, 0.35, 0.36, 0.55
 _SIDE_ON = 0.25  # Shoulders this narrow, for the length of the trunk, are seen from the side.
@@ -47,27 +49,29 @@ class BodyShape:
         down, (chin, nose) = _unit(self._spine), landmarks[[mesh.CHIN, mesh.NOSE_TIP]]
         drop = (self._shoulder_line().mean(axis=0) - chin) @ down
         if drop < 0.15 * self._regions.scale:
-            raise Unjudged("it is hidden")
-        neck, witness = (self._motion.read(np.array([[top, chin + drop * down]])) for top in (chin, nose))
+            raise Unjudged("hidden")
+        neck, witness = (self._motion.read(np.array([top, chin + drop * down])) for top in (chin, nose))
         return corroborated(neck, [witness])
 
     def _shoulders(self) -> Reading:
         joints = self._shoulder_line()
         if length(joints) < _SIDE_ON * length(self._spine):
-            raise Unjudged("the body is seen from the side")
-        outwards = _unit(joints) * np.array([[-1], [1]])
-        rows = joints + np.linspace(-0.1, 0.1, 3)[:, None, None] * self._regions.scale * _unit(self._spine)
-        return self._motion.read(self._outline(self._person, rows, outwards, _SHOULDER_REACH))
+            raise Unjudged("seen from the side")
+        rows = joints + np.linspace(-0.2, 0.2, 5)[:, None, None] * self._regions.scale * _unit(self._spine)
+        rows = rows[self._motion.shows(rows).all(axis=1)]
+        spans = self._outline(self._person, rows, _unit(joints) * np.array([[-1], [1]]), _SHOULDER_REACH)
+        return self._motion.read(spans)
 
     def _trunk_width(self, top: float, bottom: float) -> Reading:
         """Bodies differ, so the change is read where it peaks within the band, or else in the band's middle."""
         centres = _along(self._spine, np.linspace(top, bottom, _LEVELS))
-        if not self._motion.shows(centres).all():
-            raise Unjudged("it is not in the picture")
-        spans = self._across(self._trunk, centres, _unit(self._spine), _TRUNK_REACH)
-        if length(spans).min() < 0.5 * self._regions.scale:
-            raise Unjudged("it is hidden")
-        readings = [self._motion.read(spans[level : level + 2]) for level in range(_LEVELS - 1)]
+        if not self._motion.shows(centres[: _LEVELS // 2 + 1]).all():
+            raise Unjudged("not in the picture")
+        spans = self._across(self._trunk, centres[self._motion.shows(centres)], _unit(self._spine), _TRUNK_REACH)
+        spans = spans[length(spans) > 0.5 * self._regions.scale]
+        if len(spans) < 3:
+            raise Unjudged("hidden")
+        readings = [self._motion.read(spans[level : level + 2]) for level in range(len(spans) - 1)]
         peak = int(np.argmax([abs(each.amount) for each in readings]))
         return readings[peak if 0 < peak < len(readings) - 1 else len(readings) // 2]
 
@@ -75,48 +79,44 @@ class BodyShape:
         """The upper or the lower halves of both limbs, whichever changed more surely."""
         readings = []
         for ends in joints[:2], joints[1:]:
-            bones = [self._pose[list(bone)] for bone in zip(*ends, strict=True) if self._seen[list(bone)].all()]
-            spans = [
-                span
-                for bone in bones
-                for span in self._across(self._person, _along(bone, np.linspace(0.35, 0.8, 4)), _unit(bone), reach)
-                if length(span) > 0.6 * reach * self._regions.scale
-            ]
-            readings += [self._motion.read(np.array(spans))] if spans else []
+            bones = [self._pose[bone] for bone in np.transpose(ends) if self._seen[bone].all()]
+            limbs = [self._across(self._person, _along(bone, _LIMB_LEVELS), _unit(bone), reach) for bone in bones]
+            if limbs := [spans for spans in limbs if length(spans).min() > 0.5 * reach * self._regions.scale]:
+                readings.append(self._motion.read(*limbs))
         if not readings:
-            raise Unjudged("they are hidden or not in the picture")
+            raise Unjudged("hidden" if self._motion.shows(self._pose[joints[1]]).any() else "not in the picture")
         return max(readings, key=lambda each: abs(each.amount) - each.noise)
 
     def _torso(self) -> Reading:
         self._require(bodies.SHOULDERS + bodies.HIPS)
-        return self._motion.read(self._spine[None])
+        return self._motion.read(self._spine)
 
     def _legs(self) -> Reading:
         """From the hips to the ankles, or to the knees if the picture ends above the ankles."""
         self._require(bodies.HIPS)
         for ends in bodies.ANKLES, bodies.KNEES:
-            if (shown := self._motion.shows(self._pose[ends])).any():
-                return self._motion.read(self._pose[np.transpose([bodies.HIPS, ends])[shown]])
-        raise Unjudged("they are not in the picture")
+            if self._motion.shows(self._pose[ends]).any():
+                return self._motion.read(*self._pose[np.transpose([bodies.HIPS, ends])])
+        raise Unjudged("not in the picture")
 
     def _figure(self) -> Reading:
         """From the head to the lowest joints in the picture. Without hips, only the picture's own stretch counts."""
         for joints in bodies.ANKLES, bodies.KNEES, bodies.HIPS:
             span = np.array([self._pose[bodies.EARS].mean(axis=0), self._pose[joints].mean(axis=0)])
             if self._motion.shows(span).all():
-                return self._motion.read(span[None])
-        return picture_height(self._regions, self._taller)
+                return self._motion.read(span)
+        return whole_figure(self._regions, self._taller, axis=1)
 
     def _shoulder_line(self) -> np.ndarray:
         """The shoulder joints, or the tops of the shoulders where a portrait ends just above the joints."""
         for rise in np.linspace(0, _SHOULDER_REACH, 6) * self._regions.scale:
             if self._motion.shows(line := self._pose[bodies.SHOULDERS] - rise * _unit(self._spine)).all():
                 return line
-        raise Unjudged("the shoulders are not in the picture")
+        raise Unjudged("not in the picture")
 
     def _require(self, joints: list[int]) -> None:
         if not self._motion.shows(self._pose[joints]).all():
-            raise Unjudged("it is not in the picture")
+            raise Unjudged("not in the picture")
 
     def _across(self, part: np.ndarray, centres: np.ndarray, bone: np.ndarray, reach: float) -> np.ndarray:
         """Spans through points on a bone, at right angles to it."""
@@ -132,10 +132,11 @@ class BodyShape:
         return starts + np.cumprod(inside[..., 1:], axis=-1).sum(axis=-1)[..., None] * directions
 
 
-def picture_height(regions: Regions, taller: float) -> Reading:
-    """The stretch of the whole picture, marked down the middle of the person."""
-    rows, columns = (np.flatnonzero(regions.person.any(axis=axis)) for axis in (1, 0))
-    return Reading(taller, 0, np.array([[[columns.mean(), rows[0]], [columns.mean(), rows[-1]]]]))
+def whole_figure(regions: Regions, amount: float, axis: int) -> Reading:
+    """A stretch of the whole picture along x (0) or y (1), marked through the middle of the person."""
+    left, top, *size = cv2.boundingRect(regions.person.astype(np.uint8))
+    half = np.array(size) / 2
+    return Reading(amount, 0, [np.add(half, (left, top)) + np.outer([-1, 1], half * np.eye(2)[axis])])
 
 
 def _along(bone: np.ndarray, shares: np.ndarray) -> np.ndarray:

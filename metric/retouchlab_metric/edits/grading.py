@@ -16,36 +16,49 @@ _FEWEST = 30
 _KNOTS = np.linspace(0, 255, 9)
 _HATS = np.stack([np.interp(np.arange(256), _KNOTS, row) for row in np.eye(len(_KNOTS))], axis=1)
 _BENDS = np.pad(np.diff(np.eye(len(_KNOTS)), 2, axis=0), ((0, 0), (0, 2)))
-_STIFFNESS = 3e-4 * _BENDS.T @ _BENDS + np.diag([1e-6] * len(_KNOTS) + [1.0] * 2)
-_SKIN_SPREAD = np.array([30, 8, 10])  # In CIELAB: how far the skin of a neck or an arm may be from the face's.
+_STIFFNESS = 4e-3 * _BENDS.T @ _BENDS + np.diag([1e-6] * len(_KNOTS) + [1.0] * 2)
 
 
 @dataclass(frozen=True, eq=False)
 class Grading:
-    """For each channel, the curve's values at the knots and the two shares; and the usual misfit, in levels of 255."""
+    """A fitted change of colour.
+
+    Attributes:
+        terms: For each channel, the curve's values at the knots, and the two shares.
+        misfit: The usual error on the pixels that it was fitted to, in levels of 255.
+        doubts: For each channel and level, the error to fear: more for a strong grading, far from those pixels.
+    """
 
     terms: np.ndarray
     misfit: float
+    doubts: np.ndarray
 
     def apply(self, pixels: np.ndarray) -> np.ndarray:
-        """(..., 3) uint8 RGB as the grading would leave it, in float32."""
-        graded = pixels.astype(np.float32)
-        for channel, terms in enumerate(self.terms):
-            graded[..., channel] += (_HATS @ terms[:-2])[pixels[..., channel]] + _differences(pixels, channel) @ terms[
-                -2:
-            ]
-        return graded.clip(0, 255)
+        """(H, W, 3) uint8 RGB as the grading would leave it, in float32."""
+        curves = (_HATS @ self.terms[:, :-2].T).astype(np.float32)
+        mixing = np.eye(3) + [
+            shares @ _differences(np.eye(3), channel).T for channel, shares in enumerate(self.terms[:, -2:])
+        ]
+        return (
+            cv2.LUT(pixels, np.ascontiguousarray(curves[:, None])) + cv2.transform(pixels.astype(np.float32), mixing)
+        ).clip(0, 255)
+
+    def doubt(self, pixels: np.ndarray) -> float:
+        """The error to fear on these (..., 3) pixels, in levels of 255."""
+        return float(self.doubts[np.arange(3), pixels].mean())
 
 
 def find_gradings(measurement: Measurement, skin: np.ndarray) -> tuple[Grading, Grading, Grading]:
     """The grading as told by everything but skin of this CIELAB colour, by hair and clothes, and by all the photo."""
     regions, step = measurement.regions, max(1, round(np.sqrt(measurement.regions.labels.size / _SAMPLES)))
     sparse = np.s_[::step, ::step]
-    before, after = (cv2.blur(image, (5, 5))[sparse] for image in (measurement.warped_before, measurement.after))
+    before, after = (cv2.blur(image, (3, 3))[sparse] for image in (measurement.warped_before, measurement.after))
     near_face, near_person = (
         cv2.dilate(part[sparse].astype(np.uint8), None) > 0 for part in (regions.face, regions.person)
     )
-    not_skin = ~near_face & ~(near_person & (np.linalg.norm((lab(before) - skin) / _SKIN_SPREAD, axis=-1) < 1.3))
+    # The skin of a neck or an arm may be this far from the face's.
+    like_skin = np.linalg.norm((lab(before) - skin) / [0.6 * skin[0] + 1, 10, 13], axis=-1) < 1
+    not_skin = ~near_face & ~(near_person & like_skin)
     whole = _fit(before.reshape(-1, 3), after.reshape(-1, 3))
     around, worn = (
         _fit(before[where], after[where]) if where.sum() >= _FEWEST else whole
@@ -63,20 +76,23 @@ def _fit(before: np.ndarray, after: np.ndarray) -> Grading:
     """A robust fit to (N, 3) colours, in which a plain backdrop counts little more than any other colour."""
     cells = (before // 24) @ [121, 11, 1]
     shares = np.bincount(cells)[cells] ** -0.7
-    terms, misfits = [], []
+    terms, misfits, doubts = [], [], []
     for channel in range(3):
         design = np.hstack([_HATS[before[:, channel]], _differences(before, channel)])
         change = after[:, channel] - before[:, channel].astype(float)
-        weights = usable = shares / shares.sum() * np.where(after[:, channel] < 253, 1, 1e-3)
+        weights = usable = shares / shares.sum() * np.where(after[:, channel] < 250, 1, 1e-4)
         for _ in range(3):
             weighted = design.T * weights
-            values = np.linalg.solve(weighted @ design + _STIFFNESS, weighted @ change)
+            inverse = np.linalg.inv(weighted @ design + _STIFFNESS)
+            values = inverse @ (weighted @ change)
             errors = abs(change - design @ values)
             misfit = np.exp(np.average(np.log(errors + 0.3), weights=usable))
             weights = usable / (1 + (errors / (2 * misfit)) ** 2)
         terms.append(values)
         misfits.append(misfit)
-    return Grading(np.array(terms), float(np.mean(misfits)))
+        strength = np.sqrt(np.average((design @ values) ** 2, weights=weights))
+        doubts.append(strength * np.sqrt(((_HATS @ inverse[:-2, :-2]) * _HATS).sum(axis=1)))
+    return Grading(np.array(terms), float(np.mean(misfits)), np.array(doubts))
 
 
 def _differences(pixels: np.ndarray, channel: int) -> np.ndarray:

@@ -19,7 +19,7 @@ from retouchlab_metric.warp.evidence import Level
 from retouchlab_metric.warp.smoothness import Penalty
 
 _FACE_REACH, _BODY_REACH = 3.0, 4.0  # In pixels: how far off a detail still tells where a point went.
-_ERRORS = 4.0  # Standard errors in a floor.
+_ERRORS = 3.6  # Standard errors in a floor.
 _COARSE, _FINE, _MARGIN = 6, 5.5, 10  # In pixels: the spacing of control points, and the room about the features.
 _PENALTIES, _STEPS = [Penalty(0, 0.002), Penalty(2, 20, 0.01)], 2
 
@@ -31,26 +31,32 @@ class Motion:
     Attributes:
         from_working: The matrix from the working grid to this one.
         to_before: The 2 × 2 matrix from the working grid to the before photo, at the after photo's size.
+        edge_shift: How much the change of tone alone could widen a part, in this grid's pixels.
     """
 
     flow: np.ndarray
     certainty: np.ndarray
     from_working: np.ndarray
     to_before: np.ndarray
+    edge_shift: float
 
-    def read(self, spans: np.ndarray) -> Reading:
-        """The change in the total length of those (N, 2, 2) spans of the working grid that are in the picture."""
-        spans = spans[self.shows(spans).all(axis=1)]
-        if not len(spans):
-            raise Unjudged("it is not in the picture")
+    def read(self, *parts: np.ndarray) -> Reading:
+        """The change in the total length of some parts, as far as they are in the picture.
+
+        Each part is a span, (2, 2), or several side by side, (N, 2, 2), on the working grid.
+        """
+        shown = [part.reshape(-1, 2, 2) for part in parts if self.shows(part).all()]
+        if not shown:
+            raise Unjudged("not in the picture")
+        spans = np.concatenate(shown)
         points, zoom = move(spans, self.from_working), zoom_of(self.from_working)
-        old, new = length((spans + at(self.flow, points) / zoom) @ self.to_before.T), length(spans)
-        if min(old.sum(), new.min()) <= 0:
-            raise Unjudged("it is hidden")
+        old, new = length((spans + _at(self.flow, points) / zoom) @ self.to_before.T).sum(), length(spans)
+        if min(old, new.min()) <= 0:
+            raise Unjudged("hidden")
         x, y = (np.diff(spans, axis=1) / new[:, None, None]).T
-        certainty = (at(self.certainty, points).T * [x * x, 2 * x * y, y * y]).sum(axis=0)
-        errors = np.sqrt((1 / (certainty + 1)).sum(axis=0)) / zoom
-        return Reading(100 * (new.sum() / old.sum() - 1), 100 * _ERRORS * errors.sum() / old.sum(), spans)
+        certainty = (_at(self.certainty, points).T * [x * x, 2 * x * y, y * y]).sum(axis=0)
+        noise = np.hypot(_ERRORS * np.sqrt((1 / (certainty + 1)).sum(axis=0)), self.edge_shift).sum() / zoom
+        return Reading(100 * (new.sum() / old - 1), 100 * noise / old, [part.mean(axis=0) for part in shown])
 
     def shows(self, points: np.ndarray) -> np.ndarray:
         """Which points of the working grid lie on this one."""
@@ -63,7 +69,13 @@ def body_motion(measurement: Measurement, to_before: np.ndarray) -> Motion:
     old, new = (luminance(_halved(image)) for image in (measurement.warped_before, measurement.after))
     certainty = _certainty(old, new, np.zeros((*new.shape, 2), np.float32), _BODY_REACH)
     flow = measurement.flow
-    return Motion(resize_flow(flow, new.shape), certainty, stretching(flow.shape, new.shape), to_before)
+    return Motion(
+        resize_flow(flow, new.shape),
+        certainty,
+        stretching(flow.shape, new.shape),
+        to_before,
+        _edge_shift(old, new) * measurement.grid.coarsest_pixel / 2,
+    )
 
 
 def face_motion(measurement: Measurement, landmarks: np.ndarray, to_before: np.ndarray) -> Motion:
@@ -85,10 +97,10 @@ def face_motion(measurement: Measurement, landmarks: np.ndarray, to_before: np.n
         flow[window] += extra * cv2.blur(np.ones_like(extra), (5, 5), borderType=cv2.BORDER_CONSTANT)
     # The pixels of an enlarged face share their noise.
     certainty = _certainty(old, new, flow, _FACE_REACH) / max(1, view.grid.coarsest_pixel) ** 2
-    return Motion(flow, certainty, from_working, to_before)
+    return Motion(flow, certainty, from_working, to_before, _edge_shift(old, new) * view.grid.coarsest_pixel)
 
 
-def at(values: np.ndarray, points: np.ndarray) -> np.ndarray:
+def _at(values: np.ndarray, points: np.ndarray) -> np.ndarray:
     """The values of an (H, W, C) map at (N, M, 2) points."""
     return cv2.remap(values, *cv2.split(points.astype(np.float32)), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
@@ -100,6 +112,12 @@ def length(spans: np.ndarray) -> np.ndarray:
 
 def _halved(image: np.ndarray) -> np.ndarray:
     return cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+
+def _edge_shift(old: np.ndarray, new: np.ndarray) -> float:
+    """A tone curve moves the middle of a soft edge, by up to a fraction of a photo's pixel."""
+    change = abs(np.sort(old[::4, ::4], axis=None) - np.sort(new[::4, ::4], axis=None)).mean()
+    return float(np.interp(change, [0, 0.04], [0.05, 0.35]))
 
 
 def _refinement(old: np.ndarray, new: np.ndarray, flow: np.ndarray, spacing: float) -> np.ndarray:

@@ -23,7 +23,7 @@ def name_edits(measurement: Measurement) -> Edits:
                 raise Unjudged(f"no {'body' if name in BODY_KINDS else 'face'} was found")
             reading = readers[name]()
             if not reading.noise < _HIGHEST_FLOOR * kind.plain:
-                raise Unjudged("it is too small, too blurred or too noisy")
+                raise Unjudged("too small, blurred or noisy")
             readings[name], floors[name] = reading, round(float(max(kind.least, reading.noise)), 2)
         except Unjudged as reason:
             unjudged[name] = str(reason)
@@ -40,17 +40,18 @@ def _edit(name: str, amount: float, floor: float, reading: Reading) -> Edit:
 
 def _readers(measurement: Measurement) -> Readers:
     # Numba and SciPy's solvers take half a second to import, which those who only read results need not pay.
-    from retouchlab_metric.edits.body import BodyShape, picture_height
+    from retouchlab_metric.edits.body import BodyShape, whole_figure
     from retouchlab_metric.edits.face import FaceShape
     from retouchlab_metric.edits.motion import body_motion, face_motion
-    from retouchlab_metric.edits.resizing import undo_resizing
+    from retouchlab_metric.edits.resizing import find_resizing
     from retouchlab_metric.edits.surface import Surface
 
     regions, readers = measurement.regions, {}
     if regions.landmarks is None and regions.pose is None:
         return {}
-    to_before, taller = undo_resizing(measurement)
-    readers["figure_height"] = partial(picture_height, regions, taller)
+    to_before, wider, taller = find_resizing(measurement)
+    readers["figure_width"] = partial(whole_figure, regions, wider, axis=0)
+    readers["figure_height"] = partial(whole_figure, regions, taller, axis=1)
     if regions.pose is not None:
         readers |= BodyShape(regions, regions.pose, body_motion(measurement, to_before), taller).readers()
     if regions.landmarks is not None and regions.face.any():

@@ -16,7 +16,7 @@ class Reading:
 
     amount: float
     noise: float
-    marks: np.ndarray | list[np.ndarray]
+    marks: list[np.ndarray]
 
 
 Readers = dict[str, Callable[[], Reading]]  # By the edit's name. Each may raise `Unjudged`.

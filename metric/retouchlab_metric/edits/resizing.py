@@ -1,51 +1,63 @@
 """Telling an uneven resize of the whole picture from an edit of its parts."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
-from retouchlab_metric.alignment.grids import luminance
+from retouchlab_metric.alignment.grids import zoom_of
 from retouchlab_metric.features.measurement import Measurement
 
 _SAMPLES = 6000
-_EDGE = 0.015  # The least step of luminance, from one pixel to the next, that shows where a pixel went.
+_EDGE = 7  # The least step, in levels of 255 over two pixels, that shows where a pixel went.
 _FEWEST_EDGES = 25
-_AGREEMENT = 0.7
+_TOLERANCE = 0.25
+_SAME_SIZE = 0.004
 
 
-def undo_resizing(measurement: Measurement) -> tuple[np.ndarray, float]:
-    """The 2 × 2 matrix from the working grid to the before photo, and the percentage by which the picture is taller.
+class Resizing(NamedTuple):
+    """How the whole picture was resized.
 
-    A picture made narrower is one made taller and then smaller. So the before photo is brought to the after photo's
-    width, and whatever is left is a change of height.
+    Attributes:
+        to_before: The 2 × 2 matrix from the working grid to the before photo, brought to the after photo's size.
+        wider: The percentage by which the picture is wider even so. `taller` is the same for its height.
     """
-    linear = measurement.grid.to_before[:2, :2]
-    across, down = np.linalg.norm(linear, axis=0)
-    in_flow = _shared_stretch(measurement)
-    width, height = across * (1 + in_flow[0]), down * (1 + in_flow[1])
-    return linear / width, float(100 * (width / height - 1))
+
+    to_before: np.ndarray
+    wider: float
+    taller: float
 
 
-def _shared_stretch(measurement: Measurement) -> list[float]:
-    """The flow's slope along x and along y, where head, body and background agree on it, and otherwise 0."""
+def find_resizing(measurement: Measurement) -> Resizing:
+    """A picture made narrower is one made taller and then smaller. It is called narrower if it kept its height."""
+    grid = measurement.grid
+    zooms = np.linalg.norm(grid.to_before[:2, :2], axis=0) * (1 + _uneven_stretch(measurement))
+    kept_height = abs(zooms[1] / zoom_of(grid.to_after) - 1) < _SAME_SIZE
+    zoom = zooms[1] if kept_height else zooms[0]
+    return Resizing(grid.to_before[:2, :2] / zoom, *(100 * (zoom / zooms - 1)))
+
+
+def _uneven_stretch(measurement: Measurement) -> np.ndarray:
+    """The flow's slopes along x and y, if two of head, body and background agree on their difference; else 0."""
     regions, step = measurement.regions, max(2, round(np.sqrt(measurement.regions.labels.size / _SAMPLES)))
-    grey, sparse = luminance(measurement.after), np.s_[1:-1:step, 1:-1:step]
-    edges = (
-        abs(grey[1:-1:step, 2::step] - grey[1:-1:step, :-2:step]),
-        abs(grey[2::step, 1:-1:step] - grey[:-2:step, 1:-1:step]),
-    )
-    head, person = (regions.face | regions.hair)[sparse], regions.person[sparse]
+    green, sparse = measurement.after[..., 1].astype(np.int16), np.s_[1:-1:step, 1:-1:step]
+    across, down = green[1:-1:step], green[:, 1:-1:step]
+    edges = abs(across[:, 2::step] - across[:, :-2:step]) > _EDGE, abs(down[2::step] - down[:-2:step]) > _EDGE
+    head, person, flow = (regions.face | regions.hair)[sparse], regions.person[sparse], measurement.flow[sparse] / step
     parts = head, person & ~head, cv2.dilate(person.astype(np.uint8), np.ones((5, 5))) == 0
-    stretches = []
-    for axis in 0, 1:
-        seen = [part & (edges[axis] > 2 * _EDGE) for part in parts]
-        slopes = [
-            _slope(measurement.flow[sparse][..., axis], each, axis) / step
-            for each in seen
-            if each.sum() >= _FEWEST_EDGES
+    slopes = np.array(
+        [
+            [_slope(flow[..., axis], part & edges[axis], axis) for axis in (0, 1)]
+            for part in parts
+            if min((part & each).sum() for each in edges) >= _FEWEST_EDGES
         ]
-        agree = len(slopes) > 1 and min(np.multiply(slopes, np.sign(slopes[0]))) > _AGREEMENT * max(np.abs(slopes))
-        stretches.append(float(np.median(slopes)) if agree else 0.0)
-    return stretches
+    )
+    if len(slopes) < 2:
+        return np.zeros(2)
+    # The outermost part must be among those that agree: a person who was slimmed leaves the background as it was.
+    uneven = slopes[:, 0] - slopes[:, 1]
+    agreeing = abs(uneven - uneven[-1]) < _TOLERANCE * abs(uneven[-1])
+    return np.median(slopes[agreeing], axis=0) if agreeing.sum() > 1 else np.zeros(2)
 
 
 def _slope(moves: np.ndarray, where: np.ndarray, axis: int) -> float:
@@ -54,5 +66,5 @@ def _slope(moves: np.ndarray, where: np.ndarray, axis: int) -> float:
     moves, weights = moves[where], np.ones(len(design))
     for _ in range(5):
         plane = np.linalg.lstsq(design * weights[:, None], moves * weights)[0]
-        weights = (abs(design @ plane - moves) + 0.05) ** -0.5
+        weights = (abs(design @ plane - moves) + 0.01) ** -0.5
     return float(plane[axis])

@@ -1,6 +1,7 @@
 """The named edits of a pair."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -30,8 +31,8 @@ class Edit:
 
 
 @dataclass(frozen=True, repr=False)
-class Edits:
-    """What was done to a photo, and what could not be judged.
+class Edits(Sequence[Edit]):
+    """What was done to a photo, and what could not be judged. It can be used as the list of the edits `found`.
 
     Attributes:
         found: The edits that are above their floors, the most noticeable first.
@@ -48,6 +49,12 @@ class Edits:
     def __repr__(self) -> str:
         return f"<Edits: {self.sentence}>"
 
+    def __getitem__(self, index: Any) -> Any:
+        return self.found[index]
+
+    def __len__(self) -> int:
+        return len(self.found)
+
     @property
     def size(self) -> float:
         """How much the edits stand out together, for putting photos in order. It is 0 for none, and is no rating."""
@@ -57,7 +64,7 @@ class Edits:
     def sentence(self) -> str:
         """The most noticeable edits, in one line."""
         if not self.found:
-            return "No edit was found." if self.amounts else "No edit could be judged."
+            return "None of the named edits was found." if self.amounts else "No edit could be judged."
         words = ", ".join(edit.text for edit in self.found[:_IN_SENTENCE])
         more = len(self.found) - _IN_SENTENCE
         return f"{words[0].upper()}{words[1:]}{f', and {more} more' if more > 0 else ''}."

@@ -8,6 +8,9 @@ _FACE_DOWN = ["eye_height", "brow_height", "nose_length", "lip_thickness", "eye_
 _WHOLES = [
     ("head_size", [*_FACE_ACROSS, *_FACE_DOWN, "face_width", "jaw_width"]),
     ("face_width", _FACE_ACROSS),
+    ("figure_width", _FACE_ACROSS),
+    ("figure_width", ["face_width", "jaw_width"]),
+    ("figure_width", ["arm_width", "leg_width"]),
     ("figure_height", _FACE_DOWN),
     ("figure_height", ["neck_length", "torso_length", "leg_length"]),
 ]
@@ -20,7 +23,7 @@ _SPILLS = [
     ("nose_bridge_width", ["nose_width"], 0.4),
     ("lip_thickness", ["eye_mouth_distance", "mouth_width", "nose_length"], 0.25),
     ("jaw_width", ["face_width", "mouth_width"], 0.6),
-    ("shoulder_width", ["bust_width", "arm_width"], 0.6),
+    ("shoulder_width", ["bust_width", "arm_width"], 0.75),
     ("bust_width", ["shoulder_width", "waist_width", "arm_width"], 0.6),
     ("waist_width", ["bust_width", "hip_width", "arm_width"], 0.6),
     ("hip_width", ["waist_width", "leg_width", "arm_width"], 0.6),

@@ -61,14 +61,14 @@ class Surface:
         )
         reasons = {}
         if max(nose[1], muzzle[1]) < min(2, forehead[1] - 8):  # All skin is somewhat red.
-            reasons |= dict.fromkeys([*_MASKED_EDITS, "lip_lightness", "lip_colour"], "the lower face is covered")
+            reasons |= dict.fromkeys([*_MASKED_EDITS, "lip_lightness", "lip_colour"], "hidden")
         elif lids[0] < 0.4 * min(nose[0], muzzle[0]):
-            reasons |= dict.fromkeys(_EYE_EDITS, "the eyes are hidden, as by dark glasses")
+            reasons |= dict.fromkeys(_EYE_EDITS, "hidden")
         return reasons
 
     def _skin_texture(self) -> Reading:
         """The change of the skin's fine contrast, beyond that of the hair and the features."""
-        skin, around = _enough(self._skin), ~self._grown(self._skin, 0.03)
+        skin = _enough(self._skin)
         graded = luminance(self._gradings[0].apply(self._view.before))
         old, new = sample(graded, self._flow)[0], sample(luminance(self._after), np.zeros_like(self._flow))[0]
         brightening = (new[skin].mean() + 0.01) / (old[skin].mean() + 0.01)
@@ -76,16 +76,17 @@ class Surface:
         contrast = cv2.blur(abs(old) + abs(new), (7, 7))
         # A beard, a fold or a strand of hair would outweigh the pores.
         skin = skin & (contrast <= np.quantile(contrast[skin], 0.75))
-        around = _enough(around & (contrast >= np.median(contrast[skin])))
-        photo = (old[around] @ new[around] + 1e-9) / (old[around] @ old[around] + 1e-9)
-        noise = np.median(abs(new[around] - photo * old[around]))
+        detailed = self._regions.person & ~self._grown(self._skin, 0.03) & (contrast >= np.median(contrast[skin]))
+        features, hair = _enough(detailed & self._regions.face), detailed & ~self._regions.face
+        photo = 1 + agreed(*(_gain(old[each], new[each]) - 1 for each in (features, hair) if each.any()))
+        noise = np.median(abs(new[detailed] - photo * old[detailed]))
         old, new = old[skin], new[skin]
         if (size := abs(old).mean()) < 1e-4:
-            raise Unjudged("the skin shows no detail")
+            raise Unjudged("too small, blurred or noisy")
         # Grain adds to the contrast, but leaves the old detail as it was.
-        ratios = abs(new).mean() / size, old @ new / (old @ old)
+        ratios = abs(new).mean() / size, _gain(old, new)
         amount = agreed(*(100 * (ratio / other - 1) for ratio in ratios for other in (1, brightening, max(photo, 0.1))))
-        return Reading(amount, 40 * noise / size, self._outlines(mesh.FACE_OUTLINE))
+        return Reading(amount, 25 * noise / size, self._outlines(mesh.FACE_OUTLINE))
 
     def _skin_lightness(self) -> Reading:
         return self._colour(self._skin, _lightness, self._gradings[:2], mesh.FACE_OUTLINE)
@@ -106,21 +107,22 @@ class Surface:
             colours = lab(self._before[mouth])
             teeth[mouth] = (colours[:, 0] > 0.75 * self._skin_colour[0]) & (colours[:, 1] < self._skin_colour[1] + 1)
         if teeth.sum() < _FEWEST_PIXELS:
-            raise Unjudged("no teeth show")
+            raise Unjudged("hidden")
         return teeth
 
     def _colour(self, area: np.ndarray, quality: Quality, gradings: tuple[Grading, ...], outline: list[int]) -> Reading:
         before = self._before[_enough(area)]
         old, new, *expected = (
             quality(lab(each).mean(axis=0))
-            for each in (before, self._after[area], *(g.apply(before) for g in gradings))
+            for each in (before, self._after[area], *(g.apply(before[None])[0] for g in gradings))
         )
         if min(expected) < _LEAST_CHROMA:
-            raise Unjudged("there is too little light or colour")
+            raise Unjudged("too dark or colourless")
         # Compression smears colour over a small part, and a grading is less sure the more it changes.
         pixels = area.sum() / max(1, self._view.grid.coarsest_pixel) ** 2
-        smear = (60 if quality is _chroma else 12) / np.sqrt(pixels)
-        noise = gradings[0].misfit * (0.3 + smear) + (0.4 if quality is _chroma else 0.1) * abs(expected[0] - old)
+        smear = (30 if quality is _chroma else 12) / np.sqrt(pixels)
+        noise = gradings[0].misfit * (0.3 + smear) + 0.028 * gradings[0].doubt(before)
+        noise += 0.25 * abs(expected[0] - old) * (quality is _chroma)
         amount = agreed(*(100 * (new / each - 1) for each in expected))
         return Reading(amount, 100 * noise / expected[0], self._outlines(outline))
 
@@ -146,8 +148,13 @@ class Surface:
 
 def _enough(area: np.ndarray) -> np.ndarray:
     if area.sum() < _FEWEST_PIXELS:
-        raise Unjudged("too little of it shows")
+        raise Unjudged("too small, blurred or noisy")
     return area
+
+
+def _gain(old: np.ndarray, new: np.ndarray) -> float:
+    """How much of the old detail is left."""
+    return float((old @ new + 1e-9) / (old @ old + 1e-9))
 
 
 def _lightness(colour: np.ndarray) -> float:

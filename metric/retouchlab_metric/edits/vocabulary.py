@@ -45,8 +45,8 @@ FACE_KINDS = {
     "face_width": _kind("face", _WIDTH, 4, 1),
     "chin_length": _kind("chin", _LENGTH, 10, 2),
     "head_size": _kind("head", ("smaller", "larger"), 4, 1),
-    "skin_texture": Kind("skin smoothed ({} less fine contrast)", "skin sharpened ({} more fine contrast)", 30, 10),
-    "skin_lightness": _kind("skin", _LIGHTNESS, 7, 2),
+    "skin_texture": Kind("skin smoothed ({} less fine contrast)", "skin sharpened ({} more fine contrast)", 30, 12),
+    "skin_lightness": _kind("skin", _LIGHTNESS, 7, 3),
     "lip_lightness": _kind("lips", _LIGHTNESS, 15, 5),
     "lip_colour": _kind("lips", ("less colourful", "more colourful"), 30, 10),
     "teeth_lightness": _kind("teeth", _LIGHTNESS, 12, 4),
@@ -62,6 +62,7 @@ BODY_KINDS = {
     "leg_width": _kind("legs", _THICKNESS, 8, 2),
     "torso_length": _kind("torso", _LENGTH, 6, 1.5),
     "leg_length": _kind("legs", _LENGTH, 5, 1),
+    "figure_width": _kind("whole figure", _WIDTH, 4, 0.8),
     "figure_height": _kind("figure", ("shorter", "taller"), 4, 0.8),
 }
 KINDS = FACE_KINDS | BODY_KINDS

@@ -5,6 +5,7 @@ The truth is found by carrying the part's points through the warp itself.
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from scipy.ndimage import map_coordinates
 
@@ -33,19 +34,20 @@ _FACE_POINTS = {
 
 @dataclass(frozen=True)
 class Reshaping:
-    """A flow, with after(x) = before(x + flow(x)), and the (N, 2, 2) spans that give the part's size before."""
+    """A flow, with after(x) = before(x + flow(x)), and for each name the spans that give that part's size before."""
 
     flow: np.ndarray
-    spans: np.ndarray
+    spans: dict
 
     def apply(self, image):
-        return edits.warp(image, self.flow)
+        y, x = np.indices(self.flow.shape[:2], np.float32)
+        x, y = x + self.flow[..., 0], y + self.flow[..., 1]
+        return cv2.remap(image, x, y, cv2.INTER_LANCZOS4, borderMode=cv2.BORDER_REFLECT)
 
-    @property
-    def truth(self):
-        """The percentage by which the spans grow."""
-        spans = moved = np.asarray(self.spans, float)
-        for _ in range(40):
+    def truth(self, name):
+        """The percentage by which a part's spans grow."""
+        spans = moved = np.asarray(self.spans[name], float)
+        for _ in range(30):
             at = np.moveaxis(moved, -1, 0)[::-1]
             flow = np.stack([map_coordinates(self.flow[..., axis], at, order=1, mode="nearest") for axis in (0, 1)], -1)
             moved = (moved + spans - flow) / 2
@@ -56,86 +58,91 @@ def face_points(points):
     return {name: points[list(ends[len(points) == 468])] for name, ends in _FACE_POINTS.items()}
 
 
+def face_spans(points):
+    middle, chin = {part: ends.mean(axis=0) for part, ends in points.items()}, points["height"][1]
+    eyes = [middle["left eye"], middle["right eye"]]
+    return {
+        "eye_width": [points["left eye"], points["right eye"]],
+        "eye_height": [points["left lids"], points["right lids"]],
+        "eye_distance": eyes,
+        "brow_height": [[middle["left brow"], eyes[0]], [middle["right brow"], eyes[1]]],
+        "nose_width": points["nostrils"],
+        "nose_bridge_width": points["bridge"],
+        "nose_length": [middle["root"], middle["nose base"]],
+        "mouth_width": points["mouth"],
+        "lip_thickness": [points["upper lip"], points["lower lip"]],
+        "eye_mouth_distance": [np.mean(eyes, axis=0), middle["mouth"]],
+        "jaw_width": points["jaw"],
+        "face_width": points["cheeks"],
+        "chin_length": [points["lower lip"][1], chin],
+        "head_size": [points["cheeks"], points["height"]],
+        "neck_length": [chin, chin + np.array([0, 0.5 * _length(points["cheeks"])])],
+    }
+
+
 def reshape_face(name, share, shape, points, softness=1.0):
     """Make a part of the face larger by about `share`. The warp fades out more slowly with `softness`."""
-    middle = {part: ends.mean(axis=0) for part, ends in points.items()}
-    size = {part: _length(ends) for part, ends in points.items()}
-    width, sides, chin = size["cheeks"], ("left", "right"), points["height"][1]
-    across = _unit(middle["right eye"] - middle["left eye"])
-    down = np.array([-across[1], across[0]])
+    spans, width = face_spans(points), _length(points["cheeks"])
+    part, across = np.array(spans[name]), _unit(np.subtract(*spans["eye_distance"][::-1]))
+    size, centre, eye = _length(part), part.reshape(-1, 2).mean(axis=0), _length(points["left eye"]) / width
+    nose, mouth = _length(points["nostrils"]) / width, _length(points["mouth"]) / width
 
     def stretch(centre, reach, x=0.0, y=0.0, push=(0, 0), fade=0.08):
-        return _stretch(shape, centre, across, reach, fade * softness * width, (x, y), push)
+        return _stretch(shape, centre, across, np.multiply(reach, width), fade * softness * width, (x, y), push)
+
+    def apart(reach, fade):
+        return sum(stretch(part[end], reach, push=((end - 0.5) * share * size, 0), fade=fade) for end in (0, 1))
 
     def eyes(**change):
-        reach = 0.55 * size["left eye"], 0.25 * size["left eye"]
-        return sum(stretch(middle[f"{side} eye"], reach, fade=0.07, **change) for side in sides)
+        return sum(stretch(each, (0.55 * eye, 0.25 * eye), fade=0.07, **change) for each in spans["eye_distance"])
 
-    match name:
-        case "eye_width":
-            return Reshaping(eyes(x=share), [points["left eye"], points["right eye"]])
-        case "eye_height":
-            return Reshaping(eyes(y=share), [points["left lids"], points["right lids"]])
-        case "eye_distance":
-            span = np.array([middle["left eye"], middle["right eye"]])
-            step, reach = share * _length(span) / 2, (0.5 * size["left eye"], 0.3 * size["left eye"])
-            return Reshaping(stretch(span[0], reach, push=(-step, 0)) + stretch(span[1], reach, push=(step, 0)), span)
-        case "brow_height":
-            spans = np.array([[middle[f"{side} brow"], middle[f"{side} eye"]] for side in sides])
-            push, reach = (0, -share * _length(spans) / 2), (0.14 * width, 0.04 * width)
-            return Reshaping(sum(stretch(span[0], reach, push=push, fade=0.06) for span in spans), spans)
-        case "nose_width":
-            reach = 0.55 * size["nostrils"], 0.05 * width
-            return Reshaping(stretch(middle["nostrils"], reach, x=share), points["nostrils"])
-        case "nose_bridge_width":
-            return Reshaping(stretch(middle["bridge"], (0.06 * width, 0.06 * width), x=share), points["bridge"])
-        case "nose_length":
-            span = np.array([middle["root"], middle["nose base"]])
-            reach, push = (0.5 * size["nostrils"], 0.05 * width), (0, share * _length(span))
-            return Reshaping(stretch(span[1] - 0.04 * width * down, reach, push=push, fade=0.1), span)
-        case "mouth_width":
-            return Reshaping(stretch(middle["mouth"], (0.55 * size["mouth"], 0.07 * width), x=share), points["mouth"])
-        case "lip_thickness":
-            lips = np.array([points["upper lip"][0], points["lower lip"][1]])
-            flow = stretch(lips.mean(axis=0), (0.45 * size["mouth"], 0.55 * _length(lips)), y=share, fade=0.06)
-            return Reshaping(flow, [points["upper lip"], points["lower lip"]])
-        case "jaw_width" | "face_width":
-            part, tall = ("jaw", 0.12) if name == "jaw_width" else ("cheeks", 0.3)
-            push = share * size[part] / 2
-            flow = sum(
-                stretch(end, (0.06 * width, tall * width), push=(sign * push, 0), fade=0.22)
-                for sign, end in zip((-1, 1), points[part], strict=True)
-            )
-            return Reshaping(flow, points[part])
-        case "chin_length":
-            span = np.array([points["lower lip"][1], chin])
-            push = 0, share * _length(span)
-            return Reshaping(stretch(chin, (0.17 * width, 0.05 * width), push=push, fade=0.12), span)
-        case "head_size":
-            flow = stretch(middle["height"], (0.7 * width, 0.9 * width), x=share, y=share, fade=0.35)
-            return Reshaping(flow, [points["cheeks"], points["height"]])
-        case "neck_length":
-            span = np.array([chin, chin + 0.5 * width * down])
-            return Reshaping(_lengthen(shape, chin[1] + 0.08 * width, chin[1] + 0.38 * width, share * 5 / 3), span)
-    raise KeyError(name)
+    warps = {
+        "eye_width": lambda: eyes(x=share),
+        "eye_height": lambda: eyes(y=share),
+        "eye_distance": lambda: apart((0.5 * eye, 0.3 * eye), 0.08),
+        "brow_height": lambda: sum(
+            stretch(brow, (0.14, 0.04), push=(0, -share * size / 2), fade=0.06) for brow, _ in part
+        ),
+        "nose_width": lambda: stretch(centre, (0.55 * nose, 0.05), x=share),
+        "nose_bridge_width": lambda: stretch(centre, (0.06, 0.06), x=share),
+        "nose_length": lambda: stretch(
+            part[1] - (0, 0.04 * width), (0.5 * nose, 0.05), push=(0, share * size), fade=0.1
+        ),
+        "mouth_width": lambda: stretch(centre, (0.55 * mouth, 0.07), x=share),
+        "lip_thickness": lambda: stretch(
+            centre, (0.45 * mouth, 0.55 * _length(part[[0, 1], [0, 1]]) / width), y=share, fade=0.06
+        ),
+        "jaw_width": lambda: apart((0.06, 0.12), 0.22),
+        "face_width": lambda: apart((0.06, 0.3), 0.22),
+        "chin_length": lambda: stretch(part[1], (0.17, 0.05), push=(0, share * size), fade=0.12),
+        "head_size": lambda: stretch(points["height"].mean(axis=0), (0.7, 0.9), x=share, y=share, fade=0.35),
+        "neck_length": lambda: _lengthen(shape, part[0, 1] + 0.08 * width, part[0, 1] + 0.38 * width, share * 5 / 3),
+    }
+    return Reshaping(warps[name](), spans)
 
 
 def reshape_body(name, share, mask, pose, softness=1.0):
-    """Make a part of a standing figure larger by about `share`. Its `mask` places the edit; `pose` places limbs."""
+    """Make a part of a standing figure larger by about `share`. Its `mask` gives its outline, and `pose` its joints."""
     rows = np.flatnonzero(mask.any(axis=1))
     top, height = rows[0], rows[-1] - rows[0]
-    levels = {"shoulder_width": 0.2, "bust_width": 0.28, "waist_width": 0.39, "hip_width": 0.5}
+    shoulders = (pose[11:13, 1].mean() - top) / height
+    levels = {
+        "shoulder_width": shoulders,
+        "bust_width": shoulders + 0.08,
+        "waist_width": shoulders + 0.19,
+        "hip_width": shoulders + 0.3,
+    }
     if name in levels:
         row = round(top + levels[name] * height)
         left, right = np.flatnonzero(mask[row])[[0, -1]]
         reach, fade = (0.55 * (right - left), 0.025 * height), 0.08 * softness * height
         flow = _stretch(mask.shape, ((left + right) / 2, row), np.array([1, 0]), reach, fade, (share, 0))
-        return Reshaping(flow, np.array([[left, row], [right, row]]))
+        return Reshaping(flow, {name: [[left, row], [right, row]]})
     if name in ("figure_height", "leg_length"):
         start = top + (name == "leg_length") * 0.5 * height
         span = np.array([[mask.shape[1] / 2, start], [mask.shape[1] / 2, top + 0.96 * height]])
-        flow = _lengthen(mask.shape, start, top + height, share)
-        return Reshaping(flow - max(share, 0) * flow[rows[-1]] / share, span)  # The feet stay in the frame.
+        flow = _lengthen((round(len(mask) + share * (top + height - start)), mask.shape[1]), start, top + height, share)
+        return Reshaping(flow, {name: span})
     bones, radius = ([(11, 13), (12, 14)], 0.028) if name == "arm_width" else ([(23, 27), (24, 28)], 0.036)
     flow, spans = 0, []
     for bone in pose[np.array(bones)]:
@@ -143,7 +150,7 @@ def reshape_body(name, share, mask, pose, softness=1.0):
         across, reach = np.array([along[1], -along[0]]), (radius * height, 0.4 * _length(bone))
         flow = flow + _stretch(mask.shape, centre, across, reach, 0.03 * softness * height, (share, 0))
         spans.append([centre - 0.8 * radius * height * across, centre + 0.8 * radius * height * across])
-    return Reshaping(flow, spans)
+    return Reshaping(flow, {name: spans})
 
 
 def turn_head(shape, points, degrees, shift):
