@@ -20,13 +20,6 @@ export function backOff(attempt) {
   return Promise.race([sleep(ms), next(window, "online")]);
 }
 
-/** A signal that aborts after a time. Safari has AbortSignal.timeout only from version 16. */
-export function timeLimit(ms) {
-  const controller = new AbortController();
-  setTimeout(() => controller.abort(), ms);
-  return controller.signal;
-}
-
 export async function call(name, body, token) {
   for (let attempt = 0; ; attempt++) {
     const outcome = await send(name, body, token).catch(() => null);
@@ -46,7 +39,7 @@ async function send(name, body, token) {
     method: body ? "POST" : "GET",
     headers: { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) },
     body: JSON.stringify(body),
-    signal: timeLimit(TIMEOUT_MS),
+    signal: AbortSignal.timeout(TIMEOUT_MS),
   });
   return { status: response.status, reply: await response.json() };
 }

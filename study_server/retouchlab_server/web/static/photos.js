@@ -1,6 +1,6 @@
 // Fetches the coming pairs into memory, where no cache can evict them, and decodes each pair before it is shown.
 
-import { backOff, timeLimit } from "./api.js";
+import { backOff } from "./api.js";
 
 const PAIRS_AHEAD = 15;
 const TIMEOUT_MS = 90_000;
@@ -40,7 +40,7 @@ export class Photos {
 
 function download(step, cache) {
   const fetchOne = async (address) => {
-    const response = await fetch(address, { cache, signal: timeLimit(TIMEOUT_MS) });
+    const response = await fetch(address, { cache, signal: AbortSignal.timeout(TIMEOUT_MS) });
     if (!response.ok) throw new Error(response.statusText);
     return response.blob();
   };

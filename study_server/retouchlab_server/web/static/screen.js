@@ -3,7 +3,7 @@
 const limits = document.body.dataset;
 
 export function measureWindow() {
-  const touch_only = matchMedia("(pointer: coarse) and (not (any-pointer: fine))").matches;
+  const touch_only = matchMedia("(pointer: coarse)").matches && !matchMedia("(any-pointer: fine)").matches;
   return { width: window.innerWidth, height: window.innerHeight, touch_only };
 }
 

@@ -92,7 +92,7 @@ class Trial {
   }
 
   async run(images) {
-    for (const image of images) image.alt = words.photo;
+    for (const image of images) Object.assign(image, { alt: words.photo, draggable: false });
     this.#display = new Display(this.step, images, this);
     const [width, height] = this.#display.size;
     Object.assign(element("photos").style, { aspectRatio: `${width} / ${height}`, maxWidth: `${width}px` });

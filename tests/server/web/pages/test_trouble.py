@@ -35,12 +35,15 @@ def test_without_a_contact_an_error_leads_to_the_consent_form(serve, page):
     assert "You will rate photos" in page.inner_text("#end")
 
 
-def test_a_browser_without_timed_signals_takes_the_study(serve, page):
-    page.add_init_script("delete AbortSignal.timeout")
-    assert Visitor(page).begin(f"{serve()[1]}/?participant=ann").answer(2).finish()
+def lacking(style):
+    return f"const supports = CSS.supports; CSS.supports = (text) => !text.includes('{style}') && supports(text)"
 
 
-def test_a_browser_that_is_too_old_is_told_so(page, link):
-    page.add_init_script("delete window.HTMLDialogElement; delete Array.prototype.at")
-    page.goto(link, wait_until="networkidle")
-    assert page.inner_text("main").startswith("This browser is too old")
+def test_a_browser_that_is_too_old_is_told_so_before_consent(new_context, link):
+    for make_old in ("delete AbortSignal.timeout", "delete window.CSS", lacking("dvh"), lacking(":has")):
+        page, asked = new_context().new_page(), []
+        page.add_init_script(make_old)
+        page.on("request", lambda request, asked=asked: asked.append(request.url))
+        page.goto(link)
+        assert page.inner_text("main").startswith("This browser is too old"), make_old
+        assert not [address for address in asked if "/api/" in address]
