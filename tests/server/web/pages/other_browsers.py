@@ -1,4 +1,4 @@
-"""Firefox and WebKit as Debian ships them. Playwright drives only its own builds, so these take WebDriver's commands."""
+"""Firefox and WebKit as Debian ships them. Playwright drives only its own builds, so WebDriver drives these."""
 
 import base64
 import json

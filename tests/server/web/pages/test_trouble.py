@@ -4,7 +4,6 @@ from playwright.sync_api import expect
 
 from retouchlab_server.recruiting.admission.base import EntryRefused
 from retouchlab_server.recruiting.admission.link import LinkAdmission
-from tests.server.visitor import Visitor
 
 
 def test_a_platform_that_cannot_be_reached_is_named_until_it_is_back(page, link, monkeypatch):
