@@ -3,7 +3,7 @@
 import harness
 from server_parts.allocation import allocation
 from server_parts.browser import browser
-from server_parts.crashes import kills, postgres_restart
+from server_parts.crashes import kills, postgres_restart, restores
 from server_parts.crowd import crowd
 from server_parts.scale import scale
 from server_parts.throughput import throughput
@@ -17,6 +17,7 @@ if __name__ == "__main__":
             "allocation": allocation,
             "kills": kills,
             "postgres": postgres_restart,
+            "restore": restores,
             "browser": browser,
         }
     )

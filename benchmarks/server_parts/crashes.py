@@ -1,4 +1,4 @@
-"""Clients keep saving while the server is killed, or its PostgreSQL crashes. Then the database is checked."""
+"""Clients keep saving while the server is killed or backed up, or PostgreSQL crashes. Then the data are checked."""
 
 import asyncio
 import itertools
@@ -14,9 +14,12 @@ from collections import Counter
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from harness import RETOUCHLAB
 from sqlalchemy import text
 
+from retouchlab_server.storage.database import Database
 from retouchlab_server.storage.models import Participation, Response
+from retouchlab_server.study import Study
 from retouchlab_server.study.launch import prepare
 from retouchlab_server.study.summaries import presentations
 from server_parts import load
@@ -106,6 +109,38 @@ def postgres_restart(targets):
 
         asyncio.run(clients.during(restart_twice))
         audit(targets, "a restart and a crash of PostgreSQL, under two server processes", study, clients.acknowledged)
+
+
+def restores(targets):
+    with own_postgres() as (postgres, _):
+        for name, url in {"SQLite": "", "PostgreSQL": postgres}.items():
+            with scratch() as folder:
+                _back_up_destroy_restore(targets, name, folder, url)
+
+
+def _back_up_destroy_restore(targets, name, folder, url):
+    port = free_port()
+    clients, before_the_backup = Load(port), []
+    study = make_study(folder, questions=TWO_QUESTIONS, ratings_per_pair=500, database_url=url)
+
+    def command(*words):
+        subprocess.run([*RETOUCHLAB, *words, study.folder], check=True, stdout=subprocess.DEVNULL)
+
+    def back_up():
+        clients.wait_for(3000)
+        before_the_backup.extend(clients.acknowledged)
+        command("backup", "--scheduled")
+
+    with study, serving(study, port, stop_with=signal.SIGKILL):
+        asyncio.run(clients.during(back_up))
+    if url:
+        with closing(Database(url)) as database, database.transaction() as connection:
+            connection.exec_driver_sql("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+    else:
+        (study.folder / "study.sqlite").write_bytes(random.Random(0).randbytes(100_000))
+    command("restore")
+    with Study.open(study.folder) as restored:
+        audit(targets, f"a backup under load, then {name} destroyed and restored", restored, before_the_backup)
 
 
 def audit(targets, name, study, acknowledged):

@@ -68,11 +68,13 @@ def plan_deployment(folder: Path, wishes: Wishes) -> Change:
     study = choose(folder, settings, keys.fingerprint, wishes, before, others)
     if study.caddy:
         proxy.check_caddy()
-    old_secrets = machine.read(study.credentials_file)
-    secrets = files.credentials(environment_of(settings), old_secrets)
+    credentials = CREDENTIALS.get(settings.recruiting.platform, ())
+    old_secrets = machine.read(study.credentials_file) or ""
+    # The database's URL does not last: the service must use the database that this command finds.
+    secrets = files.credentials(environment_of(settings), old_secrets, lasting=credentials)
 
     notes = []
-    needed = CREDENTIALS.get(settings.recruiting.platform, ())[:2]  # A session token is optional.
+    needed = credentials[:2]  # A session token is optional.
     if missing := " and ".join(name for name in needed if f"\n{name}=" not in secrets):
         cure = f"Set {missing}, and run this command again without sudo, which would hide it."
         if study.watch:
@@ -89,7 +91,7 @@ def plan_deployment(folder: Path, wishes: Wishes) -> Change:
             notes.append(f"The study's address was {old_address}. Change it wherever you have given that one out.")
 
     def steps_back() -> list[Step]:
-        back = steps_to_deploy(before, study, others, old_secrets or "") if before else steps_to_remove(study, others)
+        back = steps_to_deploy(before, study, others, old_secrets) if before else steps_to_remove(study, others)
         return [Step(f"Put {toml} back", partial(toml.write_bytes, old_toml)), *back]
 
     return Change(study, steps + steps_to_deploy(study, before, others, secrets), notes, steps_back)

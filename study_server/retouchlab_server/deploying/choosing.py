@@ -133,7 +133,12 @@ def _port(wished: int | None, before: Deployment | None, others: list[Deployment
 def _python_folders() -> list[Path]:
     """All that this Python reads. The first entry of its path is only where it was started."""
     program = Path(sys.executable)
-    folders = [sys.prefix, sys.base_prefix, *sys.path[0 if sys.flags.safe_path else 1 :], program.parent]
+    folders: list[str | Path] = [
+        sys.prefix,
+        sys.base_prefix,
+        *sys.path[0 if sys.flags.safe_path else 1 :],
+        program.parent,
+    ]
     while program.is_symlink():
         program = program.parent / program.readlink()
         folders.append(program.parent)

@@ -3,7 +3,7 @@
 import json
 import re
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import groupby
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -52,9 +52,9 @@ def sites(studies: Iterable[Deployment]) -> str:
     return render("sites.caddy", hosts={host: list(found) for host, found in groupby(ordered, lambda each: each.host)})
 
 
-def credentials(values: Mapping[str, str], earlier: str | None = None) -> str:
-    """An environment file for systemd. An earlier value stays until another is given."""
-    lines = {line.partition("=")[0]: line for line in (earlier or "").splitlines() if re.match(r"\w+=", line)}
+def credentials(values: Mapping[str, str], earlier: str, lasting: Collection[str]) -> str:
+    """An environment file for systemd. The `lasting` names keep their `earlier` values until others are given."""
+    lines = {name: line for line in earlier.splitlines() if (name := line.partition("=")[0]) in lasting}
     for name, value in values.items():
         lines[name] = name + '="' + re.sub(r'["\\`$]', r"\\\g<0>", value) + '"'
     return "\n".join([f"# {MARK}.", *lines.values(), ""])

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import stat
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -10,6 +11,10 @@ from pathlib import Path
 from retouchlab_inputs.errors import InputError
 from retouchlab_server.deploying import files, machine, proxy
 from retouchlab_server.deploying.deployment import Deployment, own_folder
+from retouchlab_server.storage.copies import BACKUPS
+from retouchlab_server.storage.opening import SQLITE_FILE
+from retouchlab_server.study.keys import SECRETS_FILE
+from retouchlab_server.study.opening import SETTINGS_FILE
 from retouchlab_server.study.removal.record import REMOVALS
 from retouchlab_server.study.service_files import machine_root, own_state
 from retouchlab_server.web.serving import LOOPBACK, local_address, wait_until_served
@@ -34,6 +39,7 @@ def steps_to_deploy(study: Deployment, before: Deployment | None, others: list[D
         # The record first: whatever a kill leaves half done, a second run or --remove can then see to.
         *_put(study.record_file, study.model_dump_json(indent=1) + "\n", is_shown=False),
         *_prepare_account(study),
+        *_make_private(study.folder),
         *_put(study.credentials_file, secrets, mode="600", is_shown=False),
         *_take_away(given_up, given_up),
         *(step for name, text in units.items() for step in _put(unit_folder() / name, text)),
@@ -53,6 +59,7 @@ def steps_to_remove(study: Deployment, others: list[Deployment]) -> list[Step]:
         *_take_away(study.enabled_units, list(files.units(study))),
         _run("systemctl", "daemon-reload"),
         *(_update_caddy(others) if study.caddy else ()),
+        *_put(machine_root() / f"var/lib/systemd/timers/stamp-{study.name}.backup.timer", None),
         *_release_account(study),
         *_put(study.credentials_file, None),
         *_put(study.record_file, None),
@@ -75,7 +82,7 @@ def _put(path: Path, text: str | None, *, mode: str = "644", is_shown: bool = Tr
         yield Step(f"Delete {path}", partial(machine.run, "rm", "-f", path))
     elif text is not None and text != machine.read(path):
         write = partial(machine.run, "install", "-D", "-m", mode, "/dev/stdin", path, given=text)
-        yield Step(f"Write {path}" + (", for root's eyes only" if mode == "600" else ""), write, text * is_shown)
+        yield Step(f"Write {path}" + (", which only root can read" if mode == "600" else ""), write, text * is_shown)
 
 
 def _take_away(enabled: list[str], names: list[str]) -> Iterator[Step]:
@@ -117,6 +124,13 @@ def _prepare_account(study: Deployment) -> Iterator[Step]:
     yield _run("chown", "-R", "-h", f"{study.user}:", study.state, *(study.writable if study.former_owner else ()))
 
 
+def _make_private(folder: Path) -> Iterator[Step]:
+    """These are made private, and come out readable by all when they are copied by way of Windows or a zip file."""
+    paths = (folder / name for name in (SECRETS_FILE, SETTINGS_FILE, SQLITE_FILE, BACKUPS))
+    if public := [path for path in paths if path.exists() and path.stat().st_mode & stat.S_IROTH]:
+        yield _run("chmod", "o-rwx", *public)
+
+
 def _earlier_states(study: Deployment) -> list[Path]:
     """Where the accounts that may have run commands on the study have noted its payments and removals."""
     accounts = map(machine.find_account, {"root", study.user, os.environ.get("SUDO_USER", "root")})
@@ -150,5 +164,5 @@ def _wait_for(study: Deployment) -> None:
     unit = study.running_units[0]
     is_running = partial(machine.succeeds, "systemctl", "is-active", unit, as_root=False)
     if not wait_until_served(local_address(LOOPBACK, study.port), is_running):
-        said = machine.run("journalctl", "--unit", unit, "--lines", 12, "--output", "cat", "--no-pager")
+        said = machine.run("journalctl", f"--unit={unit}", "--lines=12", "--output=cat", "--no-pager")
         raise InputError(f"The study's service did not start. Its log ends:\n{said.strip()}")

@@ -1,7 +1,7 @@
 """A restore, from choosing the backup to opening the study again."""
 
-from collections.abc import Callable
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from retouchlab_server.storage.database import Database
 from retouchlab_server.storage.folder_lock import FolderLock
 from retouchlab_server.storage.opening import SQLITE_FILE, URL_VARIABLE
 from retouchlab_server.study.opening import Study, database_url, read_folder
+from retouchlab_server.study.removal.record import read_record
 
 
 @dataclass(frozen=True)
@@ -70,13 +71,27 @@ def restore(
             target.keep_damaged(kept := kept.with_suffix(".damaged"))
         flush_to_disk(kept.parent)
         target.replace(draft)
-    with Study.open(folder) as study:
+    with _outlasting_old_removals(folder, kept), Study.open(folder) as study:
         # Reading the ledger puts back the payments that only the journal knows of.
         in_doubt = sum(entry.state in IN_DOUBT for entry in Ledger(study).entries())
         contents = contents_of(study.database)
-    return replace(
-        plan, contents=contents, kept=min(kept.parent.glob(f"{kept.name}*"), default=None), payments_in_doubt=in_doubt
-    )
+    found = min(kept.parent.glob(f"{kept.name}*"), default=None)
+    return replace(plan, contents=contents, kept=found, payments_in_doubt=in_doubt)
+
+
+@contextmanager
+def _outlasting_old_removals(folder: Path, kept: Path) -> Iterator[None]:
+    """Opening a backup from release 0.1.0 sweeps for its withdrawals, and every sweep deletes damaged databases.
+
+    This one is later than those withdrawals, so it is put back, unless it was damaged in the middle of a removal.
+    """
+    may_stay = kept.suffix == ".damaged" and read_record(folder).is_done
+    saved = {path: path.read_bytes() for path in kept.parent.glob(f"{kept.name}*") if may_stay}
+    yield
+    for path, content in saved.items():
+        if not path.exists():
+            path.touch(mode=0o600)
+            path.write_bytes(content)
 
 
 def _target(

@@ -25,7 +25,7 @@ class InUse(InputError):
     """The study is being served, or another command has it open."""
 
     def __init__(self, where: object) -> None:
-        super().__init__(f"{where} is in use. Stop the server and any `recruit sync --watch`, and then restore.")
+        super().__init__(f"{where} is in use. First stop its server, and any command or notebook that has it open.")
 
 
 @dataclass(frozen=True)

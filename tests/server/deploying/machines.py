@@ -11,7 +11,7 @@ import pytest
 
 from retouchlab_server.deploying import machine
 
-REAL = ("caddy", "cat", "chown", "cp", "find", "install", "rm", "rmdir", "test")
+REAL = ("caddy", "cat", "chmod", "chown", "cp", "find", "install", "rm", "rmdir", "test")
 AS_INSTALLED = "# A comment.\n:80 {\n\troot * /usr/share/caddy\n\n\t# Another.\n\tfile_server\n}\n"
 IS_ROOT = os.geteuid() == 0
 FIRST_NEW_UID = 61000
@@ -39,7 +39,7 @@ class Machine:
             folder.mkdir(parents=True)
         for program in REAL:
             (root / "usr/bin" / program).symlink_to(need(program))
-        (root / "usr/bin/sudo").write_text('#!/bin/sh\nexec "$@"\n')
+        (root / "usr/bin/sudo").write_text('#!/bin/sh\necho "$@" >>"$0.log"\nexec "$@"\n')
         (root / "usr/bin/sudo").chmod(0o755)
         self.caddyfile.write_text(AS_INSTALLED)
         self.users = {"root": 0} | ({} if IS_ROOT else {"researcher": os.geteuid()})
@@ -130,6 +130,7 @@ class Machine:
         environment |= dict(
             word.split("=", 1) for word in shlex.split(Path(credentials[1:]).read_text(), comments=True)
         )
+        environment |= dict(word.split("=", 1) for [word] in settings_in(unit, "Environment"))
         self.run("chown", *before[1:])
         if IS_ROOT:
             view = [need("bwrap"), "--dev-bind", "/", "/"]

@@ -1,6 +1,7 @@
 """What `deploy` writes, refuses and takes away again."""
 
 import json
+import os
 import re
 import shutil
 import socket
@@ -108,13 +109,17 @@ def test_systemd_accepts_the_units_and_secrets_stay_with_root(machine, place_stu
     assert "PROLIFIC_API_TOKEN" in deploy(folder, "--domain", "a.org", "--watch").stderr
     monkeypatch.setenv("PROLIFIC_API_TOKEN", token := 'to"k$en\\ `x` SECRET')
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "for something else")
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    (folder / "secrets.json").chmod(0o644)
     outcome = deploy(folder, "--domain", "a.org", "--watch")
     monkeypatch.delenv("PROLIFIC_API_TOKEN")
     assert deploy(folder).json["units"] == outcome.json["units"]
 
     [secrets] = [path for path, text in machine.files().items() if text and "SECRET" in text]
     assert secrets.stat().st_mode & 0o777 == 0o600 and "AWS" not in secrets.read_text()
-    assert "SECRET" not in outcome.stdout + outcome.stderr + str(machine.calls)
+    by_sudo = (machine.root / "usr/bin/sudo.log").read_text()
+    assert str(secrets) in by_sudo and "SECRET" not in outcome.stdout + outcome.stderr + by_sudo
+    assert (folder / "secrets.json").stat().st_mode & 0o007 == 0
     # systemd documents its double quotes as the shell's.
     assert subprocess.check_output(["sh", "-c", f'. {secrets}; printf %s "$PROLIFIC_API_TOKEN"'], text=True) == token
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from retouchlab.commands.options import JsonFlag, StudyFolder, YesFlag
+from retouchlab.commands.serve import show_links
 from retouchlab.commands.terminal import command, confirm, finish, print_json, printable, say, warn
 from retouchlab_inputs.options import refuse_options
 
@@ -107,7 +108,8 @@ def _announce(study: "Deployment", folder: Path, *, as_json: bool) -> None:
         else f"Your proxy must send {study.address}/ to http://127.0.0.1:{study.port}/."
     )
     say(f"\nThe study is running, and is backed up every hour. {proxying}")
-    finish({name.capitalize(): link for name, link in links.items()}, {"Rehearse it": command("check", folder)})
+    show_links(links)
+    finish({}, {"Rehearse it": command("check", folder)})
 
 
 def _facts(study: "Deployment") -> dict[str, Any]:

@@ -39,7 +39,7 @@ def serve(
     def announce() -> None:
         if serving.wait_until_served(local):
             say(f"Serving {folder} at {local}. Stop with Ctrl-C.", bold=True)
-            _show(links)
+            show_links(links)
 
     threading.Thread(target=announce, daemon=True).start()
     serving.serve(folder, host, port, workers=workers, preview_only=preview)
@@ -68,10 +68,11 @@ def links(
     if as_json:
         print_json(found)
     else:
-        _show(found)
+        show_links(found)
 
 
-def _show(links: dict[str, str]) -> None:
+def show_links(links: dict[str, str]) -> None:
+    """Print a study's links."""
     for name, link in links.items():
         hint = " (put each person's own id in place of {ID})" if "{ID}" in link else ""
         say(f"{name.capitalize()}: {link}{hint}")
