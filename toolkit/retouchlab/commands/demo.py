@@ -33,6 +33,8 @@ def demo(
         return
     say(f"{result.crowd.observers:,} simulated observers rated {pairs:,} pairs.", bold=True)
     say(f"Reliability: {result.analysis.headline}, with {len(result.analysis.excluded)} observers excluded.")
+    if result.analysis.comparison:
+        say(f"Comparison: {result.analysis.comparison.answer}")
     say(f"Metric: {result.training.headline}")
     example = result.pairs[0]
     next_steps = {

@@ -24,7 +24,7 @@ from retouchlab_server.web.serving import running_server
 
 MARK = ".retouchlab-demo"
 PHOTOS, STUDY, MODEL, REPORT = "photos", "study", "model.json", "report.html"
-CAPTION, CAPTION_EFFECT = "One of these photos was retouched for an advertisement.", 0.3
+CAPTION, CAPTION_EFFECT = "One of these photos was retouched for an advertisement.", 0.5
 SETTINGS = {"ratings_per_pair": 25, "arms": [{"name": "told", "caption": CAPTION}, {"name": "control"}]}
 
 
