@@ -7,13 +7,14 @@ import harness
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))  # The edits are those of the tests.
 
-from measure_parts import behaviour, registration, scale
+from measure_parts import behaviour, elastix_tuning, registration, scale
 
 if __name__ == "__main__":
     harness.main(
         {
             "registration": registration.known_warps,
             "middlebury": registration.middlebury,
+            "elastix-tuning": elastix_tuning.search,
             "invariance": behaviour.invariance,
             "resolution": behaviour.resolution,
             "monotonicity": behaviour.monotonicity,

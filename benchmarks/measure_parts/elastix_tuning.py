@@ -14,7 +14,7 @@ from measure_parts.photos import portrait
 from tests.metric import edits
 
 DEFAULT = {"cells": 16, "masked": False}
-TUNED = {"cells": 16, "masked": True}  # What `search` ends with.
+TUNED = {"cells": 16, "masked": True, "NumberOfSpatialSamples": "8192"}  # What `search` ends with.
 PENALTY = "TransformBendingEnergyPenalty"
 CHOICES = {
     "masked": [True],

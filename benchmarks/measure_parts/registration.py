@@ -27,9 +27,9 @@ def known_warps(targets: Targets) -> None:
     targets.note(f"pairs measured whole because no person was found: {results.person_missed.sum()}")
     targets.note(f"single pairs, error over tuned elastix's: {spread(results.ours / results.tuned)}")
     for side, rows in results.groupby("side"):
-        targets.note(f"{side} px, elastix by default: {spread(rows.default_seconds, ' s')}")
-        name = f"{side} px, CPU time of the whole measurement beside tuned elastix"
-        targets.faster(name, rows.tuned_seconds, rows.our_seconds, 4)
+        targets.note(f"{side} px, tuned elastix: {spread(rows.tuned_seconds, ' s')}")
+        name = f"{side} px, CPU time of the whole measurement beside elastix's quicker default"
+        targets.faster(name, rows.default_seconds, rows.our_seconds, 4)
 
 
 def middlebury(targets: Targets) -> None:

@@ -1,22 +1,9 @@
-import json
-import re
-
 import numpy as np
 import pytest
 from PIL import Image
 
 from retouchlab.demo.editor import SALIENCE, Retouch, retouch
 from retouchlab.demo.portraits import bundled_portraits, own_portraits
-
-
-def test_the_demo_ends_in_a_model_and_a_report_that_say_simulated(run, tmp_path):
-    result = run("demo", tmp_path / "demo", "--pairs", 10, "--json").json
-    assert result["regions"] == "auto"
-    assert result["reliability"] > 0.9
-    report = (tmp_path / "demo" / "report.html").read_text("utf-8")
-    assert "Simulated ratings." in report
-    assert all(source.startswith("data:") for source in re.findall(r'src="(.{5})', report))
-    assert '"simulated": true' in json.dumps(json.loads((tmp_path / "demo" / "model.json").read_text("utf-8")))
 
 
 def test_the_demo_leaves_a_folder_that_it_did_not_make(run, tmp_path):

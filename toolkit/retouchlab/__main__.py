@@ -1,6 +1,7 @@
 """The console script."""
 
 import atexit
+import gc
 import io
 import os
 import sys
@@ -11,6 +12,9 @@ from retouchlab.commands import INTERRUPTED
 
 def main() -> None:
     """Run the program. It is imported here, so that an early Ctrl-C prints no traceback."""
+    gc.set_threshold(50_000)  # Looking for garbage takes a fifth of the time that the libraries need to load,
+    atexit.register(gc.freeze)  # and as long again when Python ends.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # Idle BLAS threads would spin on the cores that we need.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot carry every character.
     warnings.filterwarnings("ignore", "Image size .* exceeds limit")  # Pillow's; our own limit is lower.
