@@ -25,7 +25,12 @@ def unguard(cell: str) -> str:
 
 def write_csv(frame: "pd.DataFrame", path: Path) -> None:
     """Write a table as UTF-8 CSV. A named index becomes the first columns."""
+    import numpy as np
+
     table = frame.reset_index(drop=not any(frame.index.names))
-    for column in table.select_dtypes(exclude=["number", "bool", "datetime", "datetimetz"]):
+    for column in table.select_dtypes(exclude=["number", "bool", "datetime", "datetimetz", "str"]):
         table[column] = table[column].map(guard)
+    for column in table.select_dtypes(["float64", "str"]):  # Ids and ratings repeat, so each is spelt just once.
+        codes, values = table[column].factorize()
+        table[column] = np.array([*(str(guard(value)) for value in values.tolist()), ""], object)[codes]
     write_atomically(path, table.rename(columns=guard).to_csv(index=False, lineterminator="\n"))

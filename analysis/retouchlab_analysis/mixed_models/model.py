@@ -118,7 +118,7 @@ class Model:
         squares = np.array([left @ left, *self.by_term((self.design.T @ left) ** 2)])
         scale = np.sqrt(np.diag(self.overlaps))
         root = np.linalg.cholesky(self.overlaps / np.outer(scale, scale) + 1e-12 * np.eye(len(scale)))
-        return scipy.optimize.nnls(root.T, np.linalg.solve(root, squares / scale))[0] / scale
+        return solve_non_negative(root.T, np.linalg.solve(root, squares / scale)) / scale
 
     def redundant_terms(self) -> dict[int, bool]:
         """The terms that add nothing to those before them, each with whether the fixed effects alone absorb it.
@@ -135,3 +135,9 @@ class Model:
             else:
                 left -= np.outer(left[index], left[index]) / left[index, index]
         return redundant
+
+
+def solve_non_negative(square: np.ndarray, aim: np.ndarray) -> np.ndarray:
+    """The least-squares solution with no negative part. The plain one usually is, and spares loading an optimiser."""
+    plain = np.linalg.solve(square, aim)
+    return plain if (plain >= 0).all() else scipy.optimize.nnls(square, aim)[0]

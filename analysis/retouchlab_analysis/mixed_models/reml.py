@@ -19,7 +19,7 @@ from threadpoolctl import ThreadpoolController
 from retouchlab_analysis.estimate import NotEstimable
 from retouchlab_analysis.mixed_models.equations import Equations
 from retouchlab_analysis.mixed_models.layout import Layout
-from retouchlab_analysis.mixed_models.model import Model
+from retouchlab_analysis.mixed_models.model import Model, solve_non_negative
 
 ZERO = 1e-8
 """A variance ratio this small stands for the boundary."""
@@ -137,7 +137,7 @@ def _step(model: Model, at: Evaluation, length: float) -> np.ndarray:
     strengths, directions = np.linalg.eigh(information)
     root = np.sqrt(np.maximum(strengths, 1e-8))[:, None] * directions.T
     aim = root @ (at.ratios / totals) - np.linalg.solve(root.T, (at.traces - at.explained) * totals)
-    best = scipy.optimize.nnls(root, aim)[0] * totals
+    best = solve_non_negative(root, aim) * totals
     step = best - at.ratios
     step *= length / max(1, np.max(step / totals) / 4)  # Farther than this, the quadratic model says nothing.
     # On balanced data the step is exact in 1/total, so take it there, unless it ends on the boundary.

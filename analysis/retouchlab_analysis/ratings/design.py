@@ -111,13 +111,20 @@ class Design:
         centred = self.observers.centre(self.items.centre(values))
         if self.complete:
             return centred
-        rows = np.arange(len(values))
-        columns = [
-            sparse.csr_array((factor.counts[factor.codes] ** -0.5, (rows, factor.codes)))
-            for factor in (self.items, self.observers)
-        ]
-        effects = sparse.hstack(columns, format="csr")
-        return centred - effects @ scipy.sparse.linalg.lsmr(effects, centred, atol=1e-10, btol=1e-10, maxiter=5000)[0]
+        solution = scipy.sparse.linalg.lsmr(self._effects, centred, atol=1e-10, btol=1e-10, maxiter=5000)[0]
+        return centred - self._effects @ solution
+
+    @cached_property
+    def noise(self) -> np.ndarray:
+        """The `residuals` of the ratings themselves."""
+        return self.residuals(self.values)
+
+    @cached_property
+    def _effects(self) -> sparse.csr_array:
+        """A column of unit length for each item and each observer."""
+        weights = np.column_stack([each.counts[each.codes] ** -0.5 for each in (self.items, self.observers)])
+        columns = np.column_stack([self.items.codes, len(self.items) + self.observers.codes])
+        return sparse.csr_array((weights.ravel(), columns.ravel(), np.arange(0, weights.size + 1, 2)))
 
     @property
     def shows_noise(self) -> bool:
@@ -131,7 +138,7 @@ class Design:
         """Whether enough is left after the effects of items and observers to tell observers' biases from noise."""
         if self.residual_df >= FEWEST_EXACT_COMPARISONS:
             return True
-        return self.residual_df > 1 and not self.is_rounding_error(self.residuals(self.values))
+        return self.residual_df > 1 and not self.is_rounding_error(self.noise)
 
     def is_rounding_error(self, deviations: np.ndarray) -> bool:
         """Whether deviations that were worked out from the ratings are zero but for rounding."""
@@ -161,5 +168,6 @@ class Design:
 
 def first_ratings(ratings: pd.DataFrame) -> pd.DataFrame:
     """Each observer's first rating of each item: by ``trial`` if there is one, else by row."""
-    in_order = ratings.sort_values("trial", kind="stable") if "trial" in ratings else ratings
-    return in_order.drop_duplicates(["observer", "item"])
+    order = np.argsort(ratings["trial"].to_numpy(), kind="stable") if "trial" in ratings else np.arange(len(ratings))
+    (observers, _), (items, names) = (pd.factorize(ratings[role]) for role in ("observer", "item"))
+    return ratings.take(order[~pd.Index((observers * len(names) + items)[order]).duplicated()])

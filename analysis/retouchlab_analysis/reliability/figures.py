@@ -57,8 +57,13 @@ class Reliability:
 
 def paper_reliability(ratings: pd.DataFrame) -> Estimate | None:
     """Kee and Farid's figure, ICC(1,k) of first ratings, or None where the ratings cannot give it yet."""
+    return mean_reliability(Design.of(first_ratings(checked(ratings))))
+
+
+def mean_reliability(design: Design) -> Estimate | None:
+    """The same, of ratings that hold no repeats."""
     try:
-        return _bounded(one_way_iccs(Design.of(first_ratings(checked(ratings))))["ICC(1,k)"])
+        return _bounded(one_way_iccs(design)["ICC(1,k)"])
     except NotEstimable:
         return None
 

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from retouchlab_analysis.reliability.figures import paper_reliability
+from retouchlab_analysis.ratings.design import Design
+from retouchlab_analysis.reliability.figures import mean_reliability
 from retouchlab_analysis.screening.rules import SCREENS
 from retouchlab_analysis.screening.verdicts import Screening
 
@@ -23,7 +24,7 @@ def sensitivity_table(first: pd.DataFrame, screening: Screening) -> pd.DataFrame
 
     def row(excluded: frozenset) -> list[float | None]:
         kept = without(excluded)
-        icc = paper_reliability(kept)
+        icc = mean_reliability(Design.of(kept))
         shift = (kept.groupby("item")["rating"].mean() - chosen).abs().max()
         figures = (icc.value, icc.low, icc.high) if icc else (None, None, None)
         return [len(excluded), len(excluded) / len(names), *figures, shift]

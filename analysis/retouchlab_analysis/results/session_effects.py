@@ -4,7 +4,8 @@
 
 The predictor is progress through the session, or log₂ of the toggles. The outcome is the rating, or the size of its
 residual. Removing items' and observers' effects from both sides leaves one slope to fit, with the same β (the
-Frisch-Waugh-Lovell theorem). Its error is clustered by observer.
+Frisch-Waugh-Lovell theorem). Its error is clustered by observer: with x the predictor and e the residuals, the variance
+of β is Σⱼ (xⱼ'eⱼ)² / (x'x)² over G observers, times G / (G − 1).
 """
 
 from dataclasses import asdict
@@ -28,11 +29,11 @@ _MIN_OBSERVERS = 5
 def session_effects(first: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
     """A row per effect, in scale points, and the reason for each effect that first ratings cannot give."""
     rows: dict[str, Estimate] = {}
-    unavailable = {}
+    unavailable, whole = {}, Design.of(first)
     for name, column in (("drift", "trial"), ("toggling", "toggles")):
         try:
-            design, predictor = _predictor(first, column)
-            left = design.residuals(design.values)
+            design, predictor = _predictor(first, whole, column)
+            left = design.noise
             rows[name] = _slope(left, predictor, design)
             rows[f"{name}_in_error"] = _slope(design.residuals(np.abs(left)), predictor, design)
         except NotEstimable as reason:
@@ -51,14 +52,14 @@ def session_progress(ratings: pd.DataFrame) -> pd.Series:
     return ((ratings["trial"] - start) / (trials.transform("max") - start)).fillna(0)
 
 
-def _predictor(first: pd.DataFrame, column: str) -> tuple[Design, np.ndarray]:
+def _predictor(first: pd.DataFrame, whole: Design, column: str) -> tuple[Design, np.ndarray]:
     """The ratings that have this column, and what items and observers leave unexplained of it."""
     if column not in first:
         raise NotEstimable(
             "The order of trials was not recorded." if column == "trial" else "Toggles were not recorded."
         )
     known = first.dropna(subset=column)
-    design = Design.of(known)
+    design = whole if len(known) == len(first) else Design.of(known)
     design.require_replicates()
     if len(design.observers) < _MIN_OBSERVERS or design.residual_df < FEWEST_EXACT_COMPARISONS:
         raise NotEstimable(f"It takes {_MIN_OBSERVERS} observers who share several items.")
@@ -77,11 +78,9 @@ def _slope(outcome: np.ndarray, predictor: np.ndarray, design: Design) -> Estima
     """Regress within items and observers, with errors clustered by observer."""
     if outcome.std() < 1e-6 * design.values.std():
         raise NotEstimable("Items and observers leave nothing to explain.")
-    from statsmodels.regression.linear_model import OLS  # Slow to import, and most rating files never need it.
-
-    fit = OLS(outcome, predictor).fit(cov_type="cluster", cov_kwds={"groups": design.observers.codes}, use_t=True)
-    # Each item's effect used up a degree of freedom that the clustering does not know about.
-    error = fit.bse[0] * np.sqrt(len(outcome) / (len(outcome) - len(design.items)))
-    slope, df = float(fit.params[0]), len(design.observers) - 1
+    slope, df = float(predictor @ outcome / (predictor @ predictor)), len(design.observers) - 1
+    pulls = design.observers.sum(predictor * (outcome - slope * predictor)) / (predictor @ predictor)
+    # The second correction is for the items' effects, each of which used up a degree of freedom.
+    error = np.sqrt(pulls @ pulls * (df + 1) / df * len(outcome) / (len(outcome) - len(design.items)))
     margin = float(stdtrit(df, 1 - TAIL) * error)
     return Estimate(slope, slope - margin, slope + margin, p=float(2 * stdtr(df, -abs(slope) / error)) if error else 1)
