@@ -4,10 +4,10 @@ With C = [[A, B], [B', D]], W = A⁻¹B and the Schur complement S = D − B'W:
 
     log|C| = log|A| + log|S|        C⁻¹ = [[A⁻¹ + WS⁻¹W', −WS⁻¹], [−S⁻¹W', S⁻¹]]
 
-Only S is dense. REML needs just the trace of each term's part of C⁻¹, which for rows Wₖ is tr(A⁻¹ₖₖ) + tr(S⁻¹Wₖ'Wₖ).
+Only S is dense. REML needs just the trace of each term's part of C⁻¹, which for rows Wₖ is tr(A⁻¹ₖₖ) + ‖WₖR‖².
+Here S⁻¹ = RR', and R is the inverse of S's Cholesky factor.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from scipy import sparse
 from retouchlab_analysis.mixed_models.layout import Batch, Layout
 from retouchlab_analysis.mixed_models.model import Model
 
-_ROWS_AT_ONCE = 512
+_AT_ONCE = 64  # So many columns stay in the processor's cache.
 
 
 class Equations:
@@ -33,8 +33,7 @@ class Equations:
         for batch in layout.batches:
             inverse, log_determinant = _invert_blocks(batch, penalties[batch.columns])
             weights = _times_blocks(inverse, batch.coupling)
-            for where, part in _products(batch.coupling, weights, batch.touched, len(schur)):
-                schur.ravel()[where] -= part
+            _subtract_product(schur, batch.coupling, weights, batch.touched)
             self._eliminated.append((batch, inverse, weights))
             self.log_determinant += log_determinant
         self._factor = scipy.linalg.cholesky(schur.T, lower=True, overwrite_a=True, check_finite=False)
@@ -57,21 +56,19 @@ class Equations:
     def invert(self) -> tuple[np.ndarray, np.ndarray]:
         """The trace of each term's part of C⁻¹, and the fixed effects' part. This uses up the factor: call it last."""
         model = self._model
-        triangle = scipy.linalg.lapack.dpotri(self._factor, lower=True, overwrite_c=True)[0].T
+        root = scipy.linalg.lapack.dtrtri(self._factor, lower=True, overwrite_c=True)[0].T
         del self._factor
         diagonal = np.zeros(model.design.shape[1] + 1)
-        diagonal[self._layout.border] = np.diag(triangle)
-        triangle[np.diag_indices_from(triangle)] /= 2  # S⁻¹ is now this plus its transpose.
+        diagonal[self._layout.border] = np.einsum("ij,ij->i", root, root)
         traces = np.zeros(len(model.terms))
         for batch, inverse, weights in self._eliminated:
             diagonal[batch.columns] = np.einsum("bii->bi", inverse)
             rows = np.arange(batch.columns.size).reshape(batch.columns.shape)
             for term, slots in batch.slots.items():
                 own = weights[slots] if len(rows) == 1 else weights[rows[:, slots].ravel()]
-                for where, part in _products(own, own, batch.touched, len(triangle)):
-                    traces[term] += 2 * np.vdot(part, triangle.ravel()[where])
-        fixed = triangle[-model.fixed.shape[1] :, -model.fixed.shape[1] :]
-        return traces + model.by_term(diagonal), fixed + fixed.T
+                traces[term] += _squared_product(own, root, batch.touched)
+        fixed = root[-model.fixed.shape[1] :]
+        return traces + model.by_term(diagonal), fixed @ fixed.T
 
 
 def _invert_blocks(batch: Batch, penalties: np.ndarray) -> tuple[np.ndarray, float]:
@@ -100,12 +97,22 @@ def _times_blocks(blocks: np.ndarray, matrix: Any) -> Any:
     return (blocks @ matrix.reshape(count, width, -1)).reshape(matrix.shape)
 
 
-def _products(left: Any, right: Any, touched: np.ndarray, size: int) -> Iterator[tuple[Any, np.ndarray]]:
-    """left'right and where it lies in the flat border, some rows at a time so as to need no second dense matrix."""
+def _subtract_product(schur: np.ndarray, left: Any, right: Any, touched: np.ndarray) -> None:
+    """Take left'right from the upper triangle, some columns at a time so as to need no second dense matrix."""
     transposed = left.T.tocsr() if sparse.issparse(left) else left.T
-    for start in range(0, len(touched), _ROWS_AT_ONCE):
-        rows = slice(start, start + _ROWS_AT_ONCE)
-        part = (transposed[rows] if len(touched) > _ROWS_AT_ONCE else transposed) @ right
-        whole_rows = slice(rows.start * size, rows.stop * size)
-        where = whole_rows if len(touched) == size else np.add.outer(touched[rows] * size, touched).ravel()
-        yield where, (part.toarray() if sparse.issparse(part) else part).ravel()
+    right = right.tocsc() if sparse.issparse(right) else right
+    for start in range(0, len(touched), _AT_ONCE):
+        above, own = slice(start + _AT_ONCE), slice(start, start + _AT_ONCE)
+        part = right[:, own].toarray(order="C") if sparse.issparse(right) else right[:, own]
+        where: Any = (above, own) if len(touched) == len(schur) else np.ix_(touched[above], touched[own])
+        schur[where] -= transposed[above] @ part
+
+
+def _squared_product(weights: Any, root: np.ndarray, touched: np.ndarray) -> float:
+    """‖WR‖², where W has only the `touched` columns and R is upper triangular."""
+    total, weights = 0.0, weights.tocsc() if sparse.issparse(weights) else weights
+    for start in range(0, len(root), _AT_ONCE):
+        above = np.searchsorted(touched, start + _AT_ONCE)
+        part = weights[:, :above] @ root[touched[:above], start : start + _AT_ONCE]
+        total += np.vdot(part, part)
+    return total
