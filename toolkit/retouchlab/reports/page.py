@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -18,6 +18,8 @@ from retouchlab_inputs.files import write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from retouchlab.reports.style import StyledFigure
 
 
 def _number(value: float | None, digits: int = 2) -> str:
@@ -42,22 +44,19 @@ def render(template: str, **context: Any) -> Markup:
 def figure_uri(figure: "Figure", *, photographic: bool = False) -> str:
     """A `described` figure as the address of an <img>. One that holds photos is far smaller as JPEG."""
     keep(figure)
-    kind = "jpeg" if photographic else "png"
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format=kind, pil_kwargs={"quality": 88} if photographic else None)
-    return _data_uri(buffer, kind)
+    image = Image.fromarray(cast("StyledFigure", figure).pixels())
+    return _data_uri(image, "jpeg", quality=88) if photographic else _data_uri(image, "png", compress_level=3)
 
 
 def image_uri(pixels: np.ndarray, max_side: int = 480) -> str:
     """An RGB array as the address of an <img>, shrunk to fit `max_side`."""
     image = Image.fromarray(pixels)
     image.thumbnail((max_side, max_side))
-    buffer = io.BytesIO()
-    image.save(buffer, "jpeg", quality=85)
-    return _data_uri(buffer, "jpeg")
+    return _data_uri(image, "jpeg", quality=85)
 
 
-def _data_uri(buffer: io.BytesIO, kind: str) -> str:
+def _data_uri(image: Image.Image, kind: str, **options: Any) -> str:
+    image.save(buffer := io.BytesIO(), kind, **options)
     return f"data:image/{kind};base64,{base64.b64encode(buffer.getvalue()).decode()}"
 
 

@@ -3,7 +3,9 @@
 from typing import Any
 
 import matplotlib.style
+import numpy as np
 from cycler import cycler
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 BLUE = "#0072b2"
@@ -45,6 +47,13 @@ class StyledFigure(Figure):
     """A figure that has our look while it is saved too, which is when its ticks are made."""
 
     savefig = styled(Figure.savefig)
+
+    @styled
+    def pixels(self) -> np.ndarray:
+        """The figure in RGB. It is drawn once, where `savefig` would draw it twice."""
+        self.set_dpi(matplotlib.rcParams["savefig.dpi"])
+        (canvas := FigureCanvasAgg(self)).draw()
+        return np.asarray(canvas.buffer_rgba())[..., :3]
 
 
 def new_figure(
