@@ -43,7 +43,10 @@ class Layout:
 
 def can_show_all(layout: Layout) -> bool:
     """Whether every trial fits into some place. If so, a place for each trial is certainly enough."""
-    return _are_enough(layout, np.ones_like(layout.keys), len(layout.keys))
+    once = np.ones_like(layout.keys)
+    if totals(layout.keys, once).max() == 1:  # No trial keeps another out, so counting will do, without SciPy.
+        return bool(0 < layout.per_cell <= totals(layout.cells, once).min())
+    return _are_enough(layout, once, len(layout.keys))
 
 
 def fewest_places(layout: Layout, need: Counts, least: int, most: int) -> int:
