@@ -167,3 +167,15 @@ def test_the_person_to_measure_is_kept_and_inherited(run, versions, tmp_path):
     run("init", tmp_path / "main", "--from", tmp_path / "pilot")
     with Study.open(tmp_path / "main") as study:
         assert list(study.pairs()["person"]) == [1, 2]
+
+
+@pytest.mark.parametrize(("cell", "options"), [("yes", []), ("", ["--same-photo"])])
+def test_a_pair_that_the_user_vouches_for_is_no_mismatch_and_can_be_measured(run, tmp_path, cell, options):
+    for name, pixels in {"one": data.chelsea(), "other": data.coffee()}.items():
+        Image.fromarray(pixels[100:228, 150:278]).save(tmp_path / f"{name}.png")
+    (tmp_path / "pairs.csv").write_text(f"before,after,Same photo\none.png,other.png,{cell}\n")
+    assert (
+        run("init", tmp_path / "study", "--pairs", tmp_path / "pairs.csv", *QUICK, *options, "--json").json["flags"]
+        == {}
+    )
+    assert list(run("measure", tmp_path / "study", *QUICK, "--json").json["statistics"]) == ["other"]
