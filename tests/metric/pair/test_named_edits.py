@@ -21,7 +21,7 @@ MOUTH = (223, 146)
 def photos(astronaut, tmp_path_factory):
     """The astronaut as she is, and with a wider mouth."""
     folder = tmp_path_factory.mktemp("photos")
-    wider = warp(astronaut, offsets(astronaut.shape, MOUTH) * bump(astronaut.shape, MOUTH, 22) * [-0.25, 0])
+    wider = warp(astronaut, offsets(astronaut.shape, MOUTH) * bump(astronaut.shape, (223, 150), 13) * [-0.45, 0])
     for name, pixels in {"before": astronaut, "after": wider}.items():
         Image.fromarray(pixels[:256, 96:352]).save(folder / f"{name}.png")
     rows = "item,before,after,Mouth width", "same,before.png,before.png,a", "wider,before.png,after.png,b"
@@ -41,7 +41,7 @@ def test_one_pair_leads_with_its_edits_and_says_what_was_not_judged(run, photos)
     assert first["text"] in [label.get_text().lower() for label in after.texts]
     to_photo = result.face_view.grid.to_after
     middle = to_photo @ [*after.lines[0].get_xydata().mean(axis=0), 1]
-    assert middle[:2] + [96, 0] == pytest.approx(MOUTH, abs=6)
+    assert (middle[0] + 96, middle[1]) == pytest.approx(MOUTH, abs=6)
 
 
 def test_many_pairs_come_worst_first_with_a_whole_gallery_from_the_cache_too(run, photos, tmp_path):
