@@ -10,6 +10,7 @@ from retouchlab_inputs.errors import InputError
 from retouchlab_server.storage.database import Database
 
 SCRIPTS = Path(retouchlab_migrations.__file__).parent
+SQLITE_START = SCRIPTS / "sqlite_start.sql"
 
 
 def known_revisions() -> list[str]:
@@ -61,5 +62,8 @@ def new_sqlite(path: Path) -> Database:
     """An empty database with every table, in a file that only its owner can read."""
     path.touch(mode=0o600, exist_ok=False)
     database = Database(path)
+    with database.transaction() as connection:
+        for statement in SQLITE_START.read_text("utf-8").split(";\n"):
+            connection.exec_driver_sql(statement)
     migrate(database)
     return database

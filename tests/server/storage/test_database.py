@@ -47,6 +47,18 @@ def release(tmp_path, monkeypatch):
     return release
 
 
+def test_a_new_sqlite_database_is_what_the_revisions_make(tmp_path):
+    def dump(database):
+        database.close()
+        with closed_after(sqlite3.connect(database.path)) as connection:
+            # Alembic writes a rebuilt table's constraints in no fixed order.
+            return [sorted(line.strip(" ,") for line in each.splitlines()) for each in connection.iterdump()]
+
+    (tmp_path / "revised.db").touch()
+    schema.migrate(revised := Database(tmp_path / "revised.db"))
+    assert dump(schema.new_sqlite(tmp_path / "new.db")) == dump(revised)
+
+
 def test_the_revisions_make_exactly_the_models_tables(study):
     with study.database.engine.connect() as connection:
         context = MigrationContext.configure(connection, opts={"compare_server_default": True})
