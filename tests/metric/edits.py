@@ -128,6 +128,49 @@ def slim_body(image, regions, share=0.05):
     return warp(image, below * narrowing(regions.person, share, 0.5 * regions.scale))
 
 
+def transform_face(image, regions, share):
+    """Narrow the face and enlarge the eyes by `share`, and smooth the skin strongly."""
+    flow = np.zeros((*image.shape[:2], 2), np.float32)
+    for corners in [33, 133], [263, 362]:
+        away = offsets(image.shape, regions.landmarks[corners].mean(axis=0))
+        distance = np.linalg.norm(away, axis=-1, keepdims=True) / (0.2 * regions.scale)
+        flow -= (0.5 + 0.5 * np.cos(np.pi * np.clip(2 * distance - 1, 0, 1))) * away * share / (1 + share)
+    return warp(warp(smooth_face(image, regions, 0.02), flow), narrowing(regions.face, share, 0.4 * regions.scale))
+
+
+def stretch(image, share=0.01):
+    """Resize in height alone."""
+    size = image.shape[1], round(len(image) * (1 + share))
+    return np.array(Image.fromarray(image).resize(size, Image.Resampling.LANCZOS))
+
+
+def lift_head(image, regions, share=0.01):
+    """Raise head and shoulders by `share` of the photo's height, stretching the chest."""
+    chin = np.nonzero(regions.face)[0].max()
+    rise = np.interp((np.arange(len(image)) - chin) / regions.scale, [0.8, 2.5], [share * len(image), 0])
+    return warp(image, np.ones((*image.shape[:2], 1)) * rise[:, None, None] * [0, 1])
+
+
+def lengthen_legs(image, hips, share):
+    """Stretch all below the row `hips`."""
+    below = np.maximum(np.arange(len(image)) - hips, 0)[:, None, None]
+    return warp(image, np.ones((*image.shape[:2], 1)) * below * [0, -share / (1 + share)])
+
+
+def drag_person(image, regions, x, y=0):
+    """Move the person, dragging the background along as Liquify does."""
+    distance = cv2.distanceTransform((~regions.person).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    fade = 0.5 + 0.5 * np.cos(np.pi * np.clip((distance - np.hypot(x, y)) / regions.scale, 0, 1))
+    return warp(image, fade[..., None] * [-x, -y])
+
+
+def paste_person(image, person, x, y=0):
+    """Cut the person out, paint over the hole, and paste them in elsewhere."""
+    empty = cv2.inpaint(image, cv2.dilate(person.astype(np.uint8), np.ones((5, 5))), 2, cv2.INPAINT_TELEA)
+    flow = np.full((*person.shape, 2), [-x, -y])
+    return blend(empty, warp(image, flow), warp(person.astype(np.float32), flow), feather=0.7)
+
+
 def smooth_face(image, regions, share=0.01):
     """Blur the face by `share` of its width."""
     return smooth(image, regions.face, share * regions.scale)

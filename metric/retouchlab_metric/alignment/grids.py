@@ -35,6 +35,11 @@ class PixelGrid:
         between = self.to_before @ np.linalg.inv(self.to_after)
         return not np.allclose([*between.flat, zoom_of(between)], [*between.round().flat, 1], atol=1e-6, rtol=0)
 
+    def same_as(self, other: "PixelGrid") -> bool:
+        """Whether both grids show the same pixels."""
+        matrices = [self.to_before, self.to_after], [other.to_before, other.to_after]
+        return self.shape == other.shape and np.allclose(*matrices, rtol=0, atol=1e-9)
+
     def cropped(self, window: tuple[slice, slice]) -> "PixelGrid":
         """The part of the grid in these rows and columns."""
         rows, columns = window

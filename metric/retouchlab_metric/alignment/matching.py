@@ -5,9 +5,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from retouchlab_metric.alignment.grids import move_along, resize_flow
+
 _PATCH = 15
+_ROUGH_SIDE = 256
 _MIN_CORRELATION = 0.8
 _MIN_FEATURES = 5
+_CHANGED = 150  # A squared difference of `_detail` that compression does not reach.
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +56,46 @@ def track_corners(before: np.ndarray, after: np.ndarray) -> Matches:
     return Matches(corners.astype(float), tracked.astype(float), (found.ravel() > 0) & (likeness > _MIN_CORRELATION))
 
 
+def follow_corners(before: np.ndarray, after: np.ndarray) -> Matches:
+    """`track_corners` once the rough flow is undone, for edits that stretch the detail too much to track it."""
+    flow = rough_flow(before, after)
+    matches = track_corners(move_along(before, flow), after)
+    columns, rows = matches.after.astype(int).T
+    return Matches(matches.after, matches.before + flow[rows, columns], matches.matched)
+
+
+def rough_flow(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """A smooth flow between two grey images by dense inverse search, which is coarse but finds large motion.
+
+    Reference: Kroeger, Timofte, Dai and Van Gool, "Fast optical flow using dense inverse search", ECCV 2016.
+    """
+    small = (cv2.resize(image, (_ROUGH_SIDE,) * 2, interpolation=cv2.INTER_AREA) for image in (after, before))
+    source, target = (cv2.convertScaleAbs(image, alpha=1 if image.dtype == np.uint8 else 255) for image in small)
+    search = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
+    flow = search.calc(source, target, np.zeros((*source.shape, 2), np.float32))
+    return resize_flow(cv2.GaussianBlur(flow, (0, 0), 3), after.shape)
+
+
 def outlines_agree(before: np.ndarray, after: np.ndarray) -> bool:
     """Whether two grey images of one view have the same coarse shapes in the same places."""
     small = (cv2.resize(image, (64, 64), interpolation=cv2.INTER_AREA).astype(np.float32) for image in (before, after))
     one, other = ((image - cv2.blur(image, (5, 5))).ravel() for image in small)
     floor = 0.25 * len(one)  # So that two blank images agree.
     return bool((one @ other + floor) / np.sqrt((one @ one + floor) * (other @ other + floor)) > _MIN_CORRELATION)
+
+
+def partly_unmoved(after: np.ndarray, fitted: np.ndarray, unmoved: np.ndarray) -> bool:
+    """Whether part of a thumbnail plainly matches the `unmoved` before photo, and not the `fitted` one."""
+    detail = _detail(after).astype(np.float32)
+    by_fit, by_rest = (cv2.blur((detail - _detail(each)) ** 2, (11, 11)) + 30 for each in (fitted, unmoved))
+    return bool((by_fit > 5 * by_rest).sum() > 0.03 * (by_rest > 5 * by_fit).sum() + 20)
+
+
+def changed_places(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """Where the detail of two aligned thumbnails differs by much more than it does in most places."""
+    difference = cv2.blur((_detail(after).astype(np.float32) - _detail(before)) ** 2, (9, 9))
+    bright = cv2.dilate(np.maximum(before, after), np.ones((15, 15))) > 220  # More exposure burns detail out there.
+    return (difference > _CHANGED + 10 * np.median(difference)) & ~bright
 
 
 def match_features(before: np.ndarray, after: np.ndarray) -> np.ndarray | None:

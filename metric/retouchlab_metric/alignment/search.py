@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import cv2
 import numpy as np
@@ -11,13 +13,23 @@ from retouchlab_inputs.errors import InputError
 from retouchlab_metric.alignment.borders import inside_borders
 from retouchlab_metric.alignment.fitting import fit_similarity
 from retouchlab_metric.alignment.grids import PixelGrid, centring, move, resample, shared_grid, stretching, zoom_of
-from retouchlab_metric.alignment.matching import Matches, match_features, outlines_agree, track_corners
+from retouchlab_metric.alignment.matching import (
+    Matches,
+    changed_places,
+    follow_corners,
+    match_features,
+    outlines_agree,
+    partly_unmoved,
+    track_corners,
+)
 
 MIN_SIDE = 32
 MAX_ELONGATION = 20
 _THUMBNAIL_AREA = 448**2
 _CONVINCING_SHARE = 0.6
 _MIN_CLUSTERED = 20
+_LEAST_SHARE, _MIN_FOLLOWED = 0.15, 5  # Between two sitters in one studio, at most 0.1 and 1.
+_LEAST_CHANGE = 0.0005  # Of the picture.
 HOW_TO_VOUCH = "If they are one photo, heavily edited, say so with --same-photo, or with yes in a same_photo column."
 
 
@@ -26,27 +38,68 @@ class CannotAlign(InputError):
 
 
 @dataclass(frozen=True, eq=False)
-class Alignment:
-    """The view that both photos show, on the after photo's pixels, and the (N, 2) points there that were compared."""
+class Thumbnails:
+    """Both photos, grey and small, on one grid."""
 
     grid: PixelGrid
-    points: np.ndarray
-    matched: np.ndarray
-    vouched: bool
+    before: np.ndarray
+    after: np.ndarray
 
-    def matched_shares(self, labels: np.ndarray) -> tuple[float, float]:
-        """The share of points that match on the person and off them; NaN where there are too few to tell."""
-        columns, rows = np.clip(self.points.round().astype(int), 0, np.array(labels.shape[::-1]) - 1).T
-        on_person = labels[rows, columns] > 0
-        on, off = (self.matched[side].mean() if side.sum() >= 30 else math.nan for side in (on_person, ~on_person))
-        return on, off
+    @classmethod
+    def of(cls, shared: PixelGrid, before: np.ndarray, after: np.ndarray) -> Self:
+        """The thumbnails of a view of two grey photos."""
+        grid = _small(shared)
+        return cls(grid, *grid.show(before, after))
+
+    @cached_property
+    def tracked(self) -> Matches:
+        """The corners, compared as they are."""
+        return track_corners(self.before, self.after)
+
+    @cached_property
+    def followed(self) -> Matches:
+        """The corners, compared once a heavy edit is roughly undone."""
+        return follow_corners(self.before, self.after)
+
+    def share_in(self, matches: Matches, region: np.ndarray) -> float:
+        """The share of corners that match in a region of the after photo; NaN if there are too few to tell."""
+        points = move(matches.after, self.grid.to_after).round().astype(int)
+        columns, rows = np.clip(points, 0, np.array(region.shape[::-1]) - 1).T
+        inside = matches.matched[region[rows, columns]]
+        return float(inside.mean()) if len(inside) >= 30 else math.nan
 
 
 @dataclass(frozen=True, eq=False)
-class _Attempt:
-    guess: np.ndarray
+class Alignment:
+    """The view that both photos show, on the after photo's pixels.
+
+    `shown` is that view in small, borders and all. `compared` is the guess at it on which detail was matched, or None
+    if none was. `vouched` is the user's word for the pair.
+    """
+
     grid: PixelGrid
-    matches: Matches
+    shown: Thumbnails
+    compared: Thumbnails | None
+    vouched: bool
+
+    def matched_share(self, region: np.ndarray) -> float:
+        """The share of corners that match in a region of the after photo; NaN if there are too few to tell."""
+        return self.compared.share_in(self.compared.tracked, region) if self.compared else math.nan
+
+    def changed_only_outside(self, region: np.ndarray) -> bool:
+        """Whether some detail was plainly changed, and next to none of it in or beside a region of the after photo."""
+        shown = self.shown
+        changed = changed_places(shown.before, shown.after)
+        flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+        inside = cv2.warpAffine(region.astype(np.uint8), shown.grid.to_after[:2], changed.shape[::-1], flags=flags)
+        near = np.count_nonzero(changed & (cv2.dilate(inside, np.ones((15, 15))) > 0))
+        return bool(changed.sum() > max(10 * near, _LEAST_CHANGE * changed.size))
+
+    def same_subject(self, region: np.ndarray) -> bool:
+        """False if the photos plainly show different things in a region, however well the rest matches."""
+        if self.vouched or not self.compared or not self.matched_share(region) < _LEAST_SHARE:
+            return True
+        return self.compared.share_in(self.compared.followed, region) >= _LEAST_SHARE
 
 
 def align(before: np.ndarray, after: np.ndarray, *, same_photo: bool = False) -> Alignment:
@@ -58,23 +111,44 @@ def align(before: np.ndarray, after: np.ndarray, *, same_photo: bool = False) ->
     _check(after, "after")
     before, after = cv2.cvtColor(before, cv2.COLOR_RGB2GRAY), cv2.cvtColor(after, cv2.COLOR_RGB2GRAY)
     resized = _resizing(before.shape, after.shape)
-    attempt = _best_attempt(before, after)
-    if attempt and (attempt.matches.share > _CONVINCING_SHARE or attempt.matches.clustered() >= _MIN_CLUSTERED):
-        grid, matches = attempt.grid, attempt.matches
-        points, matched = move(matches.after, grid.to_after), matches.matched
-        partners = move(matches.before[matched], grid.to_before)
-        to_before = fit_similarity(points[matched], partners, pixel=zoom_of(grid.to_before), unmoved=resized)
+    attempts = _attempts(before, after)
+    best = max(attempts, key=lambda each: each.tracked.share, default=None)
+    if best and (best.tracked.share > _CONVINCING_SHARE or best.tracked.clustered() >= _MIN_CLUSTERED):
+        grid, matches = best.grid, best.tracked
+        points = move(matches.after[matches.matched], grid.to_after)
+        partners = move(matches.before[matches.matched], grid.to_before)
+        to_before = fit_similarity(points, partners, pixel=zoom_of(grid.to_before), unmoved=resized)
+        if resized is not None and _zoom_is_an_edit(to_before, resized, before, after):
+            to_before = resized
         if shared := shared_grid(to_before, before.shape, after.shape):
-            return Alignment(_without_borders(shared, before, after), points, matched, same_photo)
-    unmatched = np.empty((0, 2)), np.empty(0, bool), same_photo
+            shown = best if _small(shared).same_as(best.grid) else Thumbnails.of(shared, before, after)
+            return Alignment(_without_borders(shared, shown), shown, best, same_photo)
     if resized is not None and outlines_agree(before, after):  # Strong blur or noise leaves no detail to match.
-        return Alignment(PixelGrid(resized, np.eye(3), after.shape[:2]), *unmatched)
-    if same_photo and attempt and (shared := shared_grid(attempt.guess, before.shape, after.shape)):
-        return Alignment(shared, *unmatched)
+        whole = PixelGrid(resized, np.eye(3), after.shape[:2])
+        return Alignment(whole, Thumbnails.of(whole, before, after), None, same_photo)
+    # After a heavy edit too little is left in place to fit to, so a guess is taken as it is: the plainest that holds.
+    related = [each for each in attempts if _related(each.followed)] or (attempts if same_photo else [])
+    for each in related[:1]:
+        if shared := shared_grid(each.grid.to_before @ np.linalg.inv(each.grid.to_after), before.shape, after.shape):
+            return Alignment(shared, each, each, same_photo)
     raise CannotAlign(
         "The two images are not versions of one photo: too little of their detail matches. "
         f"Check that they are paired rightly, and that neither is mirrored. {HOW_TO_VOUCH}"
     )
+
+
+def _zoom_is_an_edit(fitted: np.ndarray, unmoved: np.ndarray, before: np.ndarray, after: np.ndarray) -> bool:
+    """On a plain backdrop nearly all corners lie on the head, so a larger head would pass for a larger photo."""
+    shared = shared_grid(fitted, before.shape, after.shape)
+    if not shared or math.isclose(zoom_of(fitted), zoom_of(unmoved), rel_tol=0.002):
+        return False
+    grid = shared.band_limited().within(256**2)
+    by_fit, shown = grid.show(before, after)
+    return partly_unmoved(shown, by_fit, resample(before, unmoved @ grid.to_after, grid.shape))
+
+
+def _related(followed: Matches) -> bool:
+    return followed.share >= _LEAST_SHARE and followed.clustered() >= _MIN_FOLLOWED
 
 
 def _check(image: np.ndarray, name: str) -> None:
@@ -94,17 +168,15 @@ def _resizing(before: tuple[int, ...], after: tuple[int, ...]) -> np.ndarray | N
     return matrix if abs(matrix[0, 0] / matrix[1, 1] - 1) < 1 / min(*before, *after) else None
 
 
-def _best_attempt(before: np.ndarray, after: np.ndarray) -> _Attempt | None:
-    best = None
+def _attempts(before: np.ndarray, after: np.ndarray) -> list[Thumbnails]:
+    """The photos under each guess, up to the first that convinces."""
+    attempts = []
     for guess in _guesses(before, after):
         if shared := shared_grid(guess, before.shape, after.shape):
-            grid = shared.band_limited().within(_THUMBNAIL_AREA)
-            matches = track_corners(*grid.show(before, after))
-            if best is None or matches.share > best.matches.share:
-                best = _Attempt(guess, grid, matches)
-            if matches.share > _CONVINCING_SHARE:
+            attempts.append(Thumbnails.of(shared, before, after))
+            if attempts[-1].tracked.share > _CONVINCING_SHARE:
                 break
-    return best
+    return attempts
 
 
 def _guesses(before: np.ndarray, after: np.ndarray) -> Iterator[np.ndarray]:
@@ -125,11 +197,14 @@ def _thumbnail(image: np.ndarray, area: int) -> tuple[np.ndarray, np.ndarray]:
     return resample(image, grid.to_after, grid.shape), grid.to_after
 
 
-def _without_borders(grid: PixelGrid, before: np.ndarray, after: np.ndarray) -> PixelGrid:
-    small = grid.band_limited().within(_THUMBNAIL_AREA)
-    window = inside_borders(*small.show(before, after))
+def _small(grid: PixelGrid) -> PixelGrid:
+    return grid.band_limited().within(_THUMBNAIL_AREA)
+
+
+def _without_borders(grid: PixelGrid, shown: Thumbnails) -> PixelGrid:
+    window = inside_borders(shown.before, shown.after)
     rows, columns = (
         slice(math.ceil(kept.start * full / side), kept.stop * full // side)
-        for kept, full, side in zip(window, grid.shape, small.shape, strict=True)
+        for kept, full, side in zip(window, grid.shape, shown.grid.shape, strict=True)
     )
     return grid.cropped((rows, columns))

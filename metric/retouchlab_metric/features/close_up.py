@@ -61,7 +61,8 @@ def examine(
     """
     has_face = regions.face.any()
     subject = regions.face if has_face else regions.person
-    window = window_around(subject, _MARGIN * regions.scale)
+    # The face of the before photo must lie in the window too, however far it was carried.
+    window = window_around(subject, max(_MARGIN * regions.scale, float(abs(flow[subject]).max())))
     view = working.cropped(window)
     grid = view.zoomed(FACE_WIDTH / regions.scale).within(_MAX_AREA)
     face_width = regions.scale * np.sqrt(grid.area / view.area)

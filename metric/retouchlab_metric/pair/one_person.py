@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import cache
 
-import cv2
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
@@ -11,7 +10,7 @@ from retouchlab_inputs.errors import InputError
 from retouchlab_metric.alignment import HOW_TO_VOUCH, Alignment, CannotAlign
 from retouchlab_metric.alignment.grids import PixelGrid, luminance, move_along, window_around
 from retouchlab_metric.alignment.tone import clip_alike
-from retouchlab_metric.features.background import backgrounds_differ, blank_background
+from retouchlab_metric.features.background import backgrounds_differ
 from retouchlab_metric.features.carried import carried_person
 from retouchlab_metric.features.measurement import Measurement
 from retouchlab_metric.features.methods import METHOD_1_COLUMNS
@@ -20,19 +19,17 @@ from retouchlab_metric.regions import Regions
 
 _WORKING_AREA = 640**2
 _SMALL_FACE = 80
-_MIN_PERSON_MATCHES = 0.15
 _KEPT_BACKGROUND_MATCHES = 0.4
-_BACKGROUND_WEIGHT = 0.2  # Liquify drags a kept background along, so it helps to place the outline.
 
 
 def measure_person(before: np.ndarray, after: np.ndarray, alignment: Alignment, source_regions: Regions) -> Measurement:
     """Measure what was done within one subject's regions, which lie on the after photo."""
-    person_matches, background_matches = alignment.matched_shares(source_regions.labels)
-    if not alignment.vouched and source_regions.source != "whole" and person_matches < _MIN_PERSON_MATCHES:
+    if source_regions.source != "whole" and not alignment.same_subject(source_regions.person):
         raise CannotAlign(
             "The two images are not versions of one photo: their backgrounds match, but the person does not. "
             f"Check that they are paired rightly. {HOW_TO_VOUCH}"
         )
+    background_matches = alignment.matched_share(~source_regions.person)
     grid = _working_grid(alignment.grid, source_regions)
     with _thread_pools().limit(limits=1, user_api="blas"):  # More threads only slow matrices of this size.
         return _measure_in(grid, before, after, source_regions, background_matches > _KEPT_BACKGROUND_MATCHES)
@@ -43,18 +40,15 @@ def _measure_in(
 ) -> Measurement:
     # Numba and SciPy's solvers take half a second to import, which users of the other subpackages need not pay.
     from retouchlab_metric.features.close_up import examine
-    from retouchlab_metric.warp import estimate_warp, find_inliers
+    from retouchlab_metric.pair.registration import find_flow
+    from retouchlab_metric.warp import find_inliers
 
     parts = _regions_in(grid, source_regions)
     aligned, retouched = grid.show(before, after)
     replaced = not background_matches and backgrounds_differ(aligned, retouched, parts.person)
-    weights = np.where(parts.person, 1, 0 if replaced else _BACKGROUND_WEIGHT).astype(np.float32)
-    original, edited = map(luminance, clip_alike(aligned, retouched, weights > 0))
-    if replaced:
-        flow = estimate_warp(blank_background(original, parts.person), blank_background(edited, parts.person), weights)
-        flow *= _surroundings(parts)[..., None]
-    else:
-        flow = estimate_warp(original, edited, weights)
+    heeded = parts.person if replaced else np.ones(grid.shape, bool)
+    original, edited = map(luminance, clip_alike(aligned, retouched, heeded))
+    flow = find_flow(original, edited, parts, new_background=replaced)
     close_up = examine(before, after, grid, parts, flow, new_background=replaced)
     warped = move_along(aligned, close_up.flow)
     reshaping = close_up.flow - carried_person(close_up.flow, parts).flow(parts.shape)
@@ -85,12 +79,6 @@ def _measure_in(
         others={},
         notes=(*source_regions.notes, *_notes(absent, parts, grid, background_replaced=replaced)),
     )
-
-
-def _surroundings(regions: Regions) -> np.ndarray:
-    """1 on the person and just round them, fading to 0."""
-    distance = cv2.distanceTransform((~regions.person).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
-    return np.clip(1.5 - 10 * distance / regions.scale, 0, 1)
 
 
 @cache

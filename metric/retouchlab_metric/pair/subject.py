@@ -13,7 +13,7 @@ from retouchlab_metric.features.measurement import Measurement
 from retouchlab_metric.pair.edit_size import NOTICEABLE, colour_edit_sizes, edit_size
 from retouchlab_metric.pair.one_person import measure_person
 from retouchlab_metric.regions import Regions
-from retouchlab_metric.regions.finding import Group, given_regions
+from retouchlab_metric.regions.finding import CHECK_REGIONS, Group, given_regions
 
 Measured = dict[int, Measurement]  # By each person's number, as is the next.
 Failures = dict[int, InputError]
@@ -45,12 +45,21 @@ def measure(
     """
     if person is not None and regions != "auto":
         raise InputError("A person can be chosen only with automatic regions: leave out --person or --regions.")
-    measure_in = partial(measure_person, before, after, align(before, after, same_photo=same_photo))
+    alignment = align(before, after, same_photo=same_photo)
+    measure_in = partial(measure_person, before, after, alignment)
     if regions != "auto":
         return measure_in(given_regions(after, regions))
     group = Group(after, person)
     if person is not None:
         return _with_others(*_measure_group(group, measure_in), chosen=person, reason="as asked.")
+    subject = _most_retouched(group, measure_in)
+    if alignment.changed_only_outside(subject.source_regions.person) and edit_size(subject) < _CLEAR:
+        note = f"The photo was changed, but hardly at all where it was measured. {CHECK_REGIONS}"
+        return replace(subject, notes=(*subject.notes, note))
+    return subject
+
+
+def _most_retouched(group: Group, measure_in: MeasureIn) -> Measurement:
     measured, sizes, failures = _measure_group(group, measure_in)
     if measured and not _anyone_retouched(sizes):
         for number, each in _measure_each(group, group.add_bystanders(), measure_in)[0].items():

@@ -19,6 +19,9 @@ from retouchlab_metric.regions.skeleton import skeleton_of
 from retouchlab_metric.regions.views import Patch, Photo
 
 MAX_SIDE = 2048  # The networks gain nothing from more pixels.
+CHECK_REGIONS = "The regions may lie on the background: look at the picture, and give a mask if they do."
+_NO_HEAD = f"A face was found where no outline of a person was. {CHECK_REGIONS}"
+_LEAST_HEAD_SHARE = 0.5
 
 
 def find_regions(image: np.ndarray, *, person: int | None = None) -> Regions:
@@ -70,7 +73,9 @@ class Group:
         silhouette = find_silhouette(photo, subject, others=people[: number - 1] + people[number:])
         regions = _regions_of(subject, label_parts(photo, subject, silhouette))
         heads = tuple(Head(float(each.head.x), float(each.head.y), each.head.size) for each in people)
-        return replace(regions, source="auto", people=heads, chosen=number).resized(self._shape)
+        # The face networks can see a face in foliage or a pattern. Those that draw the outline then see no head there.
+        notes = () if silhouette.seen_in(subject.head, 16).mean() > _LEAST_HEAD_SHARE else (_NO_HEAD,)
+        return replace(regions, source="auto", people=heads, chosen=number, notes=notes).resized(self._shape)
 
 
 def read_regions(path: Path | str, image: np.ndarray) -> Regions:

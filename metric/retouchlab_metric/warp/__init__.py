@@ -14,6 +14,6 @@ References: Kee and Farid, PNAS 108(50), 2011. Periaswamy and Farid, "Medical im
 Medical Image Analysis 10(3), 2006.
 """
 
-from retouchlab_metric.warp.estimation import estimate_warp, find_inliers, refine_warp
+from retouchlab_metric.warp.estimation import estimate_warp, find_inliers, misfits, refine_warp
 
-__all__ = ["estimate_warp", "find_inliers", "refine_warp"]
+__all__ = ["estimate_warp", "find_inliers", "misfits", "refine_warp"]

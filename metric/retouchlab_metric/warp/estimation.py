@@ -40,6 +40,12 @@ def find_inliers(before: np.ndarray, after: np.ndarray, flow: np.ndarray) -> np.
     return Level(before, after, np.ones_like(after)).evidence(flow).inliers
 
 
+def misfits(before: np.ndarray, after: np.ndarray, flows: list[np.ndarray], region: np.ndarray) -> list[float]:
+    """How much of the detail in `region` each flow leaves unexplained."""
+    level = Level(before, after, np.ones_like(after))
+    return [float(abs(cv2.GaussianBlur(level.evidence(flow).residual, (0, 0), 1.5))[region].mean()) for flow in flows]
+
+
 def refine_warp(before: np.ndarray, after: np.ndarray, weights: np.ndarray, flow: np.ndarray) -> np.ndarray:
     """What to add to `flow`, on a close-up of the face, for edits as small and sharp as an enlarged eye."""
     levels = pyramid(before, after, weights)[:3]
