@@ -6,7 +6,6 @@ import httpx
 import pandas as pd
 import pytest
 
-from retouchlab_metric import STATISTICS
 from retouchlab_metric.features.methods import METHOD_1_COLUMNS
 from retouchlab_server.study import Study
 from retouchlab_server.study.launch import prepare
@@ -86,6 +85,9 @@ def test_the_model_predicts_the_same(run, released, figures):
 
 
 def test_the_archive_trains_to_the_same_accuracy_on_the_same_statistics(run, released, figures):
-    columns = ",".join(METHOD_1_COLUMNS.get(name, name) for name in STATISTICS)
-    result = run("train", released / "archive", "--columns", columns, "--out", released / "model", "--json").json
+    assert run("measure", released / "archive", "--out", released / "measured").exit_code == 0
+    table = pd.read_csv(released / "measured" / "statistics.csv", index_col="item")
+    table = table.assign(**{name: table[column] for name, column in METHOD_1_COLUMNS.items()}, method_version=1)
+    table.assign(rating=pd.Series(figures["analysis"]["means"])).to_csv(released / "rated.csv")
+    result = run("train", released / "rated.csv", "--scale", 1, 5, "--out", released / "model", "--json").json
     assert result["validation"]["pearson"] == pytest.approx(figures["held_out_r"], abs=0.01)

@@ -28,7 +28,10 @@ MAX_ELONGATION = 20
 _THUMBNAIL_AREA = 448**2
 _CONVINCING_SHARE = 0.6
 _MIN_CLUSTERED = 20
-_LEAST_SHARE, _MIN_FOLLOWED = 0.15, 5  # Between two sitters in one studio, at most 0.1 and 1.
+_LEAST_SHARE = 0.15
+# Once the rough flow is undone, two sitters in one studio match in up to 75 / side of their corners: the fewer pixels,
+# the more alike any two faces are.
+_CHANCE_SIDE, _MIN_FOLLOWED = 90, 5
 _LEAST_CHANGE = 0.0005  # Of the picture.
 HOW_TO_VOUCH = "If they are one photo, heavily edited, say so with --same-photo, or with yes in a same_photo column."
 
@@ -99,7 +102,8 @@ class Alignment:
         """False if the photos plainly show different things in a region, however well the rest matches."""
         if self.vouched or not self.compared or not self.matched_share(region) < _LEAST_SHARE:
             return True
-        return self.compared.share_in(self.compared.followed, region) >= _LEAST_SHARE
+        side = math.sqrt(np.count_nonzero(region)) / zoom_of(self.compared.grid.to_after)
+        return self.compared.share_in(self.compared.followed, region) >= _CHANCE_SIDE / side
 
 
 def align(before: np.ndarray, after: np.ndarray, *, same_photo: bool = False) -> Alignment:
@@ -127,7 +131,7 @@ def align(before: np.ndarray, after: np.ndarray, *, same_photo: bool = False) ->
         whole = PixelGrid(resized, np.eye(3), after.shape[:2])
         return Alignment(whole, Thumbnails.of(whole, before, after), None, same_photo)
     # After a heavy edit too little is left in place to fit to, so a guess is taken as it is: the plainest that holds.
-    related = [each for each in attempts if _related(each.followed)] or (attempts if same_photo else [])
+    related = [each for each in attempts if _related(each)] or (attempts if same_photo else [])
     for each in related[:1]:
         if shared := shared_grid(each.grid.to_before @ np.linalg.inv(each.grid.to_after), before.shape, after.shape):
             return Alignment(shared, each, each, same_photo)
@@ -147,8 +151,9 @@ def _zoom_is_an_edit(fitted: np.ndarray, unmoved: np.ndarray, before: np.ndarray
     return partly_unmoved(shown, by_fit, resample(before, unmoved @ grid.to_after, grid.shape))
 
 
-def _related(followed: Matches) -> bool:
-    return followed.share >= _LEAST_SHARE and followed.clustered() >= _MIN_FOLLOWED
+def _related(attempt: Thumbnails) -> bool:
+    followed = attempt.followed
+    return followed.share >= _CHANCE_SIDE / math.sqrt(attempt.grid.area) and followed.clustered() >= _MIN_FOLLOWED
 
 
 def _check(image: np.ndarray, name: str) -> None:

@@ -1,7 +1,7 @@
 """How the warp moves the face's landmarks. Without landmarks, as on whole images, it is taken to move none."""
 
 import numpy as np
-from scipy.ndimage import map_coordinates
+import scipy
 
 from retouchlab_metric.features.measurement import Measurement
 from retouchlab_metric.regions.mesh import FACE_OUTLINE, LEFT_EYE, LIPS, RIGHT_EYE
@@ -21,7 +21,9 @@ def face_shape_statistics(measurement: Measurement) -> dict[str, float]:
     # As complex numbers, a similarity transform is a product and a sum, and a mirror image is a conjugate.
     flow = measurement.flow @ [1, 1j]
     points, twins = (landmarks[chosen] @ [1, 1j] - landmarks[_POINTS].mean(axis=0) @ [1, 1j] for chosen in _SIDES)
-    moves, twin_moves = (map_coordinates(flow, landmarks[chosen].T[::-1], order=1, mode="nearest") for chosen in _SIDES)
+    moves, twin_moves = (
+        scipy.ndimage.map_coordinates(flow, landmarks[chosen].T[::-1], order=1, mode="nearest") for chosen in _SIDES
+    )
     growth = np.vdot(points, moves) / np.vdot(points, points)
     moves, twin_moves = moves - moves.mean() - growth * points, twin_moves - moves.mean() - growth * twins
     mirror = np.exp(1j * np.angle((points * twins).sum()))

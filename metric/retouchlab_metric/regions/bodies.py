@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from retouchlab_metric.regions.networks import Detector, Network
 from retouchlab_metric.regions.views import QUARTER_TURN, Patch, Photo, View, direction
@@ -51,7 +51,7 @@ def fit_body(photo: Photo, view: View, rounds: int = 2) -> Body | None:
         if presence.item() < 0.5:
             break
         points = points.reshape(-1, 5)
-        joints, visibility = POSE.in_photo(points[:, :2], view), expit(points[:N_JOINTS, 3])
+        joints, visibility = POSE.in_photo(points[:, :2], view), scipy.special.expit(points[:N_JOINTS, 3])
         body = Body(joints[:N_JOINTS], visibility, presence.item(), Patch(view, silhouette[..., 0]))
         view = framing(joints[N_JOINTS], joints[N_JOINTS + 1])
     return body

@@ -2,10 +2,7 @@
 
 import cv2
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import laplacian
-from scipy.sparse.linalg import splu
-from scipy.special import expit
+import scipy
 
 _BANDWIDTHS = np.array([10, 3, 3.5, 0.5], np.float32)  # Differences in L*, a*, b* and log roughness that matter alike.
 _N_EXAMPLES = 300
@@ -33,7 +30,7 @@ class ColourCut:
         halves = (features**2).sum(axis=1) / 2
         closeness = features @ features[self._examples].T - halves[:, None] - halves[self._examples]
         self._likeness = np.exp(np.maximum(closeness, -30))  # Denormal numbers would be slow.
-        self._smooth = splu(_smoothing_system(features[:, :3], domain), "MMD_AT_PLUS_A").solve
+        self._smooth = scipy.sparse.linalg.splu(_smoothing_system(features[:, :3], domain), "MMD_AT_PLUS_A").solve
 
     def refine(self, guess: np.ndarray) -> np.ndarray:
         """Log odds that each pixel is of the kind that `guess`, also in log odds, describes."""
@@ -57,7 +54,7 @@ class ColourCut:
 
     def _shares_alike(self, odds: np.ndarray) -> np.ndarray:
         """For each pixel, the share of the sure examples that look like it, of one kind and of the other."""
-        sureness = expit(3 * (np.outer(odds[self._examples], [1, -1]) - _SURE))
+        sureness = scipy.special.expit(3 * (np.outer(odds[self._examples], [1, -1]) - _SURE))
         return (self._likeness @ (sureness / (sureness.sum(axis=0) + 1e-3)).astype(np.float32)).T
 
 
@@ -67,11 +64,11 @@ def _features(pixels: np.ndarray) -> np.ndarray:
     return np.dstack([colour, np.log(roughness + 2)]) / _BANDWIDTHS
 
 
-def _smoothing_system(colours: np.ndarray, domain: np.ndarray) -> sparse.csc_array:
+def _smoothing_system(colours: np.ndarray, domain: np.ndarray) -> "scipy.sparse.csc_array":
     """I + λL, where the graph Laplacian L ties neighbours of like colour."""
     index = np.where(domain, np.cumsum(domain).reshape(domain.shape) - 1, -1)
     pairs = np.hstack([[index[:, :-1].ravel(), index[:, 1:].ravel()], [index[:-1].ravel(), index[1:].ravel()]])
     first, second = pairs[:, (pairs >= 0).all(axis=0)]
     weights = _SMOOTHING / (1 + 4 * ((colours[first] - colours[second]) ** 2).sum(axis=1))
-    ties = sparse.coo_array((weights.astype(float), (first, second)), shape=(len(colours),) * 2)
-    return (sparse.eye_array(len(colours)) + laplacian(ties + ties.T)).tocsc()
+    ties = scipy.sparse.coo_array((weights.astype(float), (first, second)), shape=(len(colours),) * 2)
+    return (scipy.sparse.eye_array(len(colours)) + scipy.sparse.csgraph.laplacian(ties + ties.T)).tocsc()

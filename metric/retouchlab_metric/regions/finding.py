@@ -12,7 +12,14 @@ from retouchlab_metric.regions.labelling import label_parts
 from retouchlab_metric.regions.masks import read_mask
 from retouchlab_metric.regions.models import models_available
 from retouchlab_metric.regions.parts import Head, Part, Regions, undivided_regions, whole_regions
-from retouchlab_metric.regions.people import Person, by_prominence, find_bystanders, find_people, with_body
+from retouchlab_metric.regions.people import (
+    Person,
+    by_prominence,
+    find_bystanders,
+    find_people,
+    shows_one_face,
+    with_body,
+)
 from retouchlab_metric.regions.shapes import distance_from, fill
 from retouchlab_metric.regions.silhouette import find_silhouette
 from retouchlab_metric.regions.skeleton import skeleton_of
@@ -41,6 +48,8 @@ def find_regions(image: np.ndarray, *, person: int | None = None) -> Regions:
 
 def subject_notes(image: np.ndarray, person: int | None = None) -> tuple[str, ...]:
     """What to say of a photo's people before it is measured. It raises what `find_regions` would, and is quicker."""
+    if person is None and shows_one_face(_reduced(image)):
+        return ()
     count = len(Group(image, person).people)
     note = f"{count} people were found. The most retouched is measured, unless a person column or --person names one."
     return (note,) if count > 1 and person is None else ()

@@ -6,7 +6,7 @@ Lengths are in face widths, and guesses in log odds.
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from retouchlab_metric.alignment.grids import move
 from retouchlab_metric.regions import mesh
@@ -48,7 +48,7 @@ def find_hair(photo: Photo, person: Person, skeleton: Skeleton, silhouette: Patc
     cut = ColourCut(photo.cut(view, _HAIR_SIDE), domain)
     guess, against = _short_hair(head, skeleton), _odds_against(head, skeleton, from_front=person.face is not None)
     first_cut = cut.refine(guess - against)
-    longer = _lengthened(guess, expit(first_cut) * domain, head, skeleton, photo.covers(view, _HAIR_SIDE))
+    longer = _lengthened(guess, scipy.special.expit(first_cut) * domain, head, skeleton, photo.covers(view, _HAIR_SIDE))
     # Only where the colour fits: in a close-up the longer guess covers all the clothes, leaving no example of them.
     guess = guess + cut.resemblance(first_cut) * (longer - guess)
     odds = spread(cut.refine(guess - against), domain)  # The domain's edge is coarser than the silhouette's.

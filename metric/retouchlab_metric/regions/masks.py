@@ -7,8 +7,8 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import scipy
 from PIL import Image, PngImagePlugin
-from scipy import ndimage
 
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import write_atomically
@@ -96,7 +96,7 @@ def _painted(colours: np.ndarray) -> Mask | None:
         labels[np.einsum("ijk,ijk->ij", difference, difference) < _PAINT_TOLERANCE**2] = part
     unread = labels == unknown
     # Soft brushes and JPEG leave thin seams of other colours. A broad patch of one is not ours to guess.
-    if ndimage.binary_erosion(unread, iterations=max(2, max(unread.shape) // 150)).any() or unread.mean() > 0.15:
+    if scipy.ndimage.binary_erosion(unread, iterations=max(2, max(unread.shape) // 150)).any() or unread.mean() > 0.15:
         return None
     return Mask(spread(labels, ~unread), painted=True)
 

@@ -10,7 +10,6 @@ from typing import Any
 
 import cv2
 import numpy as np
-from scipy.special import expit
 
 from retouchlab_metric.alignment.grids import move
 from retouchlab_metric.regions.models import fetch_models
@@ -64,7 +63,7 @@ class Detector(Network):
     def detect(self, photo: Photo, view: View, min_score: float) -> list[Detection]:
         """What it finds in a view, the surest first."""
         rows, logits = self.run(photo, view)
-        scores = expit(logits[:, 0])
+        scores = (1 + np.tanh(logits[:, 0] / 2)) / 2  # The logistic function, without waiting for SciPy to load.
         kept = scores > min_score
         rows, scores = rows[kept].reshape(-1, rows.shape[1] // 2, 2), scores[kept]
         sizes = rows[:, 1].mean(axis=1) * view.size / self.side

@@ -42,6 +42,11 @@ def find_people(photo: Photo) -> list[Person]:
     return sorted((p for p in people if p.head.size >= BYSTANDER_SIZE * largest), key=lambda p: p.head.x)
 
 
+def shows_one_face(photo: Photo) -> bool:
+    """A quick look, which passes over bodies."""
+    return len(_usual_faces(photo)) == 1
+
+
 def find_bystanders(photo: Photo, people: list[Person]) -> list[Person]:
     """Those whom `find_people` passes over for their size, from left to right."""
     known = [person.face for person in people if person.face]

@@ -2,7 +2,7 @@
 
 import cv2
 import numpy as np
-from scipy import ndimage
+import scipy
 
 
 def fill(polygon: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
@@ -23,7 +23,7 @@ def distance_from(mask: np.ndarray) -> np.ndarray:
 
 def attached(values: np.ndarray, core: np.ndarray) -> np.ndarray:
     """Drop the islands that touch no part of the core."""
-    islands, _ = ndimage.label(values > 0)
+    islands, _ = scipy.ndimage.label(values > 0)
     return np.where(np.isin(islands, islands[core]), values, -abs(values))
 
 
@@ -31,4 +31,4 @@ def spread(values: np.ndarray, known: np.ndarray) -> np.ndarray:
     """Give each pixel the value of the nearest known one."""
     if known.all() or not known.any():
         return values
-    return values[tuple(ndimage.distance_transform_edt(~known, return_distances=False, return_indices=True))]
+    return values[tuple(scipy.ndimage.distance_transform_edt(~known, return_distances=False, return_indices=True))]

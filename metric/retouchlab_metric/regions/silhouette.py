@@ -2,7 +2,7 @@
 
 import cv2
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from retouchlab_metric.regions.people import SELFIE, Person
 from retouchlab_metric.regions.shapes import attached, distance_from
@@ -29,7 +29,7 @@ def find_silhouette(photo: Photo, person: Person, others: list[Person]) -> Patch
         votes.append(_fading(view.within(stage, SIDE), in_frame))
     by_pose = np.zeros(_SHAPE, np.float32)
     if person.body:
-        by_pose = _on_stage(stage, person.body.silhouette.view, expit(person.body.silhouette.values))
+        by_pose = _on_stage(stage, person.body.silhouette.view, scipy.special.expit(person.body.silhouette.values))
         chances.append(by_pose)
         votes.append(np.full(_SHAPE, _POSE_VOTES * np.clip(stage.size / head.size / 8, 0.3, 1), np.float32))
     chance = np.average(chances, axis=0, weights=votes)

@@ -42,7 +42,8 @@ def test_a_longer_chin_does_not_move_the_eyes(found):
 
 
 def test_a_lifted_face_is_not_reshaped_except_by_method_1(astronaut, found):
-    measurement = measure(astronaut, edits.lift_head(astronaut, found), regions=moved(found, 0, -5))
+    head = replace(found, labels=found.labels * (found.face | found.hair))
+    measurement = measure(astronaut, edits.drag_person(astronaut, head, 0, -5), regions=moved(found, 0, -5))
     assert measurement.statistics["face_warp_mean"] < 0.1
     assert measurement.method_1["method_1_face_warp_mean"] > 3
 

@@ -95,7 +95,7 @@ def test_a_plain_backdrop_still_places_the_outline_of_a_featureless_figure(photo
 
 
 def test_another_person_at_the_same_backdrop_is_refused(photo, regions):
-    with pytest.raises(InputError, match=r"the person does not.*--regions whole"):
+    with pytest.raises(InputError, match=r"the person does not.*--same-photo"):
         measure(photo, edits.blend(photo, backdrop(photo), regions.person), regions=regions)
 
 
