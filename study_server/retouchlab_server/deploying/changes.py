@@ -13,7 +13,7 @@ from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import check_replaceable, write_atomically
 from retouchlab_inputs.text import read_text
 from retouchlab_server.deploying import files, machine, proxy
-from retouchlab_server.deploying.choosing import CREDENTIALS, Wishes, choose, environment_of, variables_of
+from retouchlab_server.deploying.choosing import CREDENTIALS, Wishes, choose, environment_of, has_quote, variables_of
 from retouchlab_server.deploying.deployment import Deployment, deployment_of, deployments
 from retouchlab_server.deploying.steps import Step, steps_to_deploy, steps_to_remove
 from retouchlab_server.storage.copies import BACKUPS
@@ -73,7 +73,11 @@ def plan_deployment(folder: Path, wishes: Wishes) -> Change:
     # The database's URL does not last: the service must use the database that this command finds.
     secrets = files.credentials(environment_of(settings), old_secrets, lasting=credentials)
 
-    notes = []
+    notes = [
+        f"If the service does not start, rename {path}: newer versions of systemd cannot use a path with a quote."
+        for path in study.writable + study.readable
+        if has_quote(path)
+    ]
     needed = credentials[:2]  # A session token is optional.
     if missing := " and ".join(name for name in needed if f"\n{name}=" not in secrets):
         cure = f"Set {missing}, and run this command again without sudo, which would hide it."

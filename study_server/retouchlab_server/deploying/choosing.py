@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 import sys
 import unicodedata
 from contextlib import suppress
@@ -59,6 +60,9 @@ def choose(
     name = before.name if before else _name(folder, fingerprint, others)
     user, former_owner = (before.user, before.former_owner) if before else _user(folder, name)
     backups = (folder / BACKUPS).resolve()
+    folders = [folder] if backups.is_relative_to(folder) else [folder, backups]
+    writable = _to_show(folders, is_owner=not former_owner)
+    readable = _to_show(_in_homes(_python_folders()), is_owner=not former_owner)
     study = Deployment(
         name=name,
         folder=folder,
@@ -68,8 +72,9 @@ def choose(
         user=user,
         former_owner=former_owner,
         python=Path(sys.executable),
-        readable=_in_homes(_python_folders()),
-        writable=[folder] if backups.is_relative_to(folder) else [folder, backups],
+        folders=folders,
+        writable=writable,
+        readable=[path for path in readable if path not in writable],
         preview=wishes.preview,
         watch=bool(before and before.watch) if wishes.watch is None else wishes.watch,
         caddy=(not before or before.caddy) if wishes.caddy is None else wishes.caddy,
@@ -98,6 +103,22 @@ def environment_of(settings: Settings) -> dict[str, str]:
     if FOLDER_VARIABLE in values:
         values[FOLDER_VARIABLE] = str(Path(values[FOLDER_VARIABLE]).expanduser().resolve())
     return values
+
+
+def has_quote(path: Path) -> bool:
+    """From version 255 on, systemd loses the quotes in the path of a folder that it is to show to a service."""
+    return "'" in str(path) or '"' in str(path)
+
+
+def _to_show(paths: list[Path], *, is_owner: bool) -> list[Path]:
+    """The paths, each replaced by a folder above it if that avoids a quote, and the service can pass through it."""
+    shown = set()
+    for path in paths:
+        way = [path, *path.parents[:-1]]
+        plain = next((index for index, each in enumerate(way) if not has_quote(each)), 0)
+        can_pass = is_owner or all(each.stat().st_mode & stat.S_IXOTH for each in way[1 : plain + 1])
+        shown.add(way[plain] if can_pass else path)
+    return sorted(shown)
 
 
 def _name(folder: Path, fingerprint: str, others: list[Deployment]) -> str:

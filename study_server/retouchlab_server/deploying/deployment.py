@@ -26,8 +26,9 @@ class Deployment(BaseModel, frozen=True):
     user: str
     former_owner: str | None  # The folder's, as "uid:gid", if the user was made for this study.
     python: Path
-    readable: list[Path]  # The parts of home folders that the service needs, besides those that it writes.
-    writable: list[Path]
+    folders: list[Path]  # Its own, and that of its backups if they are linked from elsewhere.
+    writable: list[Path]  # With `readable`, all that the service sees of home folders.
+    readable: list[Path]
     preview: bool
     watch: bool
     caddy: bool

@@ -121,7 +121,7 @@ def _prepare_account(study: Deployment) -> Iterator[Step]:
         for part in RECORDS:
             if machine.succeeds("test", "-d", records := earlier / part / study.fingerprint):
                 yield _run("cp", "-R", records, study.state / part)
-    yield _run("chown", "-R", "-h", f"{study.user}:", study.state, *(study.writable if study.former_owner else ()))
+    yield _run("chown", "-R", "-h", f"{study.user}:", study.state, *(study.folders if study.former_owner else ()))
 
 
 def _make_private(folder: Path) -> Iterator[Step]:
@@ -147,7 +147,7 @@ def _release_account(study: Deployment) -> Iterator[Step]:
     if study.former_owner and machine.find_account(study.user):
 
         def give_back() -> None:
-            if left := [path for path in (study.state, *study.writable) if path.exists()]:
+            if left := [path for path in (study.state, *study.folders) if path.exists()]:
                 machine.run("chown", "-R", "-h", f"--from={study.user}", study.former_owner, *left)
 
         yield Step(f"Give {study.folder} back to its former owner", give_back)

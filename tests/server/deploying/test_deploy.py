@@ -17,7 +17,7 @@ from retouchlab_server.deploying.address import public_address
 from retouchlab_server.settings.file import read_settings
 from retouchlab_server.study import Study
 from tests.manual import blocks
-from tests.server.deploying.machines import IS_ROOT, need
+from tests.server.deploying.machines import IS_ROOT, need, settings_in
 from tests.server.helpers import Participant, edit_settings
 
 as_root = pytest.mark.skipif(not IS_ROOT, reason="only root can give files away")
@@ -125,7 +125,8 @@ def test_systemd_accepts_the_units_and_secrets_stay_with_root(machine, place_stu
 
     units = sorted(machine.units.glob("retouchlab*"))
     understood = verified(units)
-    assert len(units) == 4 and f"BindPaths: {folder}:{folder}:rbind" in understood
+    bound = folder if IS_ROOT else folder.parent
+    assert len(units) == 4 and f"BindPaths: {bound}:{bound}:rbind" in understood
     as_shown = re.sub(r'["\\$]', r"\\\g<0>", str(folder).replace("$", "$$"))
     assert f'retouchlab serve "{as_shown}" --port' in understood
     deploy(folder, "--no-watch")
@@ -209,6 +210,8 @@ def test_every_account_shares_the_payments_and_root_leaves_nothing_of_its_own(
     machine.users["researcher"] = 62000
     subprocess.run(["chown", "-R", "62000:62000", folder], check=True)
     assert deploy(folder, "--domain", "a.org").json["user"] == "researcher"
+    # Newer versions of systemd cannot bind a path with a quote. Its owner can come in by the folder above.
+    assert settings_in(min(machine.units.glob("retouchlab*")), "BindPaths") == [[str(folder.parent)]]
 
     monkeypatch.setenv("RETOUCHLAB_STATE_DIR", str(tmp_path / "another account"))
     subprocess.run([sys.executable, "-m", "retouchlab", "recruit", "approve", folder, "--yes"], check=True)
