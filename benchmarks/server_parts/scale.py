@@ -48,7 +48,7 @@ def visit_server(study, port):
         first = dashboard.get("").raise_for_status().elapsed.total_seconds()
         enrolment = asyncio.run(take_sessions(port))
         changed = dashboard.get("").raise_for_status().elapsed.total_seconds()
-        dashboard.get("ratings.csv").raise_for_status()
+        dashboard.get("export.zip").raise_for_status()
     return {"enrolment": enrolment, "dashboard, first view": first, "dashboard, after new sessions": changed}
 
 

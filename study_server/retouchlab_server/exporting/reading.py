@@ -1,9 +1,12 @@
 """An export or an archive, read back so that it can be analysed exactly as its study is."""
 
 import json
-from contextlib import AbstractContextManager, nullcontext, suppress
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Self
 
 import pandas as pd
@@ -12,6 +15,7 @@ from pydantic import ValidationError
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.pairs import person_numbers
 from retouchlab_inputs.tables import read_table
+from retouchlab_inputs.tables.sheets import MAX_BYTES
 from retouchlab_inputs.text import read_text
 from retouchlab_server.exporting.presentations import DETAILS, RATINGS_FILE
 from retouchlab_server.settings.tables import Settings
@@ -19,9 +23,10 @@ from retouchlab_server.study import Study, is_study
 from retouchlab_server.study.data_frames import ITEM_COLUMNS, OBSERVER_COLUMNS, items_frame
 from retouchlab_server.study.items import OUR_COLUMNS
 from retouchlab_server.study.photos import PHOTOS
-from retouchlab_server.study.removal.files import DESCRIPTION_FILE
+from retouchlab_server.study.removal.files import DAMAGED, DESCRIPTION_FILE
 
 FORMAT = 2
+ANALYSED_FILES = (DESCRIPTION_FILE, RATINGS_FILE, "observers.csv", "pairs.csv", "other_presentations.csv")
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,9 @@ class Export:
     def pairs(self) -> pd.DataFrame:
         """The same table as `Study.pairs`, if the photos came with it."""
         if not (self.folder / PHOTOS).is_dir():
-            raise InputError(f"{self.folder} has no photos. Use the study itself, or an archive made with --photos.")
+            raise InputError(
+                f"{self.folder} has no photos. Use the study itself, or an unpacked archive made with --photos."
+            )
         table = read_table(self.folder / "pairs.csv", expect=["item", "before", "after"])
         rated, retired = (table.cells[table.require(name)].str.casefold() == "true" for name in ("rated", "retired"))
         further = [name for name in table.cells if name not in OUR_COLUMNS]
@@ -87,14 +94,46 @@ class Export:
         return frame.assign(**{name: table.numbers(name) for name in numeric}).set_index("observer")
 
 
-def holds_results(folder: Path) -> bool:
-    """Whether `open_results` is the way to read a folder."""
-    return is_study(folder) or _is_export(folder)
+def holds_results(source: Path) -> bool:
+    """Whether `open_results` is the way to read a folder or a zip file."""
+    return is_study(source) or _is_export(source) or _export_inside(source) is not None
 
 
-def open_results(folder: Path | str) -> AbstractContextManager[Study | Export]:
-    """A study, or an export or archive of one, for a `with` block."""
-    return nullcontext(Export.open(folder)) if _is_export(folder) else Study.open(folder)
+def open_results(source: Path | str) -> AbstractContextManager[Study | Export]:
+    """A study, or an export or archive of one, for a `with` block. Of a zip file, only the tables are read."""
+    if (inside := _export_inside(Path(source))) is not None:
+        return _unpacked(Path(source), inside)
+    return nullcontext(Export.open(source)) if _is_export(source) else Study.open(source)
+
+
+def _export_inside(path: Path) -> PurePosixPath | None:
+    """The folder of the one export that a zip file holds."""
+    if not (path.suffix.lower() == ".zip" and path.is_file()):
+        return None
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as packed:
+        members = set(map(PurePosixPath, packed.namelist()))
+        folders = [each.parent for each in members if each.name == DESCRIPTION_FILE]
+        if len(folders) == 1 and folders[0] / RATINGS_FILE in members:
+            return folders[0]
+    return None
+
+
+@contextmanager
+def _unpacked(path: Path, inside: PurePosixPath) -> Iterator[Export]:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch) / path.name  # So that messages name the user's file.
+        folder.mkdir()
+        try:
+            with zipfile.ZipFile(path) as packed:
+                for member in packed.infolist():
+                    name = PurePosixPath(member.filename)
+                    if name.parent == inside and name.name in ANALYSED_FILES:
+                        if member.file_size > MAX_BYTES:
+                            raise InputError(f"{name} in {path} holds more than {MAX_BYTES / 1e6:,.0f} MB, the limit.")
+                        (folder / name.name).write_bytes(packed.read(member))
+        except DAMAGED as error:
+            raise InputError(f"{path} cannot be unpacked ({error}). Download or copy it again.") from error
+        yield Export.open(folder)
 
 
 def _is_export(folder: Path | str) -> bool:

@@ -12,6 +12,7 @@ from retouchlab_server.settings.protocol import Protocol
 from retouchlab_server.settings.tables import Settings
 from retouchlab_server.storage.models import Event, Pair, Participation, ShownText, StudyRecord
 from retouchlab_server.study.items import FROM_THE_TABLE, is_rated, item_cells
+from retouchlab_server.study.removal.sweeping import DOWNLOADED
 
 
 def tables(db: Session, settings: Settings, *, shareable: bool = False, with_ids: bool = False) -> list[Table]:
@@ -72,7 +73,9 @@ def _texts(db: Session) -> Table:
 
 def _events(db: Session) -> Table:
     def rows() -> Iterator[tuple]:
-        return ((iso_time(e.at), e.action, e.detail) for e in db.scalars(select(Event).order_by(Event.id)))
+        # Without downloads, or no download could equal the export that follows it.
+        events = db.scalars(select(Event).where(Event.detail != DOWNLOADED).order_by(Event.id))
+        return ((iso_time(event.at), event.action, event.detail) for event in events)
 
     meanings = {
         "at": "When.",

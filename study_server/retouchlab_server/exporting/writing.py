@@ -1,8 +1,14 @@
 """Writing an export for the researcher, or an archive for everybody."""
 
+import io
 import json
 import shutil
 import tempfile
+import time
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from sqlalchemy import select
@@ -12,10 +18,11 @@ from retouchlab_inputs.files import check_unused, new_folder
 from retouchlab_inputs.options import refuse_options
 from retouchlab_server.exporting.reading import FORMAT
 from retouchlab_server.exporting.tables import tables
-from retouchlab_server.storage.models import Action, Pair
+from retouchlab_server.storage.models import Action, Event, Pair
 from retouchlab_server.study import Study
 from retouchlab_server.study.gitignore import PRIVATE_IN_EXPORT, ignore
 from retouchlab_server.study.removal.files import DESCRIPTION_FILE
+from retouchlab_server.study.removal.sweeping import DOWNLOADED
 from retouchlab_server.study.removal.tables import IDS_FILE
 
 ARCHIVE_README = """\
@@ -47,6 +54,23 @@ def export_study(study: Study, folder: Path, *, with_ids: bool = False) -> list[
         return [(Path(draft) / name).replace(folder / name) for name in names]
 
 
+def export_for_download(study: Study) -> io.BytesIO:
+    """The files of an export as a zip file. It is made in memory, so that data can be rescued from a full disk."""
+    content, now = io.BytesIO(), time.localtime()[:6]
+    with zipfile.ZipFile(content, "w") as packed:
+        for name, chunks in chain(
+            _files(study), [(".gitignore", [f"{each}\n".encode() for each in PRIVATE_IN_EXPORT])]
+        ):
+            member = zipfile.ZipInfo(name, now)
+            member.compress_type = zipfile.ZIP_DEFLATED
+            with packed.open(member, "w") as file:
+                file.writelines(chunks)
+    with suppress(OSError), study.database.write() as db:
+        db.add(Event(action=Action.EXPORT, detail=DOWNLOADED))
+    content.seek(0)
+    return content
+
+
 def archive_study(study: Study, target: Path, *, with_photos: bool = False) -> None:
     """Write a folder, or a .zip file, that holds no secret, platform id, free text or clock time."""
     check_unused(target)
@@ -71,6 +95,14 @@ def _write_archive(study: Study, folder: Path, with_photos: bool) -> None:
 
 
 def _write(study: Study, folder: Path, **options: bool) -> None:
+    for name, chunks in _files(study, **options):
+        (folder / name).touch(mode=0o600 if name == IDS_FILE else 0o666)
+        with (folder / name).open("wb") as file:
+            file.writelines(chunks)
+
+
+def _files(study: Study, **options: bool) -> Iterator[tuple[str, Iterable[bytes]]]:
+    """Each file's name and content, from one moment of the database."""
     served = study.served_settings()
     description: dict[str, object] = {"format": FORMAT, "study": study.fingerprint, "simulated": study.simulated}
     for key, settings in (("settings", served), ("launch_settings", study.launch_settings)):
@@ -79,11 +111,8 @@ def _write(study: Study, folder: Path, **options: bool) -> None:
     with study.database.read() as db:
         chosen = tables(db, served, **options)
         description["numbers"] = [name for table in chosen for name in table.numbers]
-        (folder / DESCRIPTION_FILE).write_text(json.dumps(description, indent=2) + "\n", encoding="utf-8")
-        for table in chosen:
-            (folder / table.name).touch(mode=0o600 if table.name == IDS_FILE else 0o666)
-            with (folder / table.name).open("wb") as file:
-                file.writelines(table.csv_chunks())
+        yield DESCRIPTION_FILE, [f"{json.dumps(description, indent=2)}\n".encode()]
+        yield from ((table.name, table.csv_chunks()) for table in chosen)
 
 
 def _copy_photos(study: Study, folder: Path) -> None:

@@ -6,10 +6,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from retouchlab_analysis.choices import analyze_choices
-from retouchlab_analysis.choices.studies import study_choices
 from retouchlab_analysis.estimate import Estimate
-from retouchlab_analysis.reading import Ratings
 from retouchlab_analysis.reliability.figures import paper_reliability
 from retouchlab_analysis.screening.verdicts import rules_of, screen_observers
 from retouchlab_server.settings.tables import Settings
@@ -80,6 +77,11 @@ def assess(study: Study, screen: str = "default") -> Quality:
 
 def _choosing_at_random(study: Study, settings: Settings, question: TrialQuestion, excluded: Reasons) -> Reasons:
     """Those who disagree with the scale of all who are not yet `excluded`."""
+    # Imported here: the dashboard never screens by agreement, and the server need not hold these.
+    from retouchlab_analysis.choices import analyze_choices
+    from retouchlab_analysis.choices.studies import study_choices
+    from retouchlab_analysis.reading import Ratings
+
     table, within = study.ratings(), settings.design.compare_within
     answers = Ratings(table[~table["observer"].isin(excluded)]).by_question()[question.name]
     choices = study_choices(answers, within and column_for(within, table.columns, settings.protocol))

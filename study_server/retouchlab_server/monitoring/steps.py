@@ -20,7 +20,7 @@ class StepTaken:
 
     trial: int
     kind: str
-    items: str
+    items: tuple[str, ...]
     answers: dict[str, str]
     recorded: dict[str, Any]
     response_ms: float
@@ -39,7 +39,7 @@ def steps_taken(db: Session, settings: Settings, which: ColumnElement[bool]) -> 
             StepTaken(
                 trial=trial,
                 kind=step.kind,
-                items=item if step.second_pair_id is None else " vs ".join(shown),
+                items=(item,) if step.second_pair_id is None else shown,
                 answers={question.name: _answer(question, step, response, shown) for question in asked},
                 recorded=table.display.cells(response.trace),
                 response_ms=response.response_ms,

@@ -10,7 +10,7 @@ from sqlalchemy import or_, select
 from retouchlab_inputs.errors import InputError, counted
 from retouchlab_inputs.spreadsheets import unguard
 from retouchlab_server.allocation.places import count_in_progress
-from retouchlab_server.recruiting.erasure import before_destroying_ids, before_erasing
+from retouchlab_server.recruiting.erasure import before_destroying_ids, before_erasing, pay_after_erasing
 from retouchlab_server.recruiting.pausing import change_state
 from retouchlab_server.storage.database import Database
 from retouchlab_server.storage.models import Participation, State
@@ -21,6 +21,7 @@ from retouchlab_server.study.removal.rows import kept_for_payment
 from retouchlab_server.study.removal.searching import files_in
 from retouchlab_server.study.removal.sweeping import Beyond
 from retouchlab_server.study.removal.tables import read_rows
+from retouchlab_server.study.summaries import summarise_sessions
 
 
 @dataclass(frozen=True)
@@ -53,17 +54,36 @@ def find_person(study: Study, who: str) -> Person:
     raise InputError(f"No session belongs to {who}. Give a platform id, or an observer code such as obs-1a2b3c4d5e6f.")
 
 
-def payouts_to(study: Study, person: Person) -> list[str]:
+def effects_of_erasing(study: Study, person: Person) -> list[str]:
+    """What to weigh before erasing someone. This changes nothing, and names no platform id."""
+    with study.database.read() as db:
+        sessions = summarise_sessions(db, study.settings.enrolment, Participation.observer == person.observer)
+    lines = []
+    for session in sessions:
+        if session.outcome == "in progress":
+            lines.append(
+                "They are taking part right now. Their session will stop, and nothing will show that they began."
+            )
+        if session.holds_place:
+            lines.append("Their place will be offered to somebody new.")
+    if not sessions:
+        lines.append("Their session is no longer in the study. Erasing clears whatever is left of them in its folder.")
+    if person.platform_id:
+        lines += pay_after_erasing(study, person.platform_id) + _payouts_to(study, person.platform_id)
+    return lines
+
+
+def _payouts_to(study: Study, platform_id: str) -> list[str]:
     """A line for each payout that erasing would leave without its id. Only the researcher knows if it was paid."""
     lines = []
     for path in sorted((study.folder / PAYOUTS).glob("*.csv")):
-        if person.platform_id and recognise(path, study.keys) is TableCopy:
+        if recognise(path, study.keys) is TableCopy:
             with path.open("rb") as file:
                 lines += [
-                    f"{path.name} lists {row['amount']} {row['currency']} for {person.platform_id}. Erasing strikes "
+                    f"{path.name} lists {row['amount']} {row['currency']} for them. Erasing strikes "
                     "the id from that file, so pay them now if you have not yet."
                     for row in read_rows(file)
-                    if unguard(row["participant"]).casefold() == person.platform_id.casefold()
+                    if unguard(row["participant"]).casefold() == platform_id.casefold()
                 ]
     return lines
 
@@ -80,6 +100,19 @@ def erase_participant(study: Study, person: Person) -> tuple[Beyond, list[str]]:
             notes.append("When they are paid, erase their id again: it will be in the payout file.")
     study.sweeper.remove(removals, filter(None, (person.observer, person.platform_id)))
     return study.sweeper.sweep(), notes
+
+
+def describe_beyond(study: Study, beyond: Beyond) -> list[str]:
+    """What a removal could not reach, and the researcher must see to."""
+    lines = []
+    if beyond.downloads:
+        times = counted(beyond.downloads, "time")
+        lines.append(f"The data were downloaded from the dashboard {times}. Delete those zip files, and download anew.")
+    if not study.database.path:
+        lines.append("The PostgreSQL server's own backups and write-ahead log are its administrator's to clear.")
+    lines += [f"Still held in {path}" for path in beyond.holding]
+    lost = "Perhaps still held in the copy that was written to {}, which is not there now."
+    return lines + [lost.format(path) for path in beyond.not_found]
 
 
 def destroy_ids(study: Study, tell: Callable[[str], None]) -> Beyond:

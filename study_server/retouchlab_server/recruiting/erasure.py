@@ -4,11 +4,29 @@ from sqlalchemy import update
 
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_server.recruiting.accounting.accounts import Account
-from retouchlab_server.recruiting.accounting.balances import balance_of, rewards_are_owed
+from retouchlab_server.recruiting.accounting.balances import balance_of, pays_people
 from retouchlab_server.recruiting.accounting.ledger import Ledger
 from retouchlab_server.recruiting.accounting.records import read_accounts
+from retouchlab_server.recruiting.money import format_money
 from retouchlab_server.recruiting.tables import Completion
 from retouchlab_server.study import Study
+
+
+def pay_after_erasing(study: Study, person: str) -> list[str]:
+    """What erasing a person would mean for money that has yet to reach them. This changes nothing."""
+    account, settings = (
+        read_accounts(study, Ledger(study).peek()).get(study.keys.payee(person)),
+        study.settings.recruiting,
+    )
+    if account and account.is_in_doubt:
+        return ["A payment to them has an unknown outcome. It stays in `retouchlab recruit ledger`, without their id."]
+    if not (account and _is_owed(study, account)):
+        return []
+    amount = balance_of(account, settings).outstanding
+    owed = f"They are still owed {format_money(amount, settings.currency) if amount else 'their reward'}."
+    if settings.keeps_records:
+        return [f"{owed} The proof that they completed is kept, so they can still be paid."]
+    return [f"{owed} Their id is kept until they are paid, so you will have to erase it again. Better pay them first."]
 
 
 def before_erasing(study: Study, person: str) -> list[str]:
@@ -43,5 +61,4 @@ def before_destroying_ids(study: Study) -> None:
 
 
 def _is_owed(study: Study, account: Account) -> bool:
-    pays = rewards_are_owed(study.settings.recruiting) and not study.simulated
-    return pays and account.completed and not balance_of(account, study.settings.recruiting).is_settled
+    return pays_people(study) and account.completed and not balance_of(account, study.settings.recruiting).is_settled

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_server.allocation.places import IS_RATED, release_place
-from retouchlab_server.storage.models import Action, Event, Pair, Participation, State, Status, StudyRecord
+from retouchlab_server.storage.models import Action, Event, Kind, Pair, Participation, State, Status, Step, StudyRecord
 from retouchlab_server.study.opening import Study
 from retouchlab_server.study.summaries import IS_COMPLETED
 
@@ -60,18 +60,31 @@ def retire_pairs(study: Study, items: Iterable[str], reason: str) -> None:
         raise InputError("Give the reason for retiring a pair: it is kept in the study's log.")
     settings = study.served_settings()
     with study.database.write() as db:
-        pairs = {pair.item.casefold(): pair for pair in db.scalars(select(Pair))}
-        for item in items:
-            pair = pairs.get(item.strip().casefold())
-            if pair is None:
-                known = listed(pair.item for pair in pairs.values())
-                raise InputError(f"The study has no pair called {item}. Its pairs are {known}.")
+        for pair in find_pairs(db, items):
             if pair.retired_at is None:
                 pair.retired_at, pair.retired_reason = time.time(), reason.strip()
                 db.add(Event(action=Action.RETIRE_PAIR, detail=f"{pair.item}: {pair.retired_reason}"))
         if not db.scalar(select(func.count()).select_from(Pair).where(IS_RATED)):
             raise InputError("That would leave no pair to rate. To end the study, use `retouchlab close`.")
         plan_places(db, settings)
+
+
+def find_pairs(db: Session, items: Iterable[str]) -> list[Pair]:
+    """The items with these names, in any letter case."""
+    known = dict(db.execute(select(Pair.item, Pair.id).order_by(Pair.id)).all())
+    folded, pairs = {name.casefold(): number for name, number in known.items()}, []
+    for item in items:
+        if (number := known.get(item) or folded.get(item.strip().casefold())) is None:
+            raise InputError(f"The study has no pair called {item}. Its pairs are {listed(known)}.")
+        pairs.append(db.get_one(Pair, number))
+    return pairs
+
+
+def count_ratings(db: Session, pair: Pair) -> int:
+    """The first ratings that completed sessions gave an item, alone or beside another."""
+    shows_it = or_(Step.pair_id == pair.id, Step.second_pair_id == pair.id)
+    query = select(func.count()).select_from(Step).join(Participation)
+    return db.scalar(query.where(IS_COMPLETED, Step.kind == Kind.RATING, shows_it)) or 0
 
 
 def find_session(db: Session, study: Study, who: str) -> Participation:

@@ -25,7 +25,7 @@ IS_ANALYSED = and_(IS_COMPLETED, Step.kind.in_([Kind.RATING, Kind.REPEAT]), _IS_
 TRIAL = Step.position - Participation.n_calibration
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class SessionSummary:
     """One session. `expired` marks an active one that was abandoned; trials include repeats and checks."""
 
@@ -61,6 +61,11 @@ class SessionSummary:
         return self.status
 
     @property
+    def can_be_replaced(self) -> bool:
+        """Whether its place can be reopened."""
+        return self.status == Status.COMPLETED and not self.replaced
+
+    @property
     def minutes(self) -> float:
         """From consent to the last rating."""
         return ((self.completed_at or self.last_seen_at) - self.started_at) / 60
@@ -75,6 +80,12 @@ def presentations(*columns: object) -> Select:
         .join(Participation, Participation.id == Response.session_id)
         .where(~Participation.preview)
     )
+
+
+def retired_items(db: Session) -> dict[str, str]:
+    """Why each retired item was retired, by its name."""
+    query = select(Pair.item, Pair.retired_reason).where(Pair.retired_at.is_not(None)).order_by(Pair.id)
+    return {item: reason or "" for item, reason in db.execute(query)}
 
 
 def has_ratings(db: Session) -> bool:

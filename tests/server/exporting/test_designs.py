@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
-from bs4 import BeautifulSoup
 
 from retouchlab_server.exporting.left_out import left_out
 from retouchlab_server.exporting.reading import Export
 from retouchlab_server.exporting.writing import archive_study, export_study
-from retouchlab_server.monitoring.progress import describe_status
+from retouchlab_server.monitoring.status import describe_status
 from retouchlab_server.study.administration import retire_pairs
 from retouchlab_server.study.creation import create_study
 from tests.server.helpers import Participant, files_holding, let_time_pass, new_pairs, read_csv
+from tests.server.web.running import dashboard_text
 
 PLAIN = {"calibration_pairs": 0, "repeated_pairs": 0}
 LABELS = PLAIN | {
@@ -77,13 +77,6 @@ def assert_read_back_alike(study, folder):
     assert explained == {(path.name, column) for path in tables for column in pd.read_csv(path)}
 
 
-def dashboard_text(client, study, page=""):
-    client.post("dashboard/login", data={"secret": study.keys.dashboard})
-    return " ".join(
-        BeautifulSoup(client.get(f"dashboard/{page}").raise_for_status().text, "html.parser").stripped_strings
-    )
-
-
 def test_arms_several_questions_and_questionnaires(make, start, tmp_path):
     study = make(LABELS)
     client, items, entered, arms = start(study), study.stimulus_items(), {}, {}
@@ -139,7 +132,7 @@ def test_arms_several_questions_and_questionnaires(make, start, tmp_path):
 
     status = describe_status(study)
     assert status["excluded"].keys() == {person.observer}
-    assert set(status["coverage"].values()) == {2} and len(status["coverage"]) == 20
+    assert set(status["coverage"].values()) == {1, 2} and len(status["coverage"]) == 20
     assert [name for name, question in status["questions"].items() if question["reliability"]] == ["real", "liking"]
     for arm in ("labelled", "plain"):
         gone, excluded = arms[dropout.observer] == arm, arms[person.observer] == arm

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
+from retouchlab_server.monitoring.coverage import study_coverage
 from retouchlab_server.monitoring.progress import study_progress
 from retouchlab_server.recruiting.admission.choosing import admission_for
 from retouchlab_server.study.administration import release_lease, retire_pairs, set_state
@@ -100,7 +101,7 @@ def test_places_of_excluded_observers_reopen_with_one_command(new_study, start, 
     assert run("reopen", study.folder, "--json").json == {"reopened": [careless.observer], "places_remaining": 1}
     assert fill_up(client, "later") == 1
     assert run("reopen", study.folder, "--json").json == {"reopened": [], "places_remaining": 0}
-    assert set(study_progress(study).coverage.values()) == {3}
+    assert set(study_coverage(study).by_name.values()) == {3}
     assert len(stored(study, careless)) == 11
 
 

@@ -6,7 +6,7 @@ import stat
 import pytest
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_server.monitoring.progress import study_progress
+from retouchlab_server.monitoring.coverage import study_coverage
 from retouchlab_server.study import Study
 from retouchlab_server.study.creation import add_pairs, create_study
 from tests.server.helpers import SHORT, Participant, new_pairs, refusal
@@ -89,7 +89,7 @@ def test_a_main_study_inherits_from_its_pilot(create, start):
     assert "3 calibration pairs, and 2 anchor pairs" in notes
     assert (main.settings.protocol.question, main.settings.protocol.trials) == ("How much?", 70)
     assert main.calibration_items() == pilot.calibration_items() == ["pair0", "pair6", "pair11"]
-    assert set(study_progress(main).coverage) == {f"pair{number}" for number in (0, 11, *range(100, 170))}
+    assert set(study_coverage(main).by_name) == {f"pair{number}" for number in (0, 11, *range(100, 170))}
     assert {main.keys.signing, main.keys.dashboard}.isdisjoint({pilot.keys.signing, pilot.keys.dashboard})
     assert len(Participant(start(main), "ann").complete().steps) == 73
 

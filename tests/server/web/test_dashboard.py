@@ -3,6 +3,7 @@
 import re
 import socket
 import time
+from urllib.parse import urljoin
 
 import httpx
 import pytest
@@ -12,7 +13,8 @@ from retouchlab_server.study.administration import set_state
 from retouchlab_server.web.app import create_app
 from tests.server.helpers import SHORT, Participant, let_time_pass, make_study
 
-PAGES = ["", "sessions", "pairs", "flagged", "comments", "log", "session?observer=x", "ratings.csv", "observers.csv"]
+PAGES = ["", "sessions", "pairs", "retired", "flagged", "pay", "comments", "log", "export.zip"]
+PAGES += ["retire?item=pair1", "reopen", "erase"]
 
 
 def log_in(client, study):
@@ -28,10 +30,19 @@ def test_the_dashboard_needs_the_secret(sqlite_study, start):
     assert {client.get(f"dashboard/{page}").status_code for page in PAGES} == {401}
     assert client.post("dashboard/state", data={"state": "paused"}).status_code == 401
     form = log_in(client, sqlite_study)
-    assert [client.get(f"dashboard/{page}").status_code for page in PAGES] == [200] * 6 + [404, 200, 200]
-    assert client.get("dashboard/ids.csv").status_code == 404
+    assert {client.get(f"dashboard/{page}").status_code for page in PAGES} == {200}
     client.post("dashboard/logout", data=form)
     assert client.get("dashboard/").status_code == 401
+
+
+@pytest.mark.parametrize(
+    "wanted", ["//elsewhere.example/", "https://elsewhere.example/", "\\\\elsewhere.example", "a\r\nb: c"]
+)
+def test_a_login_leads_nowhere_but_to_the_dashboard(sqlite_study, start, wanted):
+    reply = start(sqlite_study).post("dashboard/login", data={"secret": sqlite_study.keys.dashboard, "next": wanted})
+    assert urljoin("http://localhost/dashboard/login", reply.headers["Location"]).startswith(
+        "http://localhost/dashboard/"
+    )
 
 
 def test_logging_out_ends_every_copy_of_the_login_on_every_server_and_no_other_login(study, start):
@@ -39,11 +50,11 @@ def test_logging_out_ends_every_copy_of_the_login_on_every_server_and_no_other_l
     form = log_in(client, study)
     log_in(colleague, study)
     other_server.cookies = dict(client.cookies)
-    assert other_server.get("dashboard/comments.csv").status_code == 200
+    assert other_server.get("dashboard/comments").status_code == 200
     client.post("dashboard/logout", data=form)
-    assert [who.get("dashboard/comments.csv").status_code for who in (other_server, colleague)] == [401, 200]
+    assert [who.get("dashboard/comments").status_code for who in (other_server, colleague)] == [401, 200]
     log_in(client, study)
-    assert [who.get("dashboard/comments.csv").status_code for who in (other_server, client)] == [401, 200]
+    assert [who.get("dashboard/comments").status_code for who in (other_server, client)] == [401, 200]
 
 
 def test_a_login_ends_after_twelve_hours_however_much_it_is_used(sqlite_study, start, monkeypatch):

@@ -75,7 +75,7 @@ def analyze(
 
     # Some questions alone get a folder of their own, so that their tables never stand beside the report on them all.
     usual_name = "-".join(["analysis", *re.findall(r"\w+", " ".join(question or ()).lower())])
-    usual_folder = source / usual_name if holds_study(source) and not as_json else None
+    usual_folder = source / usual_name if source.is_dir() and holds_study(source) and not as_json else None
     analysis = retouchlab.analyze(**options.rating_keywords(ctx, out=usual_folder))
     if as_json:
         print_json(analysis.to_dict() | {"files": analysis.files})

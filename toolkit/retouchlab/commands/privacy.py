@@ -1,15 +1,11 @@
 """`retouchlab erase` and `destroy-ids`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from retouchlab.commands.options import JsonFlag, StudyFolder, YesFlag
 from retouchlab.commands.terminal import command, confirm, finish, print_json, say, warn
-
-if TYPE_CHECKING:
-    from retouchlab_server.study import Study
-    from retouchlab_server.study.removal.sweeping import Beyond
 
 app = typer.Typer()
 
@@ -22,26 +18,30 @@ def erase(
     as_json: JsonFlag = False,
 ) -> None:
     """Delete everything about one participant from the study's folder, and name the copies elsewhere."""
-    from retouchlab_server.participants.erasure import erase_participant, find_person, payouts_to
+    from retouchlab_server.participants.erasure import (
+        describe_beyond,
+        effects_of_erasing,
+        erase_participant,
+        find_person,
+    )
     from retouchlab_server.storage.copies import BACKUPS
     from retouchlab_server.study import Study
 
     with Study.open(folder) as study:
         person = find_person(study, participant)
-        name, payouts = person.observer or participant, payouts_to(study, person)
-        for line in payouts:
+        name, effects = person.observer or participant, effects_of_erasing(study, person)
+        for line in effects:
             warn(line)
         confirm(f"Delete {name} from the study and from its backups, exports and analyses, for good?", yes=yes)
         beyond, notes = erase_participant(study, person)
     if as_json:
         backups = [path for path in beyond.holding if path.parent == study.folder / BACKUPS]
         copies = [path for path in beyond.holding + beyond.not_found if path not in backups]
-        print_json({"observer": person.observer, "backups": backups, "copies": copies, "notes": payouts + notes})
+        print_json({"observer": person.observer, "backups": backups, "copies": copies, "notes": effects + notes})
         return
     say(f"Erased {name}.")
-    for line in notes:
+    for line in notes + describe_beyond(study, beyond):
         say(line)
-    _name_the_rest(study, beyond)
     finish({}, {"Bring the analysis up to date": command("analyze", folder)})
 
 
@@ -62,14 +62,6 @@ def destroy_ids(folder: StudyFolder, yes: YesFlag = False, as_json: JsonFlag = F
         print_json({"still_held_in": beyond.holding + beyond.not_found})
         return
     say("The platform ids are destroyed, and the study is closed.")
-    _name_the_rest(study, beyond)
+    for line in privacy.describe_beyond(study, beyond):
+        say(line)
     finish({}, {"Make a version to publish": command("archive", folder, "--out", "archive.zip")})
-
-
-def _name_the_rest(study: "Study", beyond: "Beyond") -> None:
-    for path in beyond.holding:
-        say(f"Still held in {path}")
-    for path in beyond.not_found:
-        say(f"Perhaps still held in the copy that was written to {path}, which is not there now.")
-    if not study.database.path:
-        say("The PostgreSQL server's own backups and write-ahead log are its administrator's to clear.")

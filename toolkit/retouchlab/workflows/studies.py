@@ -15,7 +15,9 @@ from retouchlab.workflows.result import PathName
 from retouchlab_inputs.errors import InputError, counted
 from retouchlab_inputs.files import check_unused
 from retouchlab_inputs.options import refuse_options
-from retouchlab_server.monitoring.progress import describe_status, study_progress
+from retouchlab_server.monitoring.coverage import study_coverage
+from retouchlab_server.monitoring.progress import study_progress
+from retouchlab_server.monitoring.status import describe_status
 from retouchlab_server.settings.file import override_settings, read_settings, with_full_keys
 from retouchlab_server.settings.tables import Settings
 from retouchlab_server.study import SETTINGS_FILE
@@ -251,6 +253,6 @@ class Study(retouchlab_server.study.Study):
         return view(f"{self.settings.title}: {self._summary()}", notes, warnings=doubts)
 
     def _summary(self) -> str:
-        now = study_progress(self)
+        now, coverage = study_progress(self), study_coverage(self)
         places = f"{now.places_completed:,} of {counted(now.places_total, 'place')} completed"
-        return f"{'simulated, ' * self.simulated}{now.state}, {counted(len(now.coverage), now.unit)}, {places}"
+        return f"{'simulated, ' * self.simulated}{now.state}, {counted(len(coverage.rows), coverage.unit)}, {places}"

@@ -15,6 +15,7 @@ from retouchlab_server.recruiting.money import to_minor
 from retouchlab_server.recruiting.platforms.base import Submission, SubmissionStatus
 from retouchlab_server.recruiting.tables import DONE, IN_DOUBT, SENDABLE, TOWARD_REWARD, LedgerEntry, PaymentKind
 from retouchlab_server.settings.recruiting import RecruitingSettings
+from retouchlab_server.study import Study
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,11 @@ def balance_of(account: Account, settings: RecruitingSettings) -> Balance:
 def rewards_are_owed(settings: RecruitingSettings) -> bool:
     """False for a study of volunteers."""
     return settings.reward > 0 or settings.platform in ("prolific", "mturk", "sona")
+
+
+def pays_people(study: Study) -> bool:
+    """False for volunteers and for simulated observers."""
+    return rewards_are_owed(study.settings.recruiting) and not study.simulated
 
 
 def _is_approval(entry: LedgerEntry) -> bool:

@@ -2,7 +2,7 @@
 
 import hmac
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any, TypeVar
 
 from sqlalchemy import select, update
@@ -47,15 +47,19 @@ class Ledger:
     def entries(self) -> list[LedgerEntry]:
         """Every entry, after putting back those that a restored backup has lost."""
         with self._study.database.write() as db:
-            standing = set(
-                db.scalars(select(LedgerEntry.key).where(LedgerEntry.state.not_in((*SENDABLE, PaymentState.HELD))))
-            )
-            for entry in self._journal.entries_besides(standing):
-                state = PaymentState.PAID if entry.state == PaymentState.PAID else PaymentState.UNKNOWN
-                self._store(db, entry, state, "Noted on this computer, but missing from this database.")
+            for entry in self._lost(db):
+                self._store(
+                    db, entry, PaymentState(entry.state), "Noted on this computer, but missing from this database."
+                )
             entries = list(db.scalars(select(LedgerEntry).order_by(LedgerEntry.updated_at, LedgerEntry.key)))
             db.expunge_all()
         return entries
+
+    def peek(self) -> list[LedgerEntry]:
+        """The same entries without a write, which participants' answers would have to wait for."""
+        with self._study.database.read() as db:
+            entries = {entry.key: entry for entry in (*db.scalars(select(LedgerEntry)), *self._lost(db))}
+        return list(entries.values())
 
     def spend(
         self,
@@ -104,6 +108,12 @@ class Ledger:
             return self.amend(
                 [(each, PaymentState.PAID if paid else unpaid[each.key]) for each in entries], "Resolved by hand."
             )
+
+    def _lost(self, db: Session) -> Iterator[LedgerEntry]:
+        standing = select(LedgerEntry.key).where(LedgerEntry.state.not_in((*SENDABLE, PaymentState.HELD)))
+        for entry in self._journal.entries_besides(set(db.scalars(standing))):
+            entry.state = PaymentState.PAID if entry.state == PaymentState.PAID else PaymentState.UNKNOWN
+            yield entry
 
     def _claim(self, entries: Sequence[LedgerEntry], known: Collection[str]) -> None:
         payees = [entry.payee for entry in entries if entry.kind in TOWARD_REWARD]

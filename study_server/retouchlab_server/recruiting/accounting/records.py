@@ -15,6 +15,7 @@ from retouchlab_server.recruiting.accounting.ledger import Ledger
 from retouchlab_server.recruiting.platforms.base import Listing, ListingState, Platform, Submission, SubmissionStatus
 from retouchlab_server.recruiting.tables import SENDABLE, Completion, LedgerEntry, PaymentKind
 from retouchlab_server.study import Study
+from retouchlab_server.study.summaries import SessionSummary
 
 
 @dataclass(frozen=True)
@@ -152,10 +153,12 @@ def _match(
     return Records(study, platform, Ledger(study), read_at, listings, submissions, accounts, entries)
 
 
-def read_accounts(study: Study, entries: Iterable[LedgerEntry]) -> dict[str, Account]:
-    """Our side alone, by payee."""
+def read_accounts(
+    study: Study, entries: Iterable[LedgerEntry], sessions: Iterable[SessionSummary] = ()
+) -> dict[str, Account]:
+    """Our side alone, by payee. A caller that has just read the `sessions` may pass them."""
     accounts = {}
-    for session in study.sessions():
+    for session in sessions or study.sessions():
         if session.person:
             payee = study.keys.payee(session.person)
             accounts[payee] = Account(payee, session.person, session, completed=session.completed_at is not None)

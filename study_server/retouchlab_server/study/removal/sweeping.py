@@ -35,6 +35,7 @@ log = logging.getLogger(__name__)
 FAILURES = (InputError, OSError, *DAMAGED)
 PATIENCE_SECONDS = 5
 LONGEST_PAUSE_SECONDS = 600
+DOWNLOADED = "downloaded from the dashboard"  # What the log has in place of the path of such an export.
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Beyond:
 
     holding: list[Path]
     not_found: list[Path]
+    downloads: int = 0  # From the dashboard, to wherever the browser put them.
 
 
 @dataclass(frozen=True)
@@ -183,8 +185,9 @@ class Sweeper:
 
     def _look_beyond(self, record: Record, keys: Keys, cleaner: TableCleaner, own: list[Path]) -> Beyond:
         with self.database.read() as db:
-            logged = db.scalars(select(Event.detail).where(Event.action.in_([Action.COPY, Action.EXPORT])))
-            written = [path for path in map(Path, {*logged, *record.places}) if not path.is_relative_to(self.folder)]
+            logged = db.scalars(select(Event.detail).where(Event.action.in_([Action.COPY, Action.EXPORT]))).all()
+        places = {*logged, *record.places} - {DOWNLOADED}
+        written = [path for path in map(Path, places) if not path.is_relative_to(self.folder)]
         found = {place: searching.locate(place, self.folder, keys) for place in written}
         outside = {path for paths in found.values() for path in paths if not path.is_relative_to(self.folder)}
         holding = {*own, *searching.drafts_near([*written, *outside], self.folder, keys)}
@@ -192,7 +195,9 @@ class Sweeper:
         for name, modified in record.still_holding.items():
             if (path := self.folder / name).is_file() and path.stat().st_mtime_ns == modified:
                 holding.add(path)
-        return Beyond(sorted(holding), sorted(place for place, paths in found.items() if not paths))
+        return Beyond(
+            sorted(holding), sorted(place for place, paths in found.items() if not paths), logged.count(DOWNLOADED)
+        )
 
     def _name(self, path: Path) -> str:
         return str(path.relative_to(self.folder) if path.is_relative_to(self.folder) else path)

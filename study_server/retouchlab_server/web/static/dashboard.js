@@ -1,3 +1,5 @@
+import { keepFresh } from "./refreshing.js";
+
 // The link carries the secret after its #, which no server or proxy ever sees or logs.
 function takeSecret() {
   const secret = location.hash.slice(1);
@@ -13,9 +15,18 @@ takeSecret();
 // A link pasted over the login page differs only after its #, so the browser loads nothing.
 window.addEventListener("hashchange", takeSecret);
 
-// Refresh the overview, but not under someone who has scrolled down or is using the keyboard.
-const REFRESH_MS = 30_000;
-if (document.querySelector("[data-live]:not(:has(+ .note))")) {
-  const isIdle = () => !document.hidden && !window.scrollY && document.activeElement === document.body;
-  setInterval(() => isIdle() && location.replace("./"), REFRESH_MS);
+// The second click of a double click would repeat an action, or land on a button of the next page.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("a, button")) event.preventDefault();
+});
+
+// What was typed into a confirmation outlasts a login in between.
+for (const field of document.querySelectorAll("[data-draft]")) {
+  field.value ||= sessionStorage.getItem(location.href) ?? "";
+  field.addEventListener("input", () => sessionStorage.setItem(location.href, field.value));
 }
+
+// A page that the Back button brings out of memory may offer what has been done, or show someone who was erased.
+window.addEventListener("pageshow", (event) => event.persisted && location.reload());
+
+if (document.querySelector("[data-live]")) keepFresh();

@@ -114,7 +114,7 @@ def analyze(
 
 def holds_study(path: Path) -> bool:
     """Whether a path is a study or its export, and no folder of other tools' files."""
-    if not path.is_dir():
+    if not (path.is_dir() or path.suffix.lower() == ".zip"):
         return False
     from retouchlab_server.exporting.reading import holds_results  # A table needs no database code.
 
