@@ -23,11 +23,11 @@ Wald (1940), Annals of Mathematical Statistics 11, 96–100.
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-import scipy
 from scipy.special import fdtrc, fdtri
 
 from retouchlab_analysis.estimate import TAIL, Estimate
@@ -43,6 +43,7 @@ MCGRAW_WONG = {
     "ICC(3,k)": "ICC(C,k)",
 }
 _HUGE = 1e15  # An F ratio with no noise under it: finite, so that it survives JSON and arithmetic.
+_LOG_STEP = 1e-12
 
 
 def one_way_iccs(design: Design) -> dict[str, Estimate]:
@@ -187,4 +188,6 @@ class _OneWay:
             return 0.0
         if falling(_HUGE) >= 0:
             return _HUGE
-        return math.expm1(scipy.optimize.brentq(lambda log: falling(math.expm1(log)), 0, math.log1p(2 * _HUGE)))
+        # By bisection, since SciPy's root finders would add a tenth to the memory of a study's server.
+        steps = range(int(math.log1p(2 * _HUGE) / _LOG_STEP))
+        return math.expm1(_LOG_STEP * bisect_left(steps, True, key=lambda n: falling(math.expm1(_LOG_STEP * n)) <= 0))

@@ -10,9 +10,8 @@ def observer_behaviour(ratings: pd.DataFrame, design: Design) -> pd.DataFrame:
     """One row per observer of `design`, which codes every row of `ratings`. NaN means not recorded."""
     codes = design.observers.codes
     coded = ratings.assign(observer=codes, item=design.items.codes)
-    answers = coded.groupby(["observer", "rating"]).size()
-    commonest = answers.sort_values(kind="stable").reset_index(name="times").groupby("observer").last()
-    repeats = coded[coded.duplicated(["observer", "item"], keep=False)]
+    commonest = _answers(design).sort_values("times", kind="stable").groupby("observer").last()
+    repeats = coded[_is_repeated(design)]
     table = pd.DataFrame(
         {
             "n": design.observers.counts,
@@ -22,7 +21,7 @@ def observer_behaviour(ratings: pd.DataFrame, design: Design) -> pd.DataFrame:
         }
     )
     table["repeat_deviation"] = repeats.groupby(["observer", "item"])["rating"].std().groupby("observer").mean()
-    table["repeats"] = design.observers.sum(coded.duplicated(["observer", "item"]).to_numpy()).astype(int)
+    table["repeats"] = np.bincount(repeats["observer"][repeats.duplicated(["observer", "item"])], minlength=len(table))
     table["single_toggle_share"] = table["median_response_ms"] = np.nan
     if "toggles" in coded:
         table["single_toggle_share"] = (
@@ -31,6 +30,22 @@ def observer_behaviour(ratings: pd.DataFrame, design: Design) -> pd.DataFrame:
     if "response_ms" in coded:
         table["median_response_ms"] = coded["response_ms"].groupby(codes).median()
     return table.set_axis(design.observers.labels)
+
+
+def _answers(design: Design) -> pd.DataFrame:
+    """The ``times`` that each observer gave each rating. Sorting takes a third of the memory of pandas' grouping."""
+    ratings = np.unique(design.values)
+    cells, times = np.unique(
+        design.observers.codes * len(ratings) + ratings.searchsorted(design.values), return_counts=True
+    )
+    return pd.DataFrame({"observer": cells // len(ratings), "rating": ratings[cells % len(ratings)], "times": times})
+
+
+def _is_repeated(design: Design) -> np.ndarray:
+    """For each rating, whether its observer rated that item more than once."""
+    cells = design.observers.codes * len(design.items) + design.items.codes
+    ordered = np.sort(cells)
+    return pd.Series(cells, copy=False).isin(ordered[1:][ordered[1:] == ordered[:-1]]).to_numpy()
 
 
 def observer_agreement(design: Design, trusted: np.ndarray) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from retouchlab_analysis.estimate import NotEstimable
-from retouchlab_analysis.ratings.checks import checked, scale_of
+from retouchlab_analysis.ratings.checks import REQUIRED, checked, scale_of
 from retouchlab_analysis.ratings.design import Design, first_ratings
 from retouchlab_analysis.screening.behaviour import observer_behaviour
 from retouchlab_analysis.screening.bt500 import bt500_outliers
@@ -72,8 +72,8 @@ def screen_observers(
     applied, limits, ratings = rules_of(screen), thresholds or Thresholds(), checked(ratings)
     if ratings.empty:
         return Screening(screen, applied, limits, {}, dict.fromkeys(RULES, "There are no ratings."), {}, pd.DataFrame())
-    design = Design.of(first_ratings(ratings))
     table = observer_behaviour(ratings, Design.of(ratings))
+    design = Design.of(first_ratings(ratings.filter([*REQUIRED, "trial"])))
     table["failed_checks"] = np.nan if observers is None else observers.get("failed_checks", np.nan)
     evidence = Evidence(table, design, scale_of(ratings, scale), limits)
     caught, unsupported = _judge(evidence, BEHAVIOUR_RULES)

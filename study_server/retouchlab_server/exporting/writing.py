@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import select
 
@@ -54,21 +55,21 @@ def export_study(study: Study, folder: Path, *, with_ids: bool = False) -> list[
         return [(Path(draft) / name).replace(folder / name) for name in names]
 
 
-def export_for_download(study: Study) -> io.BytesIO:
-    """The files of an export as a zip file. It is made in memory, so that data can be rescued from a full disk."""
-    content, now = io.BytesIO(), time.localtime()[:6]
-    with zipfile.ZipFile(content, "w") as packed:
-        for name, chunks in chain(
-            _files(study), [(".gitignore", [f"{each}\n".encode() for each in PRIVATE_IN_EXPORT])]
-        ):
+def export_for_download(study: Study) -> Iterator[bytes]:
+    """The files of an export as a zip file, piece by piece. It needs no disk, so it works on a full one."""
+    with suppress(OSError), study.database.write() as db:
+        db.add(Event(action=Action.EXPORT, detail=DOWNLOADED))
+    ignored = (".gitignore", [f"{pattern}\n".encode() for pattern in PRIVATE_IN_EXPORT])
+    pipe, now = _Pipe(), time.localtime()[:6]
+    with zipfile.ZipFile(pipe, "w") as packed:
+        for name, chunks in chain(_files(study), [ignored]):
             member = zipfile.ZipInfo(name, now)
             member.compress_type = zipfile.ZIP_DEFLATED
             with packed.open(member, "w") as file:
-                file.writelines(chunks)
-    with suppress(OSError), study.database.write() as db:
-        db.add(Event(action=Action.EXPORT, detail=DOWNLOADED))
-    content.seek(0)
-    return content
+                for chunk in chunks:
+                    file.write(chunk)
+                    yield from pipe.drain()
+    yield from pipe.drain()
 
 
 def archive_study(study: Study, target: Path, *, with_photos: bool = False) -> None:
@@ -83,6 +84,21 @@ def archive_study(study: Study, target: Path, *, with_photos: bool = False) -> N
                 Path(shutil.make_archive(str(folder), "zip", draft, target.stem)).replace(target)
         else:
             _write_archive(study, target, with_photos)
+
+
+class _Pipe(io.RawIOBase):
+    """Holds what was written until it is sent."""
+
+    def __init__(self) -> None:
+        self._pieces: list[bytes] = []
+
+    def write(self, piece: Any) -> int:
+        self._pieces.append(bytes(piece))
+        return len(piece)
+
+    def drain(self) -> Iterator[bytes]:
+        pieces, self._pieces = self._pieces, []
+        return filter(None, pieces)
 
 
 def _write_archive(study: Study, folder: Path, with_photos: bool) -> None:

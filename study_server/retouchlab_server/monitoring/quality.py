@@ -7,6 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from retouchlab_analysis.estimate import Estimate
+from retouchlab_analysis.ratings.checks import REQUIRED
 from retouchlab_analysis.reliability.figures import paper_reliability
 from retouchlab_analysis.screening.verdicts import rules_of, screen_observers
 from retouchlab_server.settings.tables import Settings
@@ -66,7 +67,7 @@ def assess(study: Study, screen: str = "default") -> Quality:
             if question.picks_image and "agreement" in applied and len(excluded) < ratings["observer"].nunique():
                 excluded |= _choosing_at_random(study, settings, question, excluded)
             return QuestionQuality(excluded, {}, None)
-        reliability = paper_reliability(ratings[~ratings["observer"].isin(verdicts.excluded)])
+        reliability = paper_reliability(ratings[list(REQUIRED)][~ratings["observer"].isin(verdicts.excluded)])
         return QuestionQuality(named(verdicts.excluded), named(verdicts.flagged), reliability)
 
     def named(found: dict) -> Reasons:

@@ -3,6 +3,7 @@
 import dataclasses
 import difflib
 import re
+import textwrap
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, reduce
@@ -24,6 +25,7 @@ from retouchlab_server.settings.tables import Settings
 from retouchlab_server.settings.translation import in_english, in_language
 
 KeyPath = tuple[str, ...]
+COMMENT_WIDTH = 118
 BARE_KEYS = {"questions": "questionnaire.questions"}  # Where two tables have a key, the one that it means alone.
 LIST_OR_TABLE = re.compile(r"""[\[{](\s*["'{]|.*[\]}]$)""", re.DOTALL)
 SYNTAX_HELP = (
@@ -110,7 +112,8 @@ def _fill(target: TOMLDocument | Table, table: object, values: dict[str, Any]) -
             _fill(inner, getattr(table, key), value)
             target.add(key, inner)
         else:
-            target.add(tomlkit.comment(str(descriptions[key])))
+            for line in textwrap.wrap(str(descriptions[key]), COMMENT_WIDTH):
+                target.add(tomlkit.comment(line))
             target.add(key, _rows(value) if isinstance(value, list) else value)
 
 

@@ -40,10 +40,20 @@ class Protocol(SettingsTable):
         max_length=500,
         description="Your own list of those pairs, by name. Empty picks them across the range.",
     )
-    trials: int = Field(default=70, ge=1, le=2000, description="Rated trials in a session, repeats included.")
+    trials: int = Field(
+        default=70,
+        ge=1,
+        le=2000,
+        description="Rated trials in a session, repeats included. `init` lowers it if the items are too few.",
+    )
     repeated_pairs: int = Field(default=5, ge=0, description="Pairs shown more than once, to measure consistency.")
     showings: int = Field(default=3, ge=2, le=10, description="Times that each repeated pair is shown.")
-    attention_checks: int = Field(default=0, ge=0, le=20, description="Extra trials that say which answer to give.")
+    attention_checks: int = Field(
+        default=0,
+        ge=0,
+        le=20,
+        description="Extra trials, spread through the session, that say which answer to give.",
+    )
     practice_items: tuple[str, ...] = Field(
         default=(),
         max_length=100,

@@ -19,9 +19,13 @@ Label = Annotated[str, Field(max_length=200)]
 class Enrolment(SettingsTable):
     """How many people take part, and how long a place is kept for each."""
 
-    ratings_per_pair: int = Field(default=50, ge=1, le=5000, description="Observers who rate each pair.")
+    ratings_per_pair: int = Field(
+        default=50, ge=1, le=5000, description="Observers who rate each pair, in each arm. At most 5,000."
+    )
     idle_minutes: float = Field(
-        default=30, gt=0, description="A place is offered again after this long without an answer."
+        default=30,
+        gt=0,
+        description="A place is offered again after this long without an answer. Its holder can still finish.",
     )
     max_minutes: float = Field(
         default=180, gt=0, description="A place is offered again this long after its session began."
@@ -29,7 +33,8 @@ class Enrolment(SettingsTable):
     per_address_per_hour: int = Field(
         default=20,
         ge=1,
-        description="Most sessions begun from one network address in an hour, by links that prove nothing.",
+        description="Most sessions begun from one network address in an hour, by links that prove nothing. "
+        "Raise it for a classroom.",
     )
     max_in_progress: int = Field(default=200, ge=1, description="Most sessions under way at once, by such links.")
     resume_by_id: bool = Field(
@@ -47,7 +52,7 @@ class Device(SettingsTable):
 
 
 class Settings(SettingsTable):
-    """Settings of this study. Restart the server after a change."""
+    """Settings of this study. Restart the server after a change. Only [protocol] and [design] become fixed."""
 
     title: str = Field(
         default=N_("Photo comparison study"), min_length=1, max_length=120, description="Heads every page."
@@ -57,7 +62,10 @@ class Settings(SettingsTable):
         description="Of all that participants read: en, de, fr, es, pt, zh, ja, ar, or your own.",
     )
     contact: str = Field(
-        default="", max_length=200, description="Your email address, shown on participants' last page and on errors."
+        default="",
+        max_length=200,
+        description="Your email address, shown on participants' last page and on errors. "
+        "Without it, those pages offer the consent form.",
     )
     database_url: str = Field(
         default="",

@@ -1,7 +1,7 @@
 """A study's data as pandas tables."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +15,7 @@ from retouchlab_server.storage.models import Pair, Participation, Response, Step
 from retouchlab_server.study.answers import AnswerTable, in_order, stream
 from retouchlab_server.study.items import is_rated, item_cells
 from retouchlab_server.study.photos import check_images
-from retouchlab_server.study.summaries import IS_ANALYSED, TRIAL, SessionSummary, questionnaire_reader
+from retouchlab_server.study.summaries import IS_ANALYSED, SessionSummary, questionnaire_reader
 
 ITEM_COLUMNS = ["item", "before", "after", "group", "mask", "person"]
 OBSERVER_COLUMNS = ["observer", "status", "minutes", "trials_done", "failed_checks"]
@@ -56,25 +56,26 @@ def ratings_frame(database: Database, settings: Settings) -> pd.DataFrame:
 def numbered_ratings(database: Database, settings: Settings) -> tuple[dict[str, pd.DataFrame], pd.Series]:
     """Each question's answers in the least memory, with numbers for observers and items, and the observers' codes.
 
-    Of two items that are compared, `item` is the first.
+    Of two items that are compared, `item` is the first. The rows are in the order of the trials, and have no `trial`,
+    which spares the analysis a sorted copy.
     """
     display, questions = settings.protocol.shown_by, [question.name for question in settings.protocol.asked]
     traced = [name for name in display.columns if name in BEHAVIOUR]
-    common = ["observer", "item", "trial", "response_ms", *traced]
+    common = {"observer": np.int32, "item": np.int32} | dict.fromkeys(["response_ms", *traced], float)
+    row = np.dtype([*common.items(), ("ratings", float, (len(questions),))])
     query = in_order(
-        IS_ANALYSED, Response.session_id, Step.pair_id, TRIAL, Response.response_ms, Response.trace, Response.answers
+        IS_ANALYSED, Response.session_id, Step.pair_id, Response.response_ms, Response.trace, Response.answers
     )
 
     def numbers() -> Iterator[tuple]:
         for *start, trace, answers in stream(db, query):
-            yield *start, *map(display.cells(trace).get, traced), *map(answers.get, questions)
+            yield *start, *map(display.cells(trace).get, traced), [*map(answers.get, questions)]
 
     with database.read() as db:
         observers = pd.Series(dict(db.execute(select(Participation.id, Participation.observer)).all()), dtype="str")
-        cells = np.fromiter(chain.from_iterable(numbers()), float).reshape(-1, len(common) + len(questions))
-    shared = {name: cells[:, place] for place, name in enumerate(common)}
-    answers = enumerate(questions, start=len(common))
-    return {name: pd.DataFrame(shared | {"rating": cells[:, place]}, copy=False) for place, name in answers}, observers
+        cells = np.fromiter(numbers(), row)
+    shared, ratings = {name: cells[name] for name in common}, zip(questions, cells["ratings"].T, strict=True)
+    return {name: pd.DataFrame(shared | {"rating": given}, copy=False) for name, given in ratings}, observers
 
 
 def observers_frame(sessions: list[SessionSummary], settings: Settings) -> pd.DataFrame:

@@ -29,8 +29,8 @@ def test_each_arm_and_condition_is_counted(tmp_path, closing, start, run):
     settings["arms"] = [{"name": "told"}, {"name": "plain"}]
     study = closing(create_study(tmp_path / "study", pairs, simulated=True, settings=settings)[0])
     client = start(study)
-    people = [take_part(client, f"person{number}", careless=number == 0) for number in range(8)]
-    kept = study.ratings().query("observer != @people[0].observer")
+    careless, *_ = [take_part(client, f"person{number}", careless=number == 0) for number in range(8)]
+    kept = study.ratings().set_index("observer").drop(careless.observer)
     counts = Counter(zip(kept["arm"], kept["tool"], kept["item"], strict=True))
     complete = Counter((arm, tool) for (arm, tool, _), count in counts.items() if count == 2)
     groups = run("status", study.folder, "--json").json["conditions"]

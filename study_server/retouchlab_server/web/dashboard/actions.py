@@ -10,7 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import urlencode
 
-from flask import Response, abort, flash, make_response, request, send_file
+from flask import Response, abort, flash, make_response, request
+from werkzeug.utils import secure_filename
 
 from retouchlab_inputs.errors import InputError, counted
 from retouchlab_server.monitoring.progress import study_progress, to_replace
@@ -100,10 +101,10 @@ class Actions:
         # A link has no token, and a site on another port of this host would be sent the cookie.
         if request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin"):
             abort(403, "The data can be downloaded only from the dashboard itself.")
-        name = f"{self._desk.study.folder.name}-{time.strftime('%Y-%m-%d', time.gmtime())}.zip"
-        reply = send_file(self._desk.run(export_for_download), as_attachment=True, download_name=name)
-        reply.headers["Cache-Control"] = "no-store"
-        return reply
+        study = self._desk.study
+        name = secure_filename(f"{study.folder.name}-{time.strftime('%Y-%m-%d', time.gmtime())}.zip")
+        headers = {"Content-Disposition": f"attachment; filename={name}"}
+        return Response(export_for_download(study), mimetype="application/zip", headers=headers)
 
     def _ask(self, template: str, problem: str | None = None, **context: object) -> Response:
         return make_response(self._desk.render(template, problem=problem, **context), REFUSED if problem else 200)

@@ -9,7 +9,6 @@ from retouchlab_server.monitoring.alerts import alerts, failure_to_store
 from retouchlab_server.monitoring.progress import flow_by_arm, study_progress, to_replace
 from retouchlab_server.monitoring.steps import steps_taken
 from retouchlab_server.recruiting.accounting.balances import pays_people
-from retouchlab_server.recruiting.payments.standing import standings
 from retouchlab_server.storage.models import Event, Participation
 from retouchlab_server.study import Study
 from retouchlab_server.study.summaries import retired_items, summarise_sessions
@@ -70,6 +69,9 @@ class Pages:
 def _records(study: Study) -> dict[str, Any]:
     with study.database.read() as db:
         events = db.execute(select(Event.at, Event.action, Event.detail).order_by(Event.id.desc())).all()
-    progress = study_progress(study)
-    pay = standings(study, progress.sessions)
-    return {"progress": progress, "events": events, "standings": pay, "is_paid": bool(pay) or pays_people(study)}
+    progress, pay = study_progress(study), []
+    if is_paid := pays_people(study):
+        from retouchlab_server.recruiting.payments.standing import standings  # It brings the platforms' clients.
+
+        pay = standings(study, progress.sessions)
+    return {"progress": progress, "events": events, "standings": pay, "is_paid": is_paid}
