@@ -21,9 +21,7 @@ from retouchlab_metric.regression.solver.svr import (
 
 INNER_FOLDS = 5
 SEARCH_SAMPLE = 600
-# The least of many noisy errors flatters the more flexible model, so that must win by a margin of squared error.
-GAUSSIAN_MARGIN = 1.05
-MARGIN_A_GROUP = 1.01
+MARGIN_A_GROUP = 0.01  # The share of squared error that a further group of statistics must save.
 
 
 def grid_for(names: Sequence[str], statistics: np.ndarray) -> Grid:
@@ -77,11 +75,23 @@ def choose_settings(
     jobs = list(product(np.unique(units), *map(range, grid.shape[:2]), range(inner.max() + 1)))
     totals = np.zeros((len(held_out), *grid.shape))
     for (_, columns, gamma, _), errors in zip(jobs, run_jobs(squared_errors, jobs, on_progress), strict=True):
-        margin = MARGIN_A_GROUP ** grid.column_sets[columns][1] * (GAUSSIAN_MARGIN if grid.gammas[gamma] else 1)
-        totals[:, columns, gamma] += margin * errors
+        totals[:, columns, gamma] += errors
+    for total, row in zip(totals, held_out, strict=True):
+        total *= _handicaps(grid, len(np.unique(groups[sample][~row])))
     return [
         grid.setting(_smoothest_best(total.ravel()), float(unit)) for total, unit in zip(totals, units, strict=True)
     ]
+
+
+def _handicaps(grid: Grid, groups: int) -> np.ndarray:
+    """Factors on each setting's error. The least of many noisy errors flatters the more flexible model.
+
+    That noise falls with the root of the number of independent `groups` of pairs, and so does the Gaussian kernel's
+    margin: 16% with ten groups, and 5% with a hundred.
+    """
+    by_columns = [(1 + MARGIN_A_GROUP) ** count for _, count in grid.column_sets]
+    by_kernel = [1 if gamma is None else 1 + 0.5 / np.sqrt(groups) for gamma in grid.gammas]
+    return np.outer(by_columns, by_kernel)[..., None]
 
 
 def _smoothest_best(errors: np.ndarray) -> int:

@@ -70,7 +70,7 @@ class Solution:
         residuals = sides * np.select([np.abs(coefficients) >= cost, coefficients == 0], [outside, inside], tube)
         padded = np.zeros((count + 1, count + 2))
         padded[:count, :count] = kernel
-        np.fill_diagonal(padded[:count], kernel.diagonal() + RIDGE)
+        padded[range(count), range(count)] += RIDGE
         start = cls(padded, ratings, cost, with_slack, np.append(residuals, [0, tube]), Workspace.for_points(count + 1))
         return start._settle(start.responses)
 
