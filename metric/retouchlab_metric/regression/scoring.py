@@ -10,12 +10,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_metric.regression.features import EDIT_OF, KNOWN_STATISTICS, as_matrix, resolutions, unedited
 from retouchlab_metric.regression.model import Model
 from retouchlab_metric.regression.rated_pairs import MeasurementSettings
-from retouchlab_metric.regression.solver.svr import FittedSVR, scale
+from retouchlab_metric.regression.solver.svr import KERNEL_CELLS_AT_ONCE, FittedSVR, scale
 
 RANGE_MARGIN = 0.25  # Of a statistic's half-range in training.
 EDIT_ORDERS = 16
@@ -88,10 +89,10 @@ def usual_distance(svr: FittedSVR, statistics: np.ndarray, groups: np.ndarray) -
     """How far a pair like the training pairs may lie from the nearest support vector of another group."""
     points = scale(statistics, svr.low, svr.high)
     owners = groups[KDTree(points).query(svr.support_vectors)[1]]
-    nearest = [
-        np.linalg.norm(svr.support_vectors[owners != group] - point, axis=1).min(initial=2 * np.sqrt(len(point)))
-        for point, group in zip(points, groups, strict=True)
-    ]
+    nearest: list[float] = []
+    for block in np.array_split(np.arange(len(points)), 1 + len(points) * len(owners) // KERNEL_CELLS_AT_ONCE):
+        distances, others = cdist(points[block], svr.support_vectors), groups[block, None] != owners
+        nearest += distances.min(axis=1, where=others, initial=2 * np.sqrt(points.shape[1])).tolist()
     return float(np.quantile(nearest, 0.99))
 
 

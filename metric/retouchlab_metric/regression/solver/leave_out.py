@@ -22,12 +22,11 @@ def predict_without(
 
     Returns an array of shape (costs, rows, targets).
     """
-    kernel, to_targets = kernel_matrix(points, points, gamma), kernel_matrix(points, targets, gamma)
     predictions = np.empty((len(costs), len(removed), len(targets)))
     for rows, kept in _starting_points(removed):
-        fits = _fits(points[kept], kernel[np.ix_(kept, kept)], ratings[kept], removed[rows][:, kept], gamma, costs)
-        for at_cost, (coefficients, intercepts) in zip(predictions, fits, strict=True):
-            at_cost[rows] = coefficients @ to_targets[kept] + intercepts[:, None]
+        fits = _predictions(points[kept], ratings[kept], removed[rows][:, kept], targets, gamma, costs)
+        for at_cost, predicted in zip(predictions, fits, strict=True):
+            at_cost[rows] = predicted
     return predictions
 
 
@@ -40,23 +39,25 @@ def _starting_points(removed: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarr
         yield np.array([row]), ~removed[row]
 
 
-def _fits(
+def _predictions(
     points: np.ndarray,
-    kernel: np.ndarray,
     ratings: np.ndarray,
     removed: np.ndarray,
+    targets: np.ndarray,
     gamma: float | None,
     costs: Sequence[float],
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """At each cost, every row's coefficients and intercept: updated, or refitted where the update is not optimal."""
-    unit = rating_unit(ratings)
+) -> Iterator[np.ndarray]:
+    """At each cost, every row's predictions: updated from one fit, or refitted where the update is not optimal."""
+    unit, to_targets = rating_unit(ratings), kernel_matrix(points, targets, gamma)
     start, _ = fit_nu_svr(points, ratings, SVRSetting(costs[0], gamma))
-    solution = Solution.polish(kernel, ratings / unit, costs[0] / unit, start / unit)
+    solution = Solution(kernel_matrix(points, points, gamma), ratings / unit, costs[0] / unit, start / unit)
+    with_slack = np.ascontiguousarray(np.pad(removed, ((0, 0), (0, 1))))
     for cost in costs:
-        solution = solution.with_cost(cost / unit)
-        coefficients, intercepts, optimal = solution.leave_out(removed)
-        coefficients, intercepts = coefficients * unit, intercepts * unit
+        solution.change_cost(cost / unit)
+        predictions, optimal = solution.leave_out(with_slack, to_targets)
+        predictions *= unit
         for row in np.flatnonzero(~optimal):
             kept = ~removed[row]
-            coefficients[row, kept], intercepts[row] = fit_nu_svr(points[kept], ratings[kept], SVRSetting(cost, gamma))
-        yield coefficients, intercepts
+            coefficients, intercept = fit_nu_svr(points[kept], ratings[kept], SVRSetting(cost, gamma))
+            predictions[row] = coefficients @ to_targets[kept] + intercept
+        yield predictions

@@ -1,49 +1,57 @@
 """Whether coefficients solve the ν-SVR's problem, by the conditions that `solution` states."""
 
 import numpy as np
-from numba import njit
 
+from retouchlab_metric.regression.solver.path import compiled
 from retouchlab_metric.regression.solver.svr import NU
 
 AT_BOUND = 1e-6  # Share of the cost within which a coefficient counts as zero or as bounded.
 
 
 def tube_edges(
-    coefficients: np.ndarray, fitted: np.ndarray, ratings: np.ndarray, cost: float, removed: np.ndarray
+    coefficients: np.ndarray,
+    fitted: np.ndarray,
+    sources: np.ndarray,
+    removed: np.ndarray,
+    ratings: np.ndarray,
+    cost: float,
 ) -> np.ndarray:
-    """For each row of coefficients (the slack last): the tube's upper and lower edge, and the largest violation.
+    """For each row of the mask `removed`: the tube's upper and lower edge, and the largest violation.
 
+    `sources` says which row of the `coefficients` (the slack last) and of their `fitted` ratings is on trial for it.
     Each edge is the midpoint of the interval that the points allow, as in libsvm: a single value if a vector is free.
     """
-    found = np.empty((3, len(coefficients)))
-    _tube_edges(coefficients, fitted, ratings, cost, removed, found)
+    found = np.empty((3, len(removed)))
+    _tube_edges(coefficients, fitted, sources, removed, ratings, cost, found)
     return found
 
 
-@njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+@compiled(cache=True, nogil=True)
 def _tube_edges(
     coefficients: np.ndarray,
     fitted: np.ndarray,
+    sources: np.ndarray,
+    removed: np.ndarray,
     ratings: np.ndarray,
     cost: float,
-    removed: np.ndarray,
     found: np.ndarray,
 ) -> None:
     margin = AT_BOUND * cost
-    for row in range(len(coefficients)):
+    for row in range(len(removed)):
+        source = sources[row]
         below_upper = below_lower = -np.inf
         above_upper = above_lower = np.inf
         unspent = total = largest = 0.0
         for point in range(len(ratings)):
             if removed[row, point]:
                 continue
-            beta, error = coefficients[row, point], ratings[point] - fitted[row, point]
+            beta, error = coefficients[source, point], ratings[point] - fitted[source, point]
             below_upper = error if (beta < cost - margin) & (error > below_upper) else below_upper
             above_upper = error if (beta > margin) & (error < above_upper) else above_upper
             below_lower = error if (beta < -margin) & (error > below_lower) else below_lower
             above_lower = error if (beta > margin - cost) & (error < above_lower) else above_lower
             unspent, total, largest = unspent + (cost * NU - abs(beta)), total + beta, max(largest, abs(beta))
-        slack = coefficients[row, -1]
+        slack = coefficients[source, -1]
         if slack > margin:  # The tube has closed.
             above_upper, below_lower = above_lower, below_upper
         crossed = max(below_upper - above_upper, below_lower - above_lower)

@@ -19,6 +19,7 @@ leaves). Every other response d then becomes d + a·c, where a restores the cond
 Cauwenberghs and Poggio (2001), Advances in Neural Information Processing Systems 13, 409–415.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -27,26 +28,32 @@ from numba import njit
 MAX_BREAKS = 256
 STILL = 1e-12  # A rate this small is rounding error.
 
-# Only compiled code calls these, so they need no way in from Python, which would take as long again to compile.
-_inner = njit(error_model="numpy", fastmath={"contract"}, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+# Nothing here allocates, so Numba need not count references (`_nrt`), which would take a third of the time.
+compiled = partial(njit, error_model="numpy", fastmath={"contract"}, no_cfunc_wrapper=True, _nrt=False)
+_inner = compiled(no_cpython_wrapper=True)  # A way in from Python takes as long again to compile.
 
 
 class Responses(NamedTuple):
-    """All that responses are made from. Few are ever needed, so each is worked out when it first is.
+    """All that responses are made from.
 
-    `kernel` has a row for each point and a column for each slot. `to_equations` has the response to a unit more of each
-    `free` point's rating, then of the coefficients' sum, and then of the budget Σ|β|.
+    `kernel` has a row for each point and a column for each slot. The other two have a row for each `free` point, then
+    for the coefficients' sum and for the budget Σ|β|: what its unknown adds to the fit, and the response to a unit
+    more on the right side of its equation.
     """
 
     kernel: np.ndarray
     free: np.ndarray
+    effects: np.ndarray
     to_equations: np.ndarray
 
 
 class Workspace(NamedTuple):
-    """Room for the work on a path. Fresh memory for each would cost more than the work."""
+    """Room for the work on a path. Fresh memory for each would cost more than the work.
 
-    to_coefficient: np.ndarray
+    `carried` is ``effects.T @ to_equations``, in the rows that are `known`. One path needs few of them.
+    """
+
+    carried: np.ndarray
     known: np.ndarray
     columns: np.ndarray
     breaks: np.ndarray
@@ -59,11 +66,17 @@ class Workspace(NamedTuple):
     @classmethod
     def for_points(cls, count: int) -> "Workspace":
         """The slack is one of the `count`."""
-        rows = [np.empty((count, count + 1)), np.empty(count, bool), np.empty((MAX_BREAKS, count + 1))]
-        return cls(*rows, np.empty((MAX_BREAKS, 3), np.int64), *np.empty((3, count)), *np.empty((2, count + 1)))
+        tables = np.empty((count, count + 1)), np.empty(count, bool), np.empty((MAX_BREAKS, count + 1))
+        return cls(*tables, np.empty((MAX_BREAKS, 3), np.int64), *np.empty((3, count)), *np.empty((2, count + 1)))
+
+    def prepare(self, responses: Responses, *, many_paths: bool) -> None:
+        """Forget other responses' rows."""
+        self.known[:] = many_paths
+        if many_paths:
+            np.matmul(responses.effects[:, :-1].T, responses.to_equations, out=self.carried)
 
 
-@njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+@compiled(cache=True, nogil=True)
 def follow_paths(
     responses: Responses,
     bounds: np.ndarray,
@@ -82,8 +95,6 @@ def follow_paths(
     """
     direction, residual, sides, to_budget = work.direction, work.residuals, work.sides, responses.to_equations[-1]
     finished = False
-    for point in range(len(bounds)):
-        work.known[point] = False
     for path in range(len(removed)):
         beta, gone = coefficients[path], removed[path]
         for slot in range(len(direction)):
@@ -94,7 +105,7 @@ def follow_paths(
             if gone[point]:
                 _add(direction, abs(beta[point]) - share, to_budget)
                 if beta[point]:
-                    _add(direction, -beta[point], _to_coefficient(responses, point, work))
+                    _add_to_coefficient(direction, -beta[point], responses, point, work)
         remaining, finished = 1.0, False
         for count in range(MAX_BREAKS):
             step, point = _next_break(beta, bounds, gone, remaining, work)
@@ -111,10 +122,10 @@ def follow_paths(
             for slot in range(len(column)):
                 column[slot] = 0
             if joins:
-                _add(column, 1.0, _to_coefficient(responses, point, work))
+                _add_to_coefficient(column, 1.0, responses, point, work)
                 _add(column, -side, to_budget)
             else:
-                _to_rating(responses, point, column)
+                _add_to_rating(column, responses, point)
             work.breaks[count, 0], work.breaks[count, 1], work.breaks[count, 2] = point, side, joins
             for earlier in range(count):
                 _update(column, work.columns[earlier], work.breaks[earlier])
@@ -154,25 +165,24 @@ def _next_break(
 
 
 @_inner
-def _to_coefficient(responses: Responses, point: int, work: Workspace) -> np.ndarray:
-    """The response to a unit more of a point's coefficient."""
-    kernel, free, to_equations = responses
-    response = work.to_coefficient[point]
+def _add_to_coefficient(total: np.ndarray, amount: float, responses: Responses, point: int, work: Workspace) -> None:
+    """Add the response to `amount` more of a point's coefficient."""
+    kernel, free, effects, to_equations = responses
+    carried = work.carried[point]
     if not work.known[point]:
-        for slot in range(len(response)):
-            response[slot] = -kernel[point, slot]
-        for place in range(len(free)):
-            response[free[place]] = 0
-        for place in range(len(free)):
-            _add(response, -kernel[point, free[place]], to_equations[place])
-        if point < len(kernel) - 1:  # The slack is no part of the sum.
-            _add(response, -1.0, to_equations[-2])
+        for slot in range(len(carried)):
+            carried[slot] = 0
+        for row in range(len(effects)):
+            _add(carried, effects[row, point], to_equations[row])
         work.known[point] = True
-    return response
+    _add(total, -amount, carried)
+    _add(total, -amount, kernel[point])
+    for place in range(len(free)):  # Their slots hold coefficients, which the kernel does not move.
+        total[free[place]] += amount * kernel[point, free[place]]
 
 
 @_inner
-def _to_rating(responses: Responses, point: int, response: np.ndarray) -> None:
+def _add_to_rating(response: np.ndarray, responses: Responses, point: int) -> None:
     """Add the response to a unit more of a point's rating."""
     for place in range(len(responses.free)):
         if responses.free[place] == point:

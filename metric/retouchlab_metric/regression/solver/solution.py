@@ -25,10 +25,6 @@ Ratings here are divided by their `rating_unit`, so tolerances are absolute.
 Chang and Lin (2002), Neural Computation 14, 1959–1977, give this form of the problem.
 """
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Self
-
 import numpy as np
 
 from retouchlab_metric.regression.solver.optimality import AT_BOUND, tube_edges
@@ -41,70 +37,78 @@ OPTIMAL = 1e-4  # Largest violation of the optimality conditions that is accepte
 MAX_RESTARTS = 20
 
 
-@dataclass(frozen=True)
 class Solution:
-    """Coefficients (the slack last) and residuals (the slack's, then the tube's half-width, last).
+    """Coefficients (the slack last) and residuals (the slack's, then the tube's half-width, last), at one cost."""
 
-    `kernel` has the ridge on its diagonal, and zeros for the slack and the tube.
-    """
-
-    kernel: np.ndarray
-    ratings: np.ndarray
-    cost: float
-    coefficients: np.ndarray
-    residuals: np.ndarray
-    work: Workspace
-
-    @classmethod
-    def polish(cls, kernel: np.ndarray, ratings: np.ndarray, cost: float, coefficients: np.ndarray) -> Self:
+    def __init__(self, kernel: np.ndarray, ratings: np.ndarray, cost: float, coefficients: np.ndarray) -> None:
         """Make libsvm's nearly optimal coefficients exact, by treating them as exact for slightly other ratings."""
         count, fitted = len(ratings), kernel @ coefficients
+        self.kernel, self.ratings, self.cost = kernel, ratings, cost
+        self._padded = np.zeros((count + 1, count + 2))
+        self._padded[:count, :count] = kernel
+        self._padded[range(count), range(count)] += RIDGE
+        self._work, self._nobody = Workspace.for_points(count + 1), np.zeros((1, count + 1), bool)
+        self._known_responses: Responses | None = None
+        self._rows = self._fitted = np.empty((0, 0))
+
         slack = cost * NU * count - np.abs(coefficients).sum()
-        with_slack = np.append(coefficients, slack * (slack > AT_BOUND * cost))
-        upper, lower, _ = tube_edges(with_slack[None], fitted[None], ratings, cost, _nobody(count))[:, 0]
+        self.coefficients = np.append(coefficients, slack * (slack > AT_BOUND * cost))
+        edges = tube_edges(self.coefficients[None], fitted[None], np.zeros(1, int), self._nobody, ratings, cost)
+        upper, lower, _ = edges[:, 0]
         tube, residuals = max((upper - lower) / 2, 0), ratings - fitted - (upper + lower) / 2
         sides = np.sign(np.where(coefficients == 0, residuals, coefficients))
         # Mirror a point that is on the wrong side of its edge: moving it onto the edge would make ties.
         distance = np.abs(sides * residuals - tube)
         outside, inside = tube + distance, np.maximum(tube - distance, 0)
         residuals = sides * np.select([np.abs(coefficients) >= cost, coefficients == 0], [outside, inside], tube)
-        padded = np.zeros((count + 1, count + 2))
-        padded[:count, :count] = kernel
-        padded[range(count), range(count)] += RIDGE
-        start = cls(padded, ratings, cost, with_slack, np.append(residuals, [0, tube]), Workspace.for_points(count + 1))
-        return start._settle(start.responses)
+        self.residuals = np.append(residuals, [0, tube])
+        self._settle()
 
-    def with_cost(self, cost: float) -> Self:
-        """The solution at another cost. Scaled by the ratio of costs, this one is exact for ratings scaled alike."""
-        ratio = cost / self.cost
-        if ratio == 1:
-            return self
-        start = replace(self, cost=cost, coefficients=self.coefficients * ratio, residuals=self.residuals * ratio)
-        return start._settle(self.responses)
+    def change_cost(self, cost: float) -> None:
+        """Move to another cost. Scaled by the ratio of costs, this solution is exact for ratings scaled alike."""
+        if (ratio := cost / self.cost) != 1:
+            self._known_responses = self._responses
+            self.cost, self.coefficients, self.residuals = cost, self.coefficients * ratio, self.residuals * ratio
+            self._settle()
 
-    def leave_out(self, removed: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For each row of the mask: coefficients and intercept without those points, and whether they are optimal."""
-        count, gone = len(self.ratings), np.zeros((len(removed), len(self.coefficients)), bool)
-        gone[:, :-1] = removed
-        coefficients = self.coefficients[None].repeat(len(removed), axis=0)
-        if removed.any():
-            self._follow(self.responses, coefficients, np.zeros(count + 2), gone)
-        coefficients[gone] = 0
+    def leave_out(self, removed: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each row of the mask: the predictions without those points, and whether that solution is optimal.
+
+        The mask has a column for the slack, and `targets` is the kernel between the points and what is predicted.
+        """
+        if len(self._rows) <= len(removed):
+            self._rows, self._fitted = (np.empty((len(removed) + 1, len(self.ratings) + slack)) for slack in (1, 0))
+        coefficients, fitted = self._rows, self._fitted
+        coefficients[0] = self.coefficients
+        sources, count = self._move(removed, coefficients) if removed.any() else (np.zeros(len(removed), int), 1)
+        beta = coefficients[:count, :-1]
         # The conditions are worked out afresh from the kernel, so that no error of the path can pass.
-        beta = coefficients[:, :-1]
-        fitted = beta @ self.kernel[:count, :count]
-        fitted -= RIDGE * beta
-        upper, lower, violation = tube_edges(coefficients, fitted, self.ratings, self.cost, gone)
-        return beta, (upper + lower) / 2, violation < OPTIMAL
+        np.matmul(beta, self.kernel, out=fitted[:count])
+        upper, lower, violation = tube_edges(coefficients, fitted, sources, removed, self.ratings, self.cost)
+        return (beta @ targets)[sources] + ((upper + lower) / 2)[:, None], violation < OPTIMAL
 
-    @cached_property
-    def responses(self) -> Responses:
+    def _move(self, removed: np.ndarray, coefficients: np.ndarray) -> tuple[np.ndarray, int]:
+        """Put the solutions in the first rows of `coefficients`. Returns the row for each, and how many there are.
+
+        About half of all single points are inactive once the budget is one share less, and so have one solution.
+        """
+        self._follow(coefficients[:1], -self.cost * NU * self._responses.to_equations[-1], self._nobody)
+        own = (removed.sum(axis=1) != 1) | (coefficients[0, removed.argmax(axis=1)] != 0)
+        gone, moved = removed[own], coefficients[1 : 1 + own.sum()]
+        moved[:] = self.coefficients
+        self._follow(moved, np.zeros(len(self.residuals)), gone)
+        np.copyto(moved, 0, where=gone)
+        return own.cumsum() * own, 1 + len(moved)
+
+    @property
+    def _responses(self) -> Responses:
         """Invert the bordered kernel over the free set, and carry the result to every point."""
+        if self._known_responses:
+            return self._known_responses
         count = len(self.ratings)
         free = np.flatnonzero((self.coefficients != 0) & (np.abs(self.coefficients) < self._bounds))
-        # What each unknown adds to the fit: the free coefficients, the intercept and the tube's half-width.
         effects = np.zeros((len(free) + 2, count + 2))
-        effects[:-2], effects[-2, :count] = self.kernel[free], 1
+        effects[:-2], effects[-2, :count] = self._padded[free], 1
         bordered = -SOFTNESS * np.eye(len(effects))
         bordered[:, :-2] = effects[:, free]
         bordered[-1, :-2] = np.sign(self.coefficients[free])
@@ -112,7 +116,8 @@ class Solution:
         slots = -effects
         slots[:, free] = np.eye(len(bordered), len(free))
         slots[-1, -1] = 1
-        return Responses(self.kernel, free, np.linalg.solve(bordered, slots))
+        self._known_responses = Responses(self._padded, free, effects, np.linalg.solve(bordered, slots))
+        return self._known_responses
 
     @property
     def _bounds(self) -> np.ndarray:
@@ -120,27 +125,21 @@ class Solution:
         bounds[-1] = np.inf
         return bounds
 
-    def _settle(self, responses: Responses) -> Self:
+    def _settle(self) -> None:
         """Move the ratings for which this solution is exact to the true ones."""
-        solution, count = self, len(self.ratings)
+        count = len(self.ratings)
         for _ in range(MAX_RESTARTS):
-            change = np.zeros(count + 2)
-            change[:count] = self.ratings - (solution.coefficients @ self.kernel + solution.residuals)[:count]
+            responses, change = self._responses, np.zeros(count + 2)
+            change[:count] = self.ratings - (self.coefficients @ self._padded + self.residuals)[:count]
             change[:count] -= change[:count].mean()
             at_free, change[responses.free] = change[responses.free], 0
             change += at_free @ responses.to_equations[:-2]
-            coefficients = solution.coefficients.copy()
-            finished = solution._follow(responses, coefficients[None], change, _nobody(count))
-            solution = replace(self, coefficients=coefficients, residuals=self.work.residuals.copy())
+            finished = self._follow(self.coefficients[None], change, self._nobody)
+            self.residuals, self._known_responses = self._work.residuals.copy(), None
             if finished:
                 break
-            responses = solution.responses
-        return solution
 
-    def _follow(self, responses: Responses, coefficients: np.ndarray, change: np.ndarray, gone: np.ndarray) -> bool:
-        share = self.cost * NU
-        return follow_paths(responses, self._bounds, coefficients, self.residuals, change, gone, share, self.work)
-
-
-def _nobody(count: int) -> np.ndarray:
-    return np.zeros((1, count + 1), bool)
+    def _follow(self, coefficients: np.ndarray, change: np.ndarray, removed: np.ndarray) -> bool:
+        responses, share = self._responses, self.cost * NU
+        self._work.prepare(responses, many_paths=len(removed) > len(self.ratings) / 10)
+        return follow_paths(responses, self._bounds, coefficients, self.residuals, change, removed, share, self._work)

@@ -90,7 +90,11 @@ def only(statistics: np.ndarray, columns: Columns) -> np.ndarray:
 
 def kernel_matrix(rows: np.ndarray, columns: np.ndarray, gamma: float | None) -> np.ndarray:
     """The kernel between two sets of scaled statistics."""
-    return rows @ columns.T if gamma is None else np.exp(-gamma * cdist(rows, columns, "sqeuclidean"))
+    if gamma is None:
+        return rows @ columns.T
+    kernel = cdist(rows, columns, "sqeuclidean")
+    kernel *= -gamma
+    return np.exp(kernel, out=kernel)
 
 
 def fit_nu_svr(points: np.ndarray, ratings: np.ndarray, setting: SVRSetting) -> tuple[np.ndarray, float]:

@@ -47,8 +47,8 @@ def measurable(items: pd.DataFrame, study: Path) -> pd.DataFrame:
 
 def pairs_of(source: Path | Table) -> PairList:
     """The pairs of an opened source. A table's missing photos are left to fail one by one."""
-    if isinstance(source, Path):
-        from retouchlab_server.exporting.reading import holds_results, open_results  # Slow, and no table needs it.
+    if isinstance(source, Path) and any(source.glob("study.*")):
+        from retouchlab_server.exporting.reading import holds_results, open_results  # Slow to import.
 
         if holds_results(source):
             with open_results(source) as study:
