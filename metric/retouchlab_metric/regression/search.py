@@ -69,7 +69,8 @@ def choose_settings(
         costs = [cost * unit for cost in grid.costs]
         predictions = predict_without(used[~tested], ratings[~tested], removed, used[tested], grid.gammas[gamma], costs)
         errors = np.zeros((len(held_out), len(costs)))
-        errors[rows] = np.where(counted, (predictions - ratings[tested]) ** 2, 0).sum(axis=2).T
+        predictions -= ratings[tested]
+        errors[rows] = np.einsum("crp,crp,rp->rc", predictions, predictions, counted.astype(float))
         return errors
 
     jobs = list(product(np.unique(units), *map(range, grid.shape[:2]), range(inner.max() + 1)))

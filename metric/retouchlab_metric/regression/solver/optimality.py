@@ -23,6 +23,7 @@ def tube_edges(
     """
     found = np.empty((3, len(removed)))
     _tube_edges(coefficients, fitted, sources, removed, ratings, cost, found)
+    found[2, np.isnan(fitted[sources, 0])] = np.inf  # `max` would pass over a NaN.
     return found
 
 
@@ -43,18 +44,18 @@ def _tube_edges(
         above_upper = above_lower = np.inf
         unspent = total = largest = 0.0
         for point in range(len(ratings)):
-            if removed[row, point]:
-                continue
             beta, error = coefficients[source, point], ratings[point] - fitted[source, point]
-            below_upper = error if (beta < cost - margin) & (error > below_upper) else below_upper
-            above_upper = error if (beta > margin) & (error < above_upper) else above_upper
-            below_lower = error if (beta < -margin) & (error > below_lower) else below_lower
-            above_lower = error if (beta > margin - cost) & (error < above_lower) else above_lower
-            unspent, total, largest = unspent + (cost * NU - abs(beta)), total + beta, max(largest, abs(beta))
+            kept = not removed[row, point]
+            below_upper = max(below_upper, error if kept & (beta < cost - margin) else -np.inf)
+            above_upper = min(above_upper, error if beta > margin else np.inf)
+            below_lower = max(below_lower, error if beta < -margin else -np.inf)
+            above_lower = min(above_lower, error if kept & (beta > margin - cost) else np.inf)
+            unspent, total = unspent + (kept * cost * NU - abs(beta)), total + beta
+            largest = max(largest, abs(beta))
         slack = coefficients[source, -1]
         if slack > margin:  # The tube has closed.
             above_upper, below_lower = above_lower, below_upper
         crossed = max(below_upper - above_upper, below_lower - above_lower)
         infeasible = max(max(abs(unspent - max(slack, 0.0)), abs(total)), largest - cost)
         found[0, row], found[1, row] = (below_upper + above_upper) / 2, (below_lower + above_lower) / 2
-        found[2, row] = max(crossed, infeasible) if total == total else np.inf  # `max` would pass over a NaN.
+        found[2, row] = max(crossed, infeasible)
