@@ -17,8 +17,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.csgraph import maximum_flow
 
 Counts = NDArray[np.int64]
 SOURCE, SINK = 0, 1
@@ -43,10 +44,7 @@ class Layout:
 
 def can_show_all(layout: Layout) -> bool:
     """Whether every trial fits into some place. If so, a place for each trial is certainly enough."""
-    once = np.ones_like(layout.keys)
-    if totals(layout.keys, once).max() == 1:  # No trial keeps another out, so counting will do, without SciPy.
-        return bool(0 < layout.per_cell <= totals(layout.cells, once).min())
-    return _are_enough(layout, once, len(layout.keys))
+    return _are_enough(layout, np.ones_like(layout.keys), len(layout.keys))
 
 
 def fewest_places(layout: Layout, need: Counts, least: int, most: int) -> int:
@@ -68,12 +66,12 @@ def padded(
     ratings, room = have + need, np.zeros_like(need)
     flow = network.capacities(room) * 0
     for is_open in (preferred, np.ones_like(preferred)):
-        reachable = scipy.sparse.csgraph.maximum_flow(network.capacities(is_open * n_places), SOURCE, SINK).flow_value
+        reachable = maximum_flow(network.capacities(is_open * n_places), SOURCE, SINK).flow_value
         ceiling = ratings.min()
         while flow[[SOURCE]].sum() < reachable:
             ceiling += 1
             room = np.maximum(room, is_open * (ceiling - ratings))
-            flow += scipy.sparse.csgraph.maximum_flow(network.capacities(room) - flow, SOURCE, SINK).flow
+            flow += maximum_flow(network.capacities(room) - flow, SOURCE, SINK).flow
     return need + flow[network.cells, network.trials]
 
 
@@ -82,11 +80,11 @@ def totals(groups: Counts, counts: Counts) -> Counts:
     return np.bincount(groups, counts).astype(np.int64)
 
 
-def graph(*arcs: tuple[Counts | int, Counts | int, Counts | int]) -> "scipy.sparse.csr_array":
+def graph(*arcs: tuple[Counts | int, Counts | int, Counts | int]) -> sparse.csr_array:
     """A network of capacities, from arcs given as their tails, heads and capacities."""
     tails, heads, capacities = np.hstack([np.broadcast_arrays(*arc) for arc in arcs]).astype(np.int32)
     n_nodes = max(tails.max(), heads.max()) + 1
-    return scipy.sparse.csr_array((capacities, (tails, heads)), shape=(n_nodes, n_nodes))
+    return sparse.csr_array((capacities, (tails, heads)), shape=(n_nodes, n_nodes))
 
 
 class _Network:
@@ -100,7 +98,7 @@ class _Network:
         self.cells, self.keys = self._cell_nodes[layout.cells], self._key_nodes[layout.keys]
         self.trials = self._key_nodes[-1] + 1 + order
 
-    def capacities(self, room: Counts | int) -> "scipy.sparse.csr_array":
+    def capacities(self, room: Counts | int) -> sparse.csr_array:
         return graph(
             (SOURCE, self._cell_nodes, self.spare),
             (self.cells, self.trials, room),
@@ -113,6 +111,4 @@ def _are_enough(layout: Layout, need: Counts, n_places: int) -> bool:
     network = _Network(layout, need, n_places, np.arange(len(need)))
     if min(network.spare.min(), network.key_room.min()) < 0:
         return False
-    return bool(
-        scipy.sparse.csgraph.maximum_flow(network.capacities(n_places), SOURCE, SINK).flow_value == network.spare.sum()
-    )
+    return bool(maximum_flow(network.capacities(n_places), SOURCE, SINK).flow_value == network.spare.sum())

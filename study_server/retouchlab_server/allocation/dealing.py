@@ -14,8 +14,10 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
+from scipy import sparse
+from scipy.optimize import linear_sum_assignment
+from scipy.sparse.csgraph import connected_components
 
 from retouchlab_inputs.errors import InputError
 from retouchlab_server.allocation.counts import Counts, Layout, fewest_places, padded, totals
@@ -70,8 +72,8 @@ def deal_places(
 def is_connected(n_trials: int, places: Sequence[Sequence[int]]) -> bool:
     """Whether a chain of shared places leads from every trial to every other."""
     links = np.array([(place[0], trial) for place in places for trial in place], int).reshape(-1, 2)
-    graph = scipy.sparse.coo_array((np.ones(len(links)), links.T), shape=(n_trials, n_trials))
-    return bool(scipy.sparse.csgraph.connected_components(graph, directed=False)[0] == 1)
+    graph = sparse.coo_array((np.ones(len(links)), links.T), shape=(n_trials, n_trials))
+    return bool(connected_components(graph, directed=False)[0] == 1)
 
 
 def _deal(layout: Layout, counts: Counts, n_places: int, rng: np.random.Generator) -> list[list[int]]:
@@ -113,4 +115,4 @@ def _least_total_due(layout: Layout, due: NDArray[np.float64]) -> Counts:
     ranks = np.full((layout.n_cells, len(keys)), len(trials))
     np.minimum.at(ranks, (layout.cells[trials], columns), np.arange(len(trials)))
     slots = ranks.repeat(layout.per_cell, axis=0)
-    return trials[slots[scipy.optimize.linear_sum_assignment(np.append(due[trials], np.inf)[slots])]]
+    return trials[slots[linear_sum_assignment(np.append(due[trials], np.inf)[slots])]]

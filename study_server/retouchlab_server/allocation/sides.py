@@ -14,7 +14,7 @@ finds such paths from all trials whose sums are too high; the same with all sign
 from collections.abc import Sequence
 
 import numpy as np
-import scipy
+from scipy.sparse.csgraph import maximum_flow
 
 from retouchlab_server.allocation.counts import SINK, SOURCE, Counts, Layout, graph, totals
 
@@ -45,7 +45,7 @@ def _lowered(signs: Counts, lead: Counts, trials: Counts, groups: Counts, n_cell
         _arcs(group_nodes, place_nodes.repeat(n_cells), group_sums),
         (place_nodes, SINK, np.maximum(place_sums, 0)),
     )
-    return signs - 2 * scipy.sparse.csgraph.maximum_flow(network, SOURCE, SINK).flow[showings]
+    return signs - 2 * maximum_flow(network, SOURCE, SINK).flow[showings]
 
 
 def _arcs(tails: Counts, heads: Counts, signs: Counts) -> tuple[Counts, Counts, Counts]:
