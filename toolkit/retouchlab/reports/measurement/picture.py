@@ -57,8 +57,9 @@ def measurement_figure(measurement: Measurement, title: str | None = None) -> Fi
     texture = texture_change(measurement)
     draw_texture_change(_axes_at(figure, 1.0, 0.55, 1.5 * _PANEL, _CHART - 0.9), texture)
     _list_statistics(_axes_at(figure, 2.6 * _PANEL, 0.55, 1.3 * _PANEL, _CHART - 0.9), measurement.statistics)
-    heading = "\n".join(filter(None, [title, edits.sentence]))
-    figure.suptitle(heading, y=1 - 0.1 / figure.get_figheight(), fontweight="bold", fontsize=10.5)
+    if title:
+        figure.suptitle(title, y=1 - 0.08 / figure.get_figheight(), fontweight="bold")
+    figure.text(0.5, 1 - 1.6 * _TITLE / figure.get_figheight(), edits.sentence, ha="center")
     statistics = [{"statistic": name, "value": value} for name, value in measurement.statistics.items()]
     return described(figure, "picture", pd.DataFrame([*statistics, *texture.bands]))
 
