@@ -42,7 +42,7 @@ def _readers(measurement: Measurement) -> Readers:
     # Numba and SciPy's solvers take half a second to import, which those who only read results need not pay.
     from retouchlab_metric.edits.body import BodyShape, whole_figure
     from retouchlab_metric.edits.face import FaceShape
-    from retouchlab_metric.edits.motion import body_motion, face_motion
+    from retouchlab_metric.edits.flows import body_motion, face_motion
     from retouchlab_metric.edits.resizing import find_resizing
     from retouchlab_metric.edits.surface import Surface
 

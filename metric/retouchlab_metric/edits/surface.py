@@ -69,7 +69,7 @@ class Surface:
     def _skin_texture(self) -> Reading:
         """The change of the skin's fine contrast, beyond that of the hair and the features."""
         skin = _enough(self._skin)
-        graded = luminance(self._gradings[0].apply(self._view.before))
+        graded = luminance(self._gradings[2].apply(self._view.before))
         old, new = sample(graded, self._flow)[0], sample(luminance(self._after), np.zeros_like(self._flow))[0]
         brightening = (new[skin].mean() + 0.01) / (old[skin].mean() + 0.01)
         old, new = (each - cv2.GaussianBlur(each, (0, 0), _FINE * self._width) for each in (old, new))
@@ -78,15 +78,16 @@ class Surface:
         skin = skin & (contrast <= np.quantile(contrast[skin], 0.75))
         detailed = self._regions.person & ~self._grown(self._skin, 0.03) & (contrast >= np.median(contrast[skin]))
         features, hair = _enough(detailed & self._regions.face), detailed & ~self._regions.face
-        photo = 1 + agreed(*(_gain(old[each], new[each]) - 1 for each in (features, hair) if each.any()))
-        noise = np.median(abs(new[detailed] - photo * old[detailed]))
+        elsewhere = [(old[each], new[each]) for each in (features, hair) if each.sum() >= _FEWEST_PIXELS]
+        photo = 1 + agreed(*(_gain(*pair) - 1 for pair in elsewhere))
+        noise = min(np.median(abs(now - _gain(then, now) * then)) for then, now in elsewhere)
         old, new = old[skin], new[skin]
         if (size := abs(old).mean()) < 1e-4:
             raise Unjudged("too small, blurred or noisy")
         # Grain adds to the contrast, but leaves the old detail as it was.
         ratios = abs(new).mean() / size, _gain(old, new)
         amount = agreed(*(100 * (ratio / other - 1) for ratio in ratios for other in (1, brightening, max(photo, 0.1))))
-        return Reading(amount, 25 * noise / size, self._outlines(mesh.FACE_OUTLINE))
+        return Reading(amount, 30 * noise / size, self._outlines(mesh.FACE_OUTLINE))
 
     def _skin_lightness(self) -> Reading:
         return self._colour(self._skin, _lightness, self._gradings[:2], mesh.FACE_OUTLINE)
