@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from retouchlab_metric.edits.motion import Motion, corroborated, length
-from retouchlab_metric.edits.readings import Readers, Reading, Unjudged
+from retouchlab_metric.edits.readings import HIDDEN, OUT_OF_FRAME, SIDE_ON, Readers, Reading, Unjudged
 from retouchlab_metric.regions import Regions, bodies, mesh
 
 # Where each width is looked for, from the shoulders (0) to the hip joints (1).
@@ -15,7 +15,7 @@ _LEVELS = 7
 _LIMB_LEVELS = np.linspace(0.35, 0.8, 4)
 # In face widths, how far from its bone a part's outline is looked for:
 _TRUNK_REACH, _SHOULDER_REACH, _ARM_REACH, _LEG_REACH = 1.6, 0.35, 0.36, 0.55
-_SIDE_ON = 0.25  # Shoulders this narrow, for the length of the trunk, are seen from the side.
+_NARROWEST = 0.25  # Shoulders this narrow, for the length of the trunk, are seen from the side.
 _LEAST_VISIBILITY = 0.5
 
 
@@ -49,14 +49,14 @@ class BodyShape:
         down, (chin, nose) = _unit(self._spine), landmarks[[mesh.CHIN, mesh.NOSE_TIP]]
         drop = (self._shoulder_line().mean(axis=0) - chin) @ down
         if drop < 0.15 * self._regions.scale:
-            raise Unjudged("hidden")
+            raise Unjudged(HIDDEN)
         neck, witness = (self._motion.read(np.array([top, chin + drop * down])) for top in (chin, nose))
         return corroborated(neck, [witness])
 
     def _shoulders(self) -> Reading:
         joints = self._shoulder_line()
-        if length(joints) < _SIDE_ON * length(self._spine):
-            raise Unjudged("seen from the side")
+        if length(joints) < _NARROWEST * length(self._spine):
+            raise Unjudged(SIDE_ON)
         rows = joints + np.linspace(-0.2, 0.2, 5)[:, None, None] * self._regions.scale * _unit(self._spine)
         rows = rows[self._motion.shows(rows).all(axis=1)]
         spans = self._outline(self._person, rows, _unit(joints) * np.array([[-1], [1]]), _SHOULDER_REACH)
@@ -66,11 +66,11 @@ class BodyShape:
         """Bodies differ, so the change is read where it peaks within the band, or else in the band's middle."""
         centres = _along(self._spine, np.linspace(top, bottom, _LEVELS))
         if not self._motion.shows(centres[: _LEVELS // 2 + 1]).all():
-            raise Unjudged("not in the picture")
+            raise Unjudged(OUT_OF_FRAME)
         spans = self._across(self._trunk, centres[self._motion.shows(centres)], _unit(self._spine), _TRUNK_REACH)
         spans = spans[length(spans) > 0.5 * self._regions.scale]
         if len(spans) < 3:
-            raise Unjudged("hidden")
+            raise Unjudged(HIDDEN)
         readings = [self._motion.read(spans[level : level + 2]) for level in range(len(spans) - 1)]
         peak = int(np.argmax([abs(each.amount) for each in readings]))
         return readings[peak if 0 < peak < len(readings) - 1 else len(readings) // 2]
@@ -84,7 +84,7 @@ class BodyShape:
             if limbs := [spans for spans in limbs if length(spans).min() > 0.5 * reach * self._regions.scale]:
                 readings.append(self._motion.read(*limbs))
         if not readings:
-            raise Unjudged("hidden" if self._motion.shows(self._pose[joints[1]]).any() else "not in the picture")
+            raise Unjudged(HIDDEN if self._motion.shows(self._pose[joints[1]]).any() else OUT_OF_FRAME)
         return max(readings, key=lambda each: abs(each.amount) - each.noise)
 
     def _torso(self) -> Reading:
@@ -97,7 +97,7 @@ class BodyShape:
         for ends in bodies.ANKLES, bodies.KNEES:
             if self._motion.shows(self._pose[ends]).any():
                 return self._motion.read(*self._pose[np.transpose([bodies.HIPS, ends])])
-        raise Unjudged("not in the picture")
+        raise Unjudged(OUT_OF_FRAME)
 
     def _figure(self) -> Reading:
         """From the head to the lowest joints in the picture. Without hips, only the picture's own stretch counts."""
@@ -112,11 +112,11 @@ class BodyShape:
         for rise in np.linspace(0, _SHOULDER_REACH, 6) * self._regions.scale:
             if self._motion.shows(line := self._pose[bodies.SHOULDERS] - rise * _unit(self._spine)).all():
                 return line
-        raise Unjudged("not in the picture")
+        raise Unjudged(OUT_OF_FRAME)
 
     def _require(self, joints: list[int]) -> None:
         if not self._motion.shows(self._pose[joints]).all():
-            raise Unjudged("not in the picture")
+            raise Unjudged(OUT_OF_FRAME)
 
     def _across(self, part: np.ndarray, centres: np.ndarray, bone: np.ndarray, reach: float) -> np.ndarray:
         """Spans through points on a bone, at right angles to it."""

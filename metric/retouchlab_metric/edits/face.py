@@ -6,7 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from retouchlab_metric.edits.motion import Motion, corroborated, length
-from retouchlab_metric.edits.readings import Readers, Reading, Unjudged, agreed
+from retouchlab_metric.edits.readings import SIDE_ON, Readers, Reading, Unjudged, agreed
 
 Spans = Sequence[tuple[int | list[int], int | list[int]]]
 
@@ -31,7 +31,7 @@ _PARTS: dict[str, list[Spans]] = {
     "chin_length": [[(17, _CHIN)]],
 }
 # A part has changed only as far as these spans changed with it: thinner lips or a higher mouth leave the chin be.
-_WITNESSES = {"chin_length": [(_MOUTH_LINE, _CHIN), (_NOSE_ROOT, _CHIN)]}
+_WITNESSES: dict[str, Spans] = {"chin_length": [(_MOUTH_LINE, _CHIN), (_NOSE_ROOT, _CHIN)]}
 _HEAD_WIDTHS = [(127, 356), (21, 251), (234, 454)]
 _HEAD_HEIGHTS = [(10, 152)], [(10, 2)]
 _ACROSS = "eye_distance", "nose_width", "nose_bridge_width", "mouth_width", "jaw_width", "face_width"
@@ -40,10 +40,10 @@ _CLOSED = 0.13  # An eye's height over its width.
 
 
 class FaceShape:
-    """Reads a face whose (468, 2) `landmarks` lie on the working grid. `hidden` gives reasons by the edit's name."""
+    """Reads a face whose (468, 2) `landmarks` lie on the working grid."""
 
-    def __init__(self, landmarks: np.ndarray, motion: Motion, hidden: dict[str, str]) -> None:
-        self._landmarks, self._motion, self._hidden = landmarks, motion, hidden
+    def __init__(self, landmarks: np.ndarray, motion: Motion) -> None:
+        self._landmarks, self._motion = landmarks, motion
 
     def readers(self) -> Readers:
         """A reader for each name."""
@@ -70,11 +70,11 @@ class FaceShape:
 
     @cached_property
     def _unseen(self) -> dict[str, str]:
-        reasons = dict(self._hidden)
+        reasons: dict[str, str] = {}
         left, right, middle = self._landmarks[[234, 454, 168]]
         share = (middle - left) @ (right - left) / ((right - left) @ (right - left))
         if min(share, 1 - share) < _PROFILE:
-            reasons |= dict.fromkeys(_ACROSS, "seen from the side")
+            reasons |= dict.fromkeys(_ACROSS, SIDE_ON)
         height, width = (
             max(length(self._place(eye)).mean() for eye in _PARTS[name]) for name in ("eye_height", "eye_width")
         )

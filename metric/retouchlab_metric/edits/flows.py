@@ -33,7 +33,8 @@ def body_motion(measurement: Measurement, to_before: np.ndarray) -> Motion:
         certainty,
         stretching(flow.shape, new.shape),
         to_before,
-        _edge_shift(old, new) * measurement.grid.coarsest_pixel / 2,
+        measurement.grid.coarsest_pixel / 2,
+        _edge_shift(old, new),
     )
 
 
@@ -54,7 +55,7 @@ def face_motion(measurement: Measurement, landmarks: np.ndarray, to_before: np.n
     flow[window] += extra * cv2.blur(np.ones_like(extra), (5, 5), borderType=cv2.BORDER_CONSTANT)
     # The pixels of an enlarged face share their noise.
     certainty = _certainty(old, new, flow, _FACE_REACH) / max(1, view.grid.coarsest_pixel) ** 2
-    return Motion(flow, certainty, from_working, to_before, _edge_shift(old, new) * view.grid.coarsest_pixel)
+    return Motion(flow, certainty, from_working, to_before, view.grid.coarsest_pixel, _edge_shift(old, new))
 
 
 def _refinement(old: np.ndarray, new: np.ndarray, flow: np.ndarray, spacing: float) -> np.ndarray:

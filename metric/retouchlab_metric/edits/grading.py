@@ -5,6 +5,7 @@ covers exposure, white balance, tone curves, saturation and black and white.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -48,13 +49,21 @@ class Grading:
         return float(self.doubts[np.arange(3), pixels].mean())
 
 
-def find_gradings(measurement: Measurement, skin: np.ndarray) -> tuple[Grading, Grading, Grading]:
-    """The grading as told by everything but skin of this CIELAB colour, by hair and clothes, and by all the photo."""
+class Gradings(NamedTuple):
+    """The grading as told by everything but skin, by hair and clothes alone, and by all of the photo."""
+
+    without_skin: Grading
+    worn: Grading
+    whole: Grading
+
+
+def find_gradings(measurement: Measurement, skin: np.ndarray) -> Gradings:
+    """Fit the gradings, for a face whose skin has this CIELAB colour."""
     regions, step = measurement.regions, max(1, round(np.sqrt(measurement.regions.labels.size / _SAMPLES)))
     sparse = np.s_[::step, ::step]
     before, after = (cv2.blur(image, (3, 3))[sparse] for image in (measurement.warped_before, measurement.after))
     near_face, near_person = (
-        cv2.dilate(part[sparse].astype(np.uint8), None) > 0 for part in (regions.face, regions.person)
+        cv2.dilate(part[sparse].astype(np.uint8), np.ones((3, 3))) > 0 for part in (regions.face, regions.person)
     )
     # The skin of a neck or an arm may be this far from the face's.
     like_skin = np.linalg.norm((lab(before) - skin) / [0.6 * skin[0] + 1, 10, 13], axis=-1) < 1
@@ -64,7 +73,7 @@ def find_gradings(measurement: Measurement, skin: np.ndarray) -> tuple[Grading, 
         _fit(before[where], after[where]) if where.sum() >= _FEWEST else whole
         for where in (not_skin, not_skin & regions.person[sparse])
     )
-    return around, worn, whole
+    return Gradings(around, worn, whole)
 
 
 def lab(pixels: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from retouchlab_metric.alignment.grids import move, zoom_of
-from retouchlab_metric.edits.readings import Reading, Unjudged, agreed
+from retouchlab_metric.edits.readings import HIDDEN, OUT_OF_FRAME, Reading, Unjudged, agreed
 
 _ERRORS = 3.6  # Standard errors in a floor.
 
@@ -22,13 +22,15 @@ class Motion:
     Attributes:
         from_working: The matrix from the working grid to this one.
         to_before: The 2 × 2 matrix from the working grid to the before photo, at the after photo's size.
-        edge_shift: How much the change of tone alone could widen a part, in this grid's pixels.
+        pixel: The size on this grid of a pixel of the coarser photo.
+        edge_shift: How much the change of tone alone could widen a part, in such pixels.
     """
 
     flow: np.ndarray
     certainty: np.ndarray
     from_working: np.ndarray
     to_before: np.ndarray
+    pixel: float
     edge_shift: float
 
     def read(self, *parts: np.ndarray) -> Reading:
@@ -38,15 +40,17 @@ class Motion:
         """
         shown = [part.reshape(-1, 2, 2) for part in parts if self.shows(part).all()]
         if not shown:
-            raise Unjudged("not in the picture")
+            raise Unjudged(OUT_OF_FRAME)
         spans = np.concatenate(shown)
         points, zoom = move(spans, self.from_working), zoom_of(self.from_working)
         old, new = length((spans + _at(self.flow, points) / zoom) @ self.to_before.T).sum(), length(spans)
         if min(old, new.min()) <= 0:
-            raise Unjudged("hidden")
+            raise Unjudged(HIDDEN)
         x, y = (np.diff(spans, axis=1) / new[:, None, None]).T
         certainty = (_at(self.certainty, points).T * [x * x, 2 * x * y, y * y]).sum(axis=0)
-        noise = np.hypot(_ERRORS * np.sqrt((1 / (certainty + 1)).sum(axis=0)), self.edge_shift).sum() / zoom
+        errors = np.sqrt((1 / (certainty + 1)).sum(axis=0))
+        errors *= 1 + 2 * errors / self.pixel  # Where an error nears a pixel, the flow may catch on the wrong detail.
+        noise = np.hypot(_ERRORS * errors, self.edge_shift * self.pixel).sum() / zoom
         return Reading(100 * (new.sum() / old - 1), 100 * noise / old, [part.mean(axis=0) for part in shown])
 
     def shows(self, points: np.ndarray) -> np.ndarray:
@@ -72,4 +76,4 @@ def corroborated(reading: Reading, witnesses: list[Reading]) -> Reading:
 
 def _at(values: np.ndarray, points: np.ndarray) -> np.ndarray:
     """The values of an (H, W, C) map at (N, M, 2) points."""
-    return cv2.remap(values, *cv2.split(points.astype(np.float32)), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.remap(values, points.astype(np.float32), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

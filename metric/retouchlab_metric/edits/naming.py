@@ -4,9 +4,14 @@ from functools import partial
 
 import numpy as np
 
-from retouchlab_metric.edits.readings import Readers, Reading, Unjudged
+from retouchlab_metric.edits.body import BodyShape, whole_figure
+from retouchlab_metric.edits.colour import colour_readers
+from retouchlab_metric.edits.face import FaceShape
+from retouchlab_metric.edits.readings import HIDDEN, UNCLEAR, Readers, Reading, Unjudged
+from retouchlab_metric.edits.resizing import find_resizing
 from retouchlab_metric.edits.results import Edit, Edits
 from retouchlab_metric.edits.side_effects import edits_among
+from retouchlab_metric.edits.surface import Surface
 from retouchlab_metric.edits.vocabulary import BODY_KINDS, KINDS
 from retouchlab_metric.features.measurement import Measurement
 
@@ -23,7 +28,7 @@ def name_edits(measurement: Measurement) -> Edits:
                 raise Unjudged(f"no {'body' if name in BODY_KINDS else 'face'} was found")
             reading = readers[name]()
             if not reading.noise < _HIGHEST_FLOOR * kind.plain:
-                raise Unjudged("too small, blurred or noisy")
+                raise Unjudged(UNCLEAR)
             readings[name], floors[name] = reading, round(float(max(kind.least, reading.noise)), 2)
         except Unjudged as reason:
             unjudged[name] = str(reason)
@@ -40,22 +45,26 @@ def _edit(name: str, amount: float, floor: float, reading: Reading) -> Edit:
 
 def _readers(measurement: Measurement) -> Readers:
     # Numba and SciPy's solvers take half a second to import, which those who only read results need not pay.
-    from retouchlab_metric.edits.body import BodyShape, whole_figure
-    from retouchlab_metric.edits.face import FaceShape
     from retouchlab_metric.edits.flows import body_motion, face_motion
-    from retouchlab_metric.edits.resizing import find_resizing
-    from retouchlab_metric.edits.surface import Surface
+    from retouchlab_metric.edits.texture import skin_texture
 
-    regions, readers = measurement.regions, {}
+    regions = measurement.regions
     if regions.landmarks is None and regions.pose is None:
         return {}
     to_before, wider, taller = find_resizing(measurement)
-    readers["figure_width"] = partial(whole_figure, regions, wider, axis=0)
-    readers["figure_height"] = partial(whole_figure, regions, taller, axis=1)
+    readers: Readers = {
+        "figure_width": partial(whole_figure, regions, wider, axis=0),
+        "figure_height": partial(whole_figure, regions, taller, axis=1),
+    }
     if regions.pose is not None:
         readers |= BodyShape(regions, regions.pose, body_motion(measurement, to_before), taller).readers()
     if regions.landmarks is not None and regions.face.any():
         motion = face_motion(measurement, regions.landmarks, to_before)
-        surface = Surface(measurement, regions.landmarks, motion)
-        readers |= FaceShape(regions.landmarks, motion, surface.hidden).readers() | surface.readers()
+        face = Surface(measurement, regions.landmarks, motion)
+        readers |= FaceShape(regions.landmarks, motion).readers() | colour_readers(face)
+        readers |= {"skin_texture": partial(skin_texture, face)} | dict.fromkeys(face.hidden(), _hidden)
     return readers
+
+
+def _hidden() -> Reading:
+    raise Unjudged(HIDDEN)

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+OUT_OF_FRAME, HIDDEN = "not in the picture", "hidden"
+SIDE_ON, UNCLEAR = "seen from the side", "too small, blurred or noisy"
+
 
 class Unjudged(Exception):
     """A part cannot be judged. The message is the reason, in plain words."""
