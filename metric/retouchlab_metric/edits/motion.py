@@ -13,6 +13,7 @@ from retouchlab_metric.alignment.grids import move, zoom_of
 from retouchlab_metric.edits.readings import HIDDEN, OUT_OF_FRAME, Reading, Unjudged, agreed
 
 _ERRORS = 3.6  # Standard errors in a floor.
+_SMALL_ERROR = 0.12  # In the photos' pixels. Beyond it the flow may catch on the wrong detail, and errors grow faster.
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +50,7 @@ class Motion:
         x, y = (np.diff(spans, axis=1) / new[:, None, None]).T
         certainty = (_at(self.certainty, points).T * [x * x, 2 * x * y, y * y]).sum(axis=0)
         errors = np.sqrt((1 / (certainty + 1)).sum(axis=0))
-        errors *= 1 + 2 * errors / self.pixel  # Where an error nears a pixel, the flow may catch on the wrong detail.
+        errors *= np.maximum(1, errors / (_SMALL_ERROR * self.pixel))
         noise = np.hypot(_ERRORS * errors, self.edge_shift * self.pixel).sum() / zoom
         return Reading(100 * (new.sum() / old - 1), 100 * noise / old, [part.mean(axis=0) for part in shown])
 
