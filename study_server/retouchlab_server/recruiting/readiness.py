@@ -85,7 +85,8 @@ def certificate_problem(address: str, error: Exception) -> str:
     if fault:
         return (
             f"{address} offers no certificate: it speaks plain HTTP, or its proxy has none for this name yet. Put an "
-            "HTTPS proxy in front, as `retouchlab deploy` does, and open ports 80 and 443 so that it can get one."
+            "HTTPS proxy in front, as `retouchlab deploy` does. Caddy gets one within a minute, if the name points at "
+            "the server and ports 80 and 443 are open. Otherwise `journalctl -u caddy` says why not."
         )
     return ""
 
@@ -102,7 +103,10 @@ def _cure_for(response: httpx.Response) -> str:
     if response.status_code == 503 and response.headers.get("Content-Type") == "application/json":
         return response.json().get("cause") or "The server cannot use its database. See its log, and restart it."
     if response.is_server_error:
-        return "Start `retouchlab serve`, on the port that the proxy passes requests to."
+        return (
+            "Start `retouchlab serve` on the port that the proxy passes requests to, or run `retouchlab deploy` again. "
+            "If it is running, remove the proxy's limit on the rate of requests."
+        )
     return "Check recruiting.public_url, and that the proxy passes requests on without the address's path prefix."
 
 

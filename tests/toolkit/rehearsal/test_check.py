@@ -153,7 +153,7 @@ def signed_links_and_clock_ahead(site):
 
 def old_backup(site):
     site.study.backup()
-    site.patch.setattr(machine, "time", SimpleNamespace(time=lambda: time.time() + 50.5 * 3600))
+    site.patch.setattr(machine, "time", SimpleNamespace(time=lambda: time.time() + 50 * 3600))
 
 
 def writing(name, text):
@@ -178,7 +178,7 @@ BROKEN = {
     "no address": (lambda site: site.edit(public_url=""), "address", "stop", "Set recruiting.public_url"),
     "local address": (lambda site: site.edit(platform="connect"), "address", "stop", "retouchlab deploy"),
     "expired": (presenting(days=(-90, -1)), "certificate", "stop", "has expired. Renew it"),
-    "expires tomorrow": (presenting(days=(-89, 1.1)), "certificate", "stop", "in 1 day, and browsers"),
+    "expires tomorrow": (presenting(days=(-89, 1.1)), "certificate", "stop", "in 26 hours, and browsers"),
     "expires next week": (presenting(days=(-83, 7.1)), "certificate", "warning", "Renew it"),
     "short-lived by design": (presenting(days=(-3, 3.1)), "certificate", "passed", "another 3 days"),
     "not valid yet": (presenting(days=(1, 90)), "certificate", "stop", "Set the clocks"),

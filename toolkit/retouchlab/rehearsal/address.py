@@ -5,6 +5,7 @@ import time
 from importlib.metadata import version
 
 import httpx
+from babel.dates import format_timedelta
 
 from retouchlab.rehearsal.findings import Verdict, passed, stop, unchecked, warning
 from retouchlab.rehearsal.site import Site, is_on_this_computer
@@ -51,7 +52,7 @@ def check_certificate(site: Site) -> Verdict:
         return stop(problem) if problem else unchecked("The address gave no answer.")
     start, end = (ssl.cert_time_to_seconds(certificate[key]) for key in ("notBefore", "notAfter"))
     left = end - time.time()
-    lasting = counted(int(left // DAY), "day") if left >= DAY else counted(int(left // 3600), "hour")
+    lasting = format_timedelta(int(left), threshold=3, locale="en")
     if left > min(WARNING_DAYS * DAY, SHARE_LEFT_WHEN_OVERDUE * (end - start)):
         return passed(f"The certificate is trusted, and lasts another {lasting}.")
     level = stop if left < STOP_DAYS * DAY else warning

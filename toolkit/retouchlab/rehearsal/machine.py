@@ -6,10 +6,10 @@ import time
 from pathlib import Path
 
 import psutil
+from babel.dates import format_timedelta
 
 from retouchlab.rehearsal.findings import Verdict, passed, stop, unchecked, warning
 from retouchlab.rehearsal.site import Site
-from retouchlab_inputs.errors import counted
 from retouchlab_server.recruiting.admission.prolific_checks import CLOCK_LEEWAY_SECONDS
 from retouchlab_server.study.backups import last_backup
 
@@ -76,7 +76,7 @@ def check_backup(site: Site) -> Verdict:
     if last.made_at is None:
         return warning(f"The study has no backup. {schedule}.")
     age = time.time() - last.made_at
-    ago = counted(int(age // 3600), "hour") if age >= 3600 else counted(int(age // 60), "minute")
+    ago = format_timedelta(int(age), threshold=3, locale="en")
     if age < TIMER_OVERDUE_SECONDS:
         return passed(f"The last backup was made {ago} ago, {'by the timer' if last.is_scheduled else 'by hand'}.")
     cure = "Its timer has stopped: run `retouchlab deploy` again" if last.is_scheduled else schedule

@@ -9,13 +9,13 @@ from urllib.parse import urlsplit
 import httpx
 
 from retouchlab.rehearsal.preview import Preview, take_preview
+from retouchlab_server.monitoring.progress import study_progress
 from retouchlab_server.recruiting.accounting.records import Records, read_records
 from retouchlab_server.recruiting.clients.calls import http_client
 from retouchlab_server.recruiting.platforms.choosing import open_platform
 from retouchlab_server.recruiting.readiness import public_url
 from retouchlab_server.settings.recruiting import LOOPBACK_HOSTS
 from retouchlab_server.study import Study
-from retouchlab_server.study.launch import places_wanted
 
 TIMEOUT_SECONDS = 20  # As long as a participant's page waits.
 
@@ -65,7 +65,7 @@ class Site(ExitStack):
     @cached_property
     def places(self) -> int:
         """How many are still to be completed."""
-        return places_wanted(self.study)
+        return study_progress(self.study).places_remaining
 
     def ask(self, method: str, **options: Any) -> httpx.Response:
         """A request to the server's echo."""
