@@ -62,9 +62,9 @@ def check_pay(site: Site) -> Verdict:
 
 def _measured_minutes(site: Site) -> tuple[float, str]:
     """The time that a session takes, by the best evidence that there is, and that evidence. 0 if there is none."""
-    taken = select(Participation.completed_at - Participation.started_at)
+    taken = select((Participation.completed_at - Participation.started_at) / 60)
     with site.study.database.read() as db:
-        previews = [seconds / 60 for seconds in db.scalars(taken.filter_by(preview=True, status=Status.COMPLETED))]
+        previews = [each for each in db.scalars(taken.filter_by(preview=True, status=Status.COMPLETED)) if each]
     for minutes, noun in ((session_minutes(site.records), "session"), (previews, "preview")):
         if minutes:
             return statistics.median(minutes), f"the median of {counted(len(minutes), noun)}"

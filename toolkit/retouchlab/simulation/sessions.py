@@ -2,8 +2,9 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from random import Random
@@ -20,10 +21,12 @@ from retouchlab_inputs.errors import InputError
 from retouchlab_server.allocation.catalogue import plain
 from retouchlab_server.storage.models import Pair
 from retouchlab_server.study import Study
+from retouchlab_server.web.serving import running_server
 
 Ending = Literal["completed", "dropped_out", "turned_away"]
 
 AT_ONCE = 4
+WORTH_A_SERVER = 150  # Observers. A server takes a second to start, and then has a processor core of its own.
 ORIGINAL_SD, VERSION_SD = 0.18, 0.09  # Of made-up opinions, as shares of a question's range.
 
 
@@ -76,9 +79,9 @@ def _made_up(question: str, item: Pair, source: str) -> float:
 
 
 def send_crowd(
-    study: Study, url: str, crowd: Crowd, truth: Truth, on_progress: Callable[[int, int], None]
+    study: Study, url: str | None, crowd: Crowd, truth: Truth, on_progress: Callable[[int, int], None]
 ) -> Counter[Ending]:
-    """Let each observer take the study at `url`, and count how their sessions ended."""
+    """Let each observer take the study at `url`, or else as it was last prepared, and count how sessions ended."""
     check_simulated(study)
     rng = np.random.default_rng([crowd.seed, len(study.sessions())])  # A second crowd is not the first one again.
     careless, leaving = (
@@ -87,16 +90,30 @@ def send_crowd(
     seeds = rng.integers(2**63, size=crowd.observers).tolist()
     observers = (SimulatedObserver(truth, Random(seed), sloppy) for seed, sloppy in zip(seeds, careless, strict=True))
     endings: Counter[Ending] = Counter()
-    try:
-        with httpx.Client(base_url=url, timeout=60, trust_env=False) as client, ThreadPoolExecutor(AT_ONCE) as pool:
-            if study.fingerprint not in client.get("health").text:
-                raise InputError(f"The server at {url} does not serve {study.folder}. Check --url.")
-            for ending in pool.map(partial(_take_study, study, client), observers, leaving):
-                endings[ending] += 1
-                on_progress(endings.total(), crowd.observers)
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise InputError(f"The server at {url} did not answer ({error}). Start it, or leave out --url.") from error
+    with _way_in(study, url, crowd.observers) as (client, at_once), ThreadPoolExecutor(at_once) as pool:
+        for ending in pool.map(partial(_take_study, study, client), observers, leaving):
+            endings[ending] += 1
+            on_progress(endings.total(), crowd.observers)
     return endings
+
+
+@contextmanager
+def _way_in(study: Study, url: str | None, observers: int) -> Iterator[tuple[httpx.Client, int]]:
+    """A client of the study, and how many observers should use it at once."""
+    if not url and observers < WORTH_A_SERVER:
+        from retouchlab_server.web.app import create_app
+
+        yield httpx.Client(base_url="http://localhost", transport=httpx.WSGITransport(create_app(study))), 1
+        return
+    with nullcontext(url) if url else running_server(study.folder) as address:
+        try:
+            with httpx.Client(base_url=address, timeout=60, trust_env=False) as client:
+                if study.fingerprint not in client.get("health").text:
+                    raise InputError(f"The server at {address} does not serve {study.folder}. Check --url.")
+                yield client, AT_ONCE
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            problem = f"The server at {address} did not answer ({error})."
+            raise InputError(f"{problem} Start it, or leave out --url.") from error
 
 
 def _take_study(study: Study, client: httpx.Client, observer: SimulatedObserver, leaves_early: bool) -> Ending:

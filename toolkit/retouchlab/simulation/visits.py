@@ -1,26 +1,33 @@
 """A simulated observer's way through one session, by the requests that a participant's page makes."""
 
 import secrets
+from collections.abc import Sequence
 from typing import Any
 
 import httpx
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from retouchlab.simulation.observers import SimulatedObserver
 from retouchlab_inputs.errors import InputError
-from retouchlab_server.participants.sessions import load_session
-from retouchlab_server.storage.models import Step
+from retouchlab_server.storage.models import Participation, Step
 from retouchlab_server.study import Study
 
 STEPS_PER_REQUEST = 100
 WINDOW = {"width": 3840, "height": 2160}
+# As plain rows, which are read several times faster than objects.
+PLAN = (
+    select(Step, Participation.arm)
+    .join(Participation)
+    .where(Participation.observer == bindparam("observer"))
+    .order_by(Step.position)
+)
 
 
 class TurnedAway(InputError):
     """The server's own refusal, with the reason by which the page knows it."""
 
     def __init__(self, reply: dict[str, Any]) -> None:
-        super().__init__(f"The study refused a simulated observer: {reply.get('message')}")
+        super().__init__(f"The study refused a simulated observer: {reply.get('cause') or reply.get('message')}")
         self.reason = reply.get("error")
 
 
@@ -59,12 +66,12 @@ class Visit:
         """An answer that is neither a reply nor a refusal of the server's own raises an `httpx.HTTPError`."""
         headers = {"Authorization": f"Bearer {self.session['token']}"} if self.session else {}
         response = self._client.post(f"api/{action}", json=message, headers=headers)
-        if response.is_client_error and response.headers.get("Content-Type") == "application/json":
+        if response.is_error and response.headers.get("Content-Type") == "application/json":
             raise TurnedAway(response.json())
         return dict(response.raise_for_status().json())
 
-    def _plan(self) -> tuple[str | None, list[Step]]:
+    def _plan(self) -> tuple[str | None, Sequence[Any]]:
         """From the database, since no reply names an arm or an item. A person would see what they stand for."""
         with self._study.database.read() as db:
-            session = load_session(db, self.session["observer"])
-            return session.arm, list(db.scalars(select(Step).filter_by(session_id=session.id).order_by(Step.position)))
+            steps = db.connection().execute(PLAN, {"observer": self.session["observer"]}).all()
+        return steps[0].arm, steps
