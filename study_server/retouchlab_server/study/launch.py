@@ -1,5 +1,6 @@
 """What is checked and planned before a study is served."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -42,10 +43,13 @@ def refuse_placeholders(texts: Texts) -> None:
         )
 
 
-def what_is_served(settings: Settings, texts: Texts) -> dict[str, object]:
+def what_is_served(study: Study) -> dict[str, object]:
     """What a server reads only when it starts: each setting by its full name, and the hash of each text."""
-    all_texts = (texts.consent, texts.instructions, texts.debrief, *texts.arms.values())
-    return dict(_flattened(recordable(settings))) | {text.path.name: text.sha256 for text in all_texts}
+    texts = Texts.read(study.folder, study.settings.design.arms)
+    hashes = {text.path.name: text.sha256 for text in (texts.consent, texts.instructions, texts.debrief)}
+    hashes |= {text.path.name: text.sha256 for text in texts.arms.values()}
+    hashes["the translation"] = hashlib.sha256(repr(sorted(study.language.messages.items())).encode()).hexdigest()
+    return dict(_flattened(recordable(study.settings))) | hashes
 
 
 def _flattened(table: dict, prefix: str = "") -> Iterator[tuple[str, object]]:

@@ -46,7 +46,7 @@ def create_app(study: Study, *, preview_only: bool = False) -> Flask:
     ParticipantApi(study, texts, admission, preview_only=preview_only).register(app)
     app.register_blueprint(Dashboard(study, Login(app, study), preview_only=preview_only).blueprint())
     app.register_blueprint(plugin_scripts(study.settings.protocol))
-    app.register_blueprint(echo(study, texts))
+    app.register_blueprint(echo(study))
     stimuli = {f"/{STIMULI}": stimulus_server(study.folder / STIMULI)}
     app.wsgi_app = DispatcherMiddleware(app.wsgi_app, stimuli)  # type: ignore[method-assign]
     app.after_request(_protection(admission))

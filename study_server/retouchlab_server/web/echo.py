@@ -13,17 +13,16 @@ from retouchlab_server.participants.messages import Refusal
 from retouchlab_server.study import Study
 from retouchlab_server.study.keys import same_secret
 from retouchlab_server.study.launch import what_is_served
-from retouchlab_server.study.texts import Texts
 from retouchlab_server.web.requests import bearer_token, comes_from_own_network
 
 COOKIE = "retouchlab-check"
 CLOCK_STATES_IN_SYNC = range(5)  # See adjtimex(2).
 
 
-def echo(study: Study, texts: Texts) -> Blueprint:
+def echo(study: Study) -> Blueprint:
     """It lies among the participants' addresses and is asked as they are, so that a proxy treats it alike."""
     blueprint = Blueprint("echo", __name__, url_prefix="/api")
-    running_version = version("retouchlab")
+    at_start = {"version": version("retouchlab"), "served": what_is_served(study)}
 
     @blueprint.before_request
     def require_secret() -> None:
@@ -38,8 +37,7 @@ def echo(study: Study, texts: Texts) -> Blueprint:
     @blueprint.post("check")
     def describe() -> Response:
         response = jsonify(
-            version=running_version,
-            served=what_is_served(study.settings, texts),
+            **at_start,
             time=time.time(),
             clock_is_in_sync=_clock_is_in_sync(),
             forwarded_for=request.headers.get("X-Forwarded-For", ""),

@@ -160,6 +160,17 @@ def writing(name, text):
     return lambda site: (site.folder / "texts" / name).write_text(text)
 
 
+def corrected_translation(site):
+    site.edit(language="de").serve()
+    path = site.folder / "texts" / "de.po"
+    path.write_text(path.read_text("utf-8").replace('msgstr "Weiter"', 'msgstr "Fortfahren"'), "utf-8")
+
+
+def further_code(site):
+    draft(site)
+    site.platform.study["completion_codes"].append({"code": "OWN", "code_type": "OTHER", "actions": []})
+
+
 def slow_participants(site):
     site.edit(platform="connect", currency="USD", **{"link.completion_code": "DONE"}).serve()
     for number in range(5):
@@ -200,6 +211,7 @@ BROKEN = {
     "no tokens": (removing("AUTHORIZATION"), "server", "stop", "pass that header"),
     "old server": (answering("/api/check", Response(status=404)), "server", "stop", "Restart the server"),
     "new consent form": (writing("consent.md", "Other terms."), "settings", "stop", "consent.md. Restart"),
+    "new translation": (corrected_translation, "settings", "stop", "the translation. Restart"),
     "new protocol": (lambda site: site.edit(trials=3), "settings", "stop", "protocol.trials. Restart"),
     "new budget": (lambda site: site.edit(budget="900"), "settings", "warning", "recruiting.budget. Restart"),
     "paused": (lambda site: set_state(site.study, "paused"), "entry", "stop", "recruit resume"),
@@ -243,6 +255,7 @@ BROKEN = {
     "wrong token": (lambda site: site.patch.setenv("PROLIFIC_API_TOKEN", "old"), "platform", "stop", "Check PROLIFIC"),
     "no way back": (lambda site: site.edit(platform="connect"), "platform", "stop", "Paste its redirect"),
     "draft's codes": (lambda site: draft(site, completion_codes=[]), "listing", "stop", "Delete it there"),
+    "a further code": (further_code, "listing", "passed", "Nothing on Prolific"),
     "draft's time": (lambda site: draft(site, estimated_completion_time=5), "listing", "warning", "its minutes"),
     "draft's reward": (lambda site: draft(site, reward=500), "listing", "warning", "Publishing overwrites"),
     "moved since": (published_at_another_address, "listing", "stop", "in its link"),

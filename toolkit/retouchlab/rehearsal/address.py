@@ -12,7 +12,6 @@ from retouchlab.rehearsal.site import Site, is_on_this_computer
 from retouchlab_inputs.errors import counted, listed
 from retouchlab_server.recruiting.readiness import certificate_problem, check_ready, served_state
 from retouchlab_server.study.launch import what_is_served
-from retouchlab_server.study.texts import Texts
 
 DAY = 86400
 WARNING_DAYS, STOP_DAYS = 14, 2
@@ -78,9 +77,7 @@ def check_server(site: Site) -> Verdict:
 
 
 def check_settings(site: Site) -> Verdict:
-    study = site.study
-    now = what_is_served(study.settings, Texts.read(study.folder, study.settings.design.arms))
-    changed = [name for name, value in now.items() if site.echo["served"].get(name) != value]
+    changed = [name for name, value in what_is_served(site.study).items() if site.echo["served"].get(name) != value]
     if not changed:
         return passed("The server has today's study.toml and texts.")
     level = warning if all(name.startswith(RESEARCHERS_OWN) for name in changed) else stop

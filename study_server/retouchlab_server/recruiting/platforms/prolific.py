@@ -131,6 +131,8 @@ class Prolific(Platform):
 
     def differences(self, listing: Listing) -> dict[str, bool]:
         theirs, ours = _comparable(self._api.get(f"/studies/{listing.id}/")), _comparable(self._terms)
+        theirs["completion codes"] &= ours["completion codes"]  # Further ones do no harm.
+        theirs["signing of links"] &= ours["signing of links"]
         return {term: term in VITAL_TERMS for term in ours if theirs[term] != ours[term]}
 
     def draft(self, listings: Sequence[Listing], places: int) -> str:
@@ -276,7 +278,7 @@ class Prolific(Platform):
         return {"code": self.admission.code(outcome), "code_type": code_type, "actions": [action]}
 
 
-def _comparable(study: dict[str, Any]) -> dict[str, object]:
+def _comparable(study: dict[str, Any]) -> dict[str, Any]:
     """A study's terms under plain names. Prolific rewrites the description's HTML, so that is left out."""
     codes = study.get("completion_codes") or []
     actions = {action.get("action") for code in codes for action in code.get("actions") or []}
