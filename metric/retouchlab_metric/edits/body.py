@@ -15,6 +15,8 @@ _LEVELS = 7
 _LIMB_LEVELS = np.linspace(0.35, 0.8, 4)
 # In face widths, how far from its bone a part's outline is looked for:
 _TRUNK_REACH, _SHOULDER_REACH, _ARM_REACH, _LEG_REACH = 1.6, 0.35, 0.36, 0.55
+_COLLARBONES = 0.2  # Face widths above the shoulder joints.
+_SHORTEST_TRUNK, _USUAL_TRUNK = 1.6, 3.3  # In face widths.
 _NARROWEST = 0.25  # Shoulders this narrow, for the length of the trunk, are seen from the side.
 _LEAST_VISIBILITY = 0.5
 
@@ -23,6 +25,7 @@ class BodyShape:
     """Reads the body in `regions`. `taller` is the percentage by which the whole picture was stretched in height."""
 
     def __init__(self, regions: Regions, pose: np.ndarray, motion: Motion, taller: float) -> None:
+        pose = _in_proportion(pose, regions.scale)
         self._regions, self._pose, self._motion, self._taller = regions, pose, motion, taller
         self._person, self._trunk = regions.person, regions.torso
         self._seen = motion.shows(pose)
@@ -43,12 +46,12 @@ class BodyShape:
         }
 
     def _neck(self) -> Reading:
-        """From the chin to the shoulders' level, straight down, so that a head moved sideways has no longer neck."""
+        """From the chin to the collarbones' level, straight down, so that a head moved sideways has no longer neck."""
         if (landmarks := self._regions.landmarks) is None:
             raise Unjudged("no face was found")
         down, (chin, nose) = _unit(self._spine), landmarks[[mesh.CHIN, mesh.NOSE_TIP]]
-        drop = (self._shoulder_line().mean(axis=0) - chin) @ down
-        if drop < 0.15 * self._regions.scale:
+        drop = (self._spine[0] - chin) @ down - _COLLARBONES * self._regions.scale
+        if drop < 0.12 * self._regions.scale:
             raise Unjudged(HIDDEN)
         neck, witness = (self._motion.read(np.array([top, chin + drop * down])) for top in (chin, nose))
         return corroborated(neck, [witness])
@@ -137,6 +140,15 @@ def whole_figure(regions: Regions, amount: float, axis: int) -> Reading:
     left, top, *size = cv2.boundingRect(regions.person.astype(np.uint8))
     half = np.array(size) / 2
     return Reading(amount, 0, [np.add(half, (left, top)) + np.outer([-1, 1], half * np.eye(2)[axis])])
+
+
+def _in_proportion(pose: np.ndarray, face_width: float) -> np.ndarray:
+    """The pose, with the hips and legs moved down if the network has squeezed them into a close-up."""
+    spine = pose[[bodies.SHOULDERS, bodies.HIPS]].mean(axis=1)
+    if length(spine) > _SHORTEST_TRUNK * face_width:
+        return pose
+    lower = np.arange(len(pose))[:, None] >= bodies.HIPS[0]
+    return pose + lower * _unit(spine) * (_USUAL_TRUNK * face_width - length(spine))
 
 
 def _along(bone: np.ndarray, shares: np.ndarray) -> np.ndarray:

@@ -24,6 +24,7 @@ _SPILLS = [
     ("lip_thickness", ["eye_mouth_distance", "mouth_width", "nose_length"], 0.25),
     ("jaw_width", ["face_width", "mouth_width"], 0.6),
     ("head_size", ["neck_length", "shoulder_width", "arm_width"], 0.6),
+    ("figure_height", ["arm_width", "leg_width"], 1.1),
     ("shoulder_width", ["bust_width", "arm_width"], 0.75),
     ("bust_width", ["shoulder_width", "waist_width", "arm_width"], 0.6),
     ("waist_width", ["bust_width", "hip_width", "arm_width"], 0.6),
