@@ -19,6 +19,8 @@ def kind_of(edit: Edit) -> str:
 
 def unjudged_lines(edits: Edits) -> list[str]:
     """What could not be judged, a line for each reason."""
+    if not edits.amounts:
+        return [f"{capital(reason)}." for reason in dict.fromkeys(edits.unjudged.values())]
     names = defaultdict(list)
     for name, reason in edits.unjudged.items():
         names[reason].append(name.replace("_", " "))

@@ -120,7 +120,7 @@ def measure_many(
 
 def _own_columns(source: Table, read: Iterable[str], results: Iterable[str]) -> pd.DataFrame:
     """The user's columns. An earlier run's results give way, but their own `waist_width` is `given_waist_width`."""
-    shared = set() if source.find("method_version") else {name_key(name) for name in EDIT_COLUMNS}
+    shared = set() if source.find("edit_size") else {name_key(name) for name in EDIT_COLUMNS}
     own = source.cells.rename(columns=lambda name: f"given_{name}" if name_key(name) in shared else name)
     taken = {name_key(name) for name in [*read, *results]}
     return own[[name for name in own if name_key(name) not in taken]]
