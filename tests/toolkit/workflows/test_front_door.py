@@ -36,7 +36,7 @@ JOBS = {
 
 
 def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("*")}
+    return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("*.*")}
 
 
 @pytest.mark.parametrize("command", JOBS)
