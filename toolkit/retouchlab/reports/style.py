@@ -64,6 +64,13 @@ def new_figure(
     return figure, figure.subplots(rows, columns, **options)
 
 
+def plain_figure(width: float = 5.0, height: float = 3.4) -> tuple[Figure, Any]:
+    """One plot with numbers along its axes. Its margins are fixed, since measuring labels takes a third of the time."""
+    figure = StyledFigure(figsize=(width, height))
+    left, right, bottom, top = 0.8 / width, 0.2 / width, 0.5 / height, 0.3 / height
+    return figure, figure.add_axes((left, bottom, 1 - left - right, 1 - bottom - top))
+
+
 def shortened(label: str, most: int = 30) -> str:
     """A label that fits a plot, with its middle left out if need be."""
     return label if len(label) <= most else f"{label[: most // 2]}…{label[1 - most // 2 :]}"

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from retouchlab.reports.figures import described
-from retouchlab.reports.style import BLUE, GREY, INK, ORANGE, RED, SKY, new_figure, styled
+from retouchlab.reports.style import BLUE, GREY, INK, ORANGE, RED, SKY, plain_figure, styled
 from retouchlab_analysis.results.analysis import Analysis
 from retouchlab_analysis.results.session_effects import session_progress
 
@@ -31,7 +31,7 @@ def analysis_plots(analysis: Analysis) -> dict[str, Figure]:
 
 
 def _items(analysis: Analysis) -> Figure:
-    figure, axes = new_figure(10, 3.6)
+    figure, axes = plain_figure(10, 3.6)
     scores = analysis.scores.sort_values("score")
     ranks = np.unique(np.linspace(1, len(scores), _MOST_INTERVALS).round().astype(int))
     shown, few = scores.iloc[ranks - 1], len(ranks) <= 120
@@ -45,7 +45,7 @@ def _items(analysis: Analysis) -> Figure:
 
 
 def _answers(analysis: Analysis) -> Figure:
-    figure, axes = new_figure()
+    figure, axes = plain_figure()
     shares = analysis.kept["rating"].value_counts(normalize=True).sort_index()
     if len(shares) <= 11:
         axes.bar(shares.index, shares, width=0.7 * np.diff(shares.index).min(initial=np.ptp(analysis.scale) or 1))
@@ -58,7 +58,7 @@ def _answers(analysis: Analysis) -> Figure:
 
 
 def _growth(analysis: Analysis) -> Figure:
-    figure, axes = new_figure()
+    figure, axes = plain_figure()
     single, now = analysis.reliability.loc["ICC(1,1)"], analysis.ratings_per_item
     k = np.geomspace(1, max(2 * now, 10), 200)
 
@@ -78,13 +78,13 @@ def _growth(analysis: Analysis) -> Figure:
 
 def by_verdict(name: str, observers: pd.DataFrame, across: str, up: str) -> Figure:
     """Observers as points, marked by whether they were kept."""
-    figure, axes = new_figure()
+    figure, axes = plain_figure()
     size = 28 if len(observers) < 150 else 12 if len(observers) < 1000 else 5
     for verdict, (colour, marker) in _VERDICTS.items():
         if len(group := observers[observers["verdict"] == verdict]):
             label = f"{verdict.capitalize()} ({len(group):,})"
             axes.scatter(group[across], group[up], size, colour, marker=marker, alpha=0.75, linewidths=0, label=label)
-    figure.legend(loc="outside upper right", ncols=3, handletextpad=0.1, markerscale=(28 / size) ** 0.5)
+    figure.legend(loc="upper right", borderaxespad=0, ncols=3, handletextpad=0.1, markerscale=(28 / size) ** 0.5)
     return described(figure, name, observers[[across, up, "verdict"]])
 
 
@@ -107,7 +107,7 @@ def _paper_rule(analysis: Analysis) -> Figure:
 
 
 def _drift(analysis: Analysis) -> Figure:
-    figure, axes = new_figure(10, 2.6)
+    figure, axes = plain_figure(10, 2.6)
     kept = analysis.kept.dropna(subset="trial")
     offsets = kept["rating"] - kept.groupby("item")["rating"].transform("mean")
     offsets -= offsets.groupby(kept["observer"]).transform("mean")
