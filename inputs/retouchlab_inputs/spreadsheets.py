@@ -1,5 +1,8 @@
 """CSV output in which text stays text when a spreadsheet opens it."""
 
+import csv
+import io
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,12 +28,15 @@ def unguard(cell: str) -> str:
 
 def write_csv(frame: "pd.DataFrame", path: Path) -> None:
     """Write a table as UTF-8 CSV. A named index becomes the first columns."""
-    import numpy as np
+    table, text = frame.reset_index(drop=not any(frame.index.names)), io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(guard, table.columns))
+    writer.writerows(zip(*(_cells(column) for _, column in table.items()), strict=True))
+    write_atomically(path, text.getvalue())
 
-    table = frame.reset_index(drop=not any(frame.index.names))
-    for column in table.select_dtypes(exclude=["number", "bool", "datetime", "datetimetz", "str"]):
-        table[column] = table[column].map(guard)
-    for column in table.select_dtypes(["float64", "str"]):  # Ids and ratings repeat, so each is spelt just once.
-        codes, values = table[column].factorize()
-        table[column] = np.array([*(str(guard(value)) for value in values.tolist()), ""], object)[codes]
-    write_atomically(path, table.rename(columns=guard).to_csv(index=False, lineterminator="\n"))
+
+def _cells(column: "pd.Series") -> Iterable[object]:
+    if column.dtype == object:
+        return map(guard, column.where(column.notna(), "").tolist())
+    codes, values = column.factorize()  # Ids and ratings repeat, so each is spelt just once. An empty cell is -1.
+    return map([*(str(guard(value)) for value in values.to_numpy()), ""].__getitem__, codes.tolist())

@@ -8,6 +8,7 @@ Only S is dense. REML needs just the trace of each term's part of C⁻¹, which 
 Here S⁻¹ = RR', and R is the inverse of S's Cholesky factor.
 """
 
+import mmap
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ class Equations:
     def __init__(self, model: Model, layout: Layout, ratios: np.ndarray) -> None:
         self._model, self._layout = model, layout
         penalties = np.concatenate([np.repeat(1 / ratios, model.sizes), np.zeros(model.fixed.shape[1]), [1]])
-        schur = layout.corner.toarray(order="C")
+        schur = _upper_triangle(layout.corner)
         schur[np.diag_indices_from(schur)] += penalties[layout.border]
         self.log_determinant = 0.0
         self._eliminated = []
@@ -36,7 +37,9 @@ class Equations:
             _subtract_product(schur, batch.coupling, weights, batch.touched)
             self._eliminated.append((batch, inverse, weights))
             self.log_determinant += log_determinant
-        self._factor = scipy.linalg.cholesky(schur.T, lower=True, overwrite_a=True, check_finite=False)
+        self._factor, failed = scipy.linalg.lapack.dpotrf(schur.T, lower=True, clean=False, overwrite_a=True)
+        if failed:
+            raise np.linalg.LinAlgError("The equations are not positive definite.")
         self.log_determinant += 2 * np.log(np.diag(self._factor)).sum()
 
     def solve(self, right: np.ndarray) -> np.ndarray:
@@ -97,6 +100,14 @@ def _times_blocks(blocks: np.ndarray, matrix: Any) -> Any:
     return (blocks @ matrix.reshape(count, width, -1)).reshape(matrix.shape)
 
 
+def _upper_triangle(symmetric: sparse.coo_array) -> np.ndarray:
+    """A dense matrix in freshly mapped pages, where the half that is never written takes no memory."""
+    size, upper = symmetric.shape[0], sparse.triu(symmetric)
+    dense = np.frombuffer(mmap.mmap(-1, 8 * size**2, access=mmap.ACCESS_COPY)).reshape(size, size)
+    dense[upper.row, upper.col] = upper.data
+    return dense
+
+
 def _subtract_product(schur: np.ndarray, left: Any, right: Any, touched: np.ndarray) -> None:
     """Take left'right from the upper triangle, some columns at a time so as to need no second dense matrix."""
     transposed = left.T.tocsr() if sparse.issparse(left) else left.T
@@ -105,7 +116,7 @@ def _subtract_product(schur: np.ndarray, left: Any, right: Any, touched: np.ndar
         above, own = slice(start + _AT_ONCE), slice(start, start + _AT_ONCE)
         part = right[:, own].toarray(order="C") if sparse.issparse(right) else right[:, own]
         where: Any = (above, own) if len(touched) == len(schur) else np.ix_(touched[above], touched[own])
-        schur[where] -= transposed[above] @ part
+        schur[where] -= np.triu(transposed[above] @ part, -start)
 
 
 def _squared_product(weights: Any, root: np.ndarray, touched: np.ndarray) -> float:

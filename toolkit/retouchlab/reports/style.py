@@ -67,7 +67,7 @@ def new_figure(
 def plain_figure(width: float = 5.0, height: float = 3.4) -> tuple[Figure, Any]:
     """One plot with numbers along its axes. Its margins are fixed, since measuring labels takes a third of the time."""
     figure = StyledFigure(figsize=(width, height))
-    left, right, bottom, top = 0.8 / width, 0.2 / width, 0.5 / height, 0.3 / height
+    left, right, bottom, top = 0.9 / width, 0.25 / width, 0.5 / height, 0.3 / height
     return figure, figure.add_axes((left, bottom, 1 - left - right, 1 - bottom - top))
 
 
