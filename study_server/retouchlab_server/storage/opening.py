@@ -4,7 +4,8 @@ import errno
 import logging
 import os
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from sqlalchemy import Connection, select
@@ -26,12 +27,22 @@ URL_VARIABLE = "RETOUCHLAB_DATABASE_URL"
 
 def open_database(folder: Path, url: str, fingerprint: str, *, move: bool = False) -> Database:
     """The study's own database, migrated. Only with `move` does a study go from its file to the database at `url`."""
-    try:
+    with explaining_failures(folder, url):
         return _open_postgres(folder, url, fingerprint, move) if url else _open_sqlite(folder, fingerprint)
+
+
+@contextmanager
+def explaining_failures(folder: Path, url: str) -> Iterator[None]:
+    """Give the cure for a database that turns out to be damaged or out of reach."""
+    try:
+        yield
     except (DBAPIError, sqlite3.Error) as error:
         reason = getattr(error, "orig", error)
         if url:
-            raise InputError(f"The PostgreSQL database cannot be used: {reason}. Check its URL.") from error
+            raise InputError(
+                f"The PostgreSQL database cannot be used: {reason}. Check its URL. If it is damaged, run "
+                "`retouchlab restore`."
+            ) from error
         raise InputError(
             f"{folder / SQLITE_FILE} cannot be used: {reason}. If it is damaged, run `retouchlab restore`."
         ) from error

@@ -6,15 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from sqlalchemy.exc import DBAPIError
-
 from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import check_unused, copy_folder, new_folder, write_atomically
 from retouchlab_server.settings.file import format_settings
 from retouchlab_server.storage.copies import BACKUPS, Backup, back_up, backups_in, delete_drafts, snapshot
 from retouchlab_server.storage.models import Action
-from retouchlab_server.storage.opening import SQLITE_FILE
-from retouchlab_server.study.opening import SETTINGS_FILE, Study
+from retouchlab_server.storage.opening import SQLITE_FILE, explaining_failures
+from retouchlab_server.study.opening import SETTINGS_FILE, Study, database_url
 from retouchlab_server.study.photos import SCRATCH
 from retouchlab_server.study.removal.record import REMOVALS, Notice, editing_record, read_record, write_notice
 
@@ -47,12 +45,8 @@ def back_up_database(study: Study, label: str = "backup") -> Path:
     """Copy the database into the study's own backups folder."""
     with study.copying(study.folder / BACKUPS):
         delete_drafts(study.folder)
-        try:
+        with explaining_failures(study.folder, database_url(study.settings)):
             made = back_up(study.database, study.folder, label)
-        except DBAPIError as error:
-            raise InputError(
-                f"{study.database} cannot be copied: {error.orig}. If it is damaged, run `retouchlab restore`."
-            ) from error
         (study.folder / BACKUPS / FAILURE_FILE).unlink(missing_ok=True)
     return made
 

@@ -21,7 +21,7 @@ from retouchlab_server.settings.tables import Settings
 from retouchlab_server.storage.database import Database
 from retouchlab_server.storage.folder_lock import FolderLock
 from retouchlab_server.storage.models import Action, Event, Pair, State, StudyRecord
-from retouchlab_server.storage.opening import URL_VARIABLE, open_database
+from retouchlab_server.storage.opening import URL_VARIABLE, explaining_failures, open_database
 from retouchlab_server.study.gitignore import upgrade_gitignore
 from retouchlab_server.study.keys import Keys
 from retouchlab_server.study.removal.record import copying_lock, editing_record
@@ -84,7 +84,8 @@ class Study:
             database = open_database(folder, database_url(settings), keys.fingerprint, move=move)
             opened.callback(database.close)
             upgrade_gitignore(folder)
-            Sweeper(folder, database).catch_up()
+            with explaining_failures(folder, database_url(settings)):
+                Sweeper(folder, database).catch_up()
             opened.pop_all()
         database.on_close.callback(lock.release)
         hand_back(folder, keys.fingerprint)

@@ -163,8 +163,8 @@ def test_a_copy_from_elsewhere_brings_back_nobody_who_left(folder, database_url,
 def test_a_damaged_database_is_kept_until_somebody_is_erased(folder, database_url, run):
     take_part(folder, "ann", "bob-was-here")
     run("backup", folder)
-    sql(database_url, "DROP TABLE responses") if database_url else scribble_on(folder / "study.sqlite")
-    assert run("backup", folder, "--scheduled").exit_code == 2
+    sql(database_url, "DROP TABLE events") if database_url else scribble_on(folder / "study.sqlite")
+    assert "retouchlab restore" in run("backup", folder, "--scheduled").stderr
     restored = run("restore", folder, "--json").json
     assert restored["damage"] and people(folder) == {"ann", "bob-was-here"}
     assert any(name.endswith("before-restore.damaged") for name in files_holding(folder, "bob-was-here"))
