@@ -16,7 +16,6 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.optimize import linear_sum_assignment
 from scipy.sparse.csgraph import connected_components
 
 from retouchlab_inputs.errors import InputError
@@ -110,6 +109,8 @@ def _most_due(layout: Layout, due: NDArray[np.float64], members: list[Counts]) -
 
 def _least_total_due(layout: Layout, due: NDArray[np.float64]) -> Counts:
     """The sure way: assign a key of its own to each slot of each cell."""
+    from scipy.optimize import linear_sum_assignment  # Slow to import, and few designs come to this.
+
     trials = np.argsort(due)[: np.isfinite(due).sum()]
     keys, columns = np.unique(layout.keys[trials], return_inverse=True)
     ranks = np.full((layout.n_cells, len(keys)), len(trials))

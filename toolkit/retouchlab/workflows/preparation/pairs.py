@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -34,13 +35,15 @@ def prepare_pairs(
     rows = list(items.itertuples())
     compared = [row for row in rows if row.version_of]
     steps = len(compared) + len(rows)
-    framing = _each(
-        lambda row: find_frame(*_photos(row), max_side=max_side, same_photo=row.same_photo),
-        compared,
-        on_progress,
-        0,
-        steps,
-    )
+    read_original = lru_cache(maxsize=1)(read_image)  # A table lists the versions of one original together.
+
+    def photos(row: Any) -> tuple[np.ndarray | None, np.ndarray]:
+        return read_original(row.before) if row.before else None, read_image(row.after)
+
+    def frame_of(row: Any, before: np.ndarray | None, after: np.ndarray) -> Frame:
+        return find_frame(before, after, max_side=max_side, same_photo=row.same_photo)
+
+    framing = _each(lambda row: frame_of(row, *photos(row)), compared, on_progress, 0, steps)
     frames = dict(zip((row.Index for row in compared), list(framing), strict=True))
     versions = defaultdict(list)
     for row in compared:
@@ -48,8 +51,8 @@ def prepare_pairs(
     shapes = {shared: shapes.get(shared) or common_shape(own) for shared, own in versions.items()}
 
     def prepare(row: Any) -> NewPair:
-        before, after = _photos(row)
-        frame = frames.get(row.Index) or find_frame(before, after, max_side=max_side, same_photo=row.same_photo)
+        before, after = photos(row)
+        frame = frames.get(row.Index) or frame_of(row, before, after)
         shape = shapes.get(row.version_of, frame.grid.shape)
         notes = [*_fitting_notes(frame, shape), *_people_notes(row, after, look_for_people)]
         stimuli = draw_stimuli(before, after, frame.fitted_to(shape))
@@ -96,10 +99,6 @@ def _each(
         threads.shutdown(cancel_futures=True)
     if errors:
         raise InputError(_all_of(list(dict.fromkeys(errors))))
-
-
-def _photos(row: Any) -> tuple[np.ndarray | None, np.ndarray]:
-    return read_image(row.before) if row.before else None, read_image(row.after)
 
 
 def _fitting_notes(frame: Frame, shape: Shape) -> Iterator[str]:
