@@ -177,7 +177,7 @@ class Study(retouchlab_server.study.Study):
 
         Args:
             observers: How many come. By default, enough to fill the study.
-            url: A server that is already running this study. By default, one is started.
+            url: A server that is already running this study. By default, none is needed.
             careless: The share who answer at random.
             dropouts: The share who leave half way.
             effect: One or more effects to build in, such as "tool=B:+0.5" or "mood:arm=label:-10".
@@ -185,7 +185,7 @@ class Study(retouchlab_server.study.Study):
             progress: Show a bar.
         """
         from retouchlab.simulation.sessions import Crowd, Ending, check_simulated, make_truth, send_crowd
-        from retouchlab_server.web.serving import running_server
+        from retouchlab_server.study.launch import prepare
 
         if not (0 <= careless <= 1 and 0 <= dropouts <= 1):
             raise InputError("--careless and --dropouts are shares, from 0 to 1.")
@@ -194,11 +194,11 @@ class Study(retouchlab_server.study.Study):
         study = self._current()
         check_simulated(study)
         truth = make_truth(study, [effect] if isinstance(effect, str) else effect)
-        server = nullcontext(url) if url else running_server(study.folder)
-        with server as address, progress_bar("Simulated observers", progress) as bar:
-            # Counted only now, since a starting server takes up a changed quota.
+        if not url:
+            prepare(study)  # Before the places are counted, since this takes up a changed quota.
+        with progress_bar("Simulated observers", progress) as bar:
             crowd = Crowd(observers or study_progress(study).places_remaining, careless, dropouts, seed)
-            endings = send_crowd(study, address, crowd, truth, bar)
+            endings = send_crowd(study, url, crowd, truth, bar)
         return {"simulated": True, **{ending: endings[ending] for ending in get_args(Ending)}}
 
     def check(self) -> "Checkup":
