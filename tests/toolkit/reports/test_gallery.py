@@ -83,8 +83,8 @@ def test_a_photo_toggles_by_touch_and_keyboard_on_a_page_that_fits_a_phone_and_p
 
 
 def test_scrolling_reaches_the_last_of_many_pairs(open_gallery):
-    page = open_gallery({f"pair {number}": {} for number in range(60)})
-    assert len(names(page)) < 60
+    page = open_gallery({f"pair {number}": {} for number in range(40)})
+    assert len(names(page)) < 40
     page.locator("#cards h2").last.scroll_into_view_if_needed()
     page.get_by_role("heading", name="pair 0", exact=True).wait_for(state="attached")
-    assert len(set(names(page))) == len(names(page)) == 60
+    assert len(set(names(page))) == len(names(page)) == 40

@@ -88,15 +88,17 @@ def draw_marks(axes: Axes, edits: Sequence[Edit]) -> None:
 
 def _rows(measurement: Measurement, found: Sequence[Edit]) -> list[_Row]:
     regions = measurement.regions
+    is_small = regions.scale < _SMALL_FACE * regions.shape[0]
+    found = found if is_small else found[: len(_COLOURS)]
     whole = _Row(measurement.before, measurement.after, list(found))
     down, across = window_around(regions.face, 0.15 * regions.scale)
     low, high = (across.start, down.start), (across.stop, down.stop)
     on_face = [edit for edit in found if np.all((low <= _points(edit)) & (_points(edit) <= high))]
     rest = [edit for edit in found if edit not in on_face]
-    if not on_face or (rest and regions.scale > _SMALL_FACE * regions.shape[0]):
+    if not on_face or (rest and not is_small):
         rows = [whole]
     else:
-        rows = [replace(whole, edits=rest), _close_up(measurement, on_face)][not rest :]
+        rows = [row for row in (replace(whole, edits=rest), _close_up(measurement, on_face)) if row.edits]
     return [replace(row, edits=row.edits[: len(_COLOURS)]) for row in rows]
 
 

@@ -1,5 +1,5 @@
 "use strict";
-const AT_A_TIME = 48; // More cards are made as the reader nears the end, so any number of pairs opens at once.
+const AT_A_TIME = 24; // More cards are made as the reader nears the end, so any number of pairs opens at once.
 const COLOURS = ["#d55e00", "#0072b2", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"];
 const pairs = JSON.parse(document.getElementById("pairs").textContent); // The most edited first.
 const [form, cards, more, dialog] = ["#choices", "#cards", "#more", "dialog"].map((id) => document.querySelector(id));
