@@ -1,11 +1,12 @@
 """Run independent fits on all cores, and report their progress."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from typing import TypeVar
 
-from joblib import Parallel, delayed
-from threadpoolctl import threadpool_limits
+from joblib import cpu_count
+from threadpoolctl import ThreadpoolController
 
 Job = TypeVar("Job")
 Output = TypeVar("Output")
@@ -14,13 +15,21 @@ Progress = Callable[[int, int], None]
 
 def run_jobs(work: Callable[[Job], Output], jobs: Sequence[Job], on_progress: Progress | None = None) -> list[Output]:
     """Results in order. Threads suffice: libsvm, BLAS and the path release the interpreter."""
-    results = []
-    with threadpool_limits(1, user_api="blas"):
-        for result in Parallel(n_jobs=-1, backend="threading", return_as="generator")(map(delayed(work), jobs)):
-            results.append(result)
-            if on_progress:
-                on_progress(len(results), len(jobs))
+    results, pool = [], ThreadPoolExecutor(cpu_count())
+    try:
+        with _libraries().limit(limits=1, user_api="blas"):
+            for result in pool.map(work, jobs):
+                results.append(result)
+                if on_progress:
+                    on_progress(len(results), len(jobs))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C does not wait for a long fit.
     return results
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def in_stages(on_progress: Progress | None, weights: Sequence[int]) -> Iterator[Progress]:

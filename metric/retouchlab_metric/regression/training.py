@@ -180,8 +180,8 @@ def _within_scale(predictions: np.ndarray, pairs: RatedPairs, folds: Folds) -> n
     """Clip as each fold's model would: to the scale or, if that is unknown, to the range of its own ratings."""
     if pairs.scale:
         return np.clip(predictions, *pairs.scale)
-    ranges = np.array([[pairs.ratings[~mask].min(), pairs.ratings[~mask].max()] for mask in folds.held_out])
-    return np.clip(predictions, *ranges[folds.outer].T)
+    known = np.where(folds.held_out, np.nan, pairs.ratings)
+    return np.clip(predictions, np.nanmin(known, axis=1)[folds.outer], np.nanmax(known, axis=1)[folds.outer])
 
 
 def _used(names: tuple[str, ...], setting: SVRSetting) -> tuple[str, ...]:
