@@ -19,7 +19,7 @@ def fetch_network() -> Path:
     if missing := [name for name in ("torch", "transformers", "huggingface_hub") if not find_spec(name)]:
         raise ModelsUnavailable(
             f"The learned features need the extra 'learned', and this installation lacks {listed(missing)}. "
-            'Run: pip install "retouchlab[learned]"'
+            "Install it: pip install '.[learned]'"
         )
     named = os.environ.get(FOLDER_VARIABLE)
     folder = Path(named).expanduser() if named else _from_hub()
@@ -32,14 +32,16 @@ def fetch_network() -> Path:
 
 
 def _from_hub() -> Path:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     try:
-        paths = [hf_hub_download(REPOSITORY, name, revision=REVISION) for name in FILES]
+        for name in FILES:  # Downloading calls the hub even for a file that is in the cache.
+            kept = try_to_load_from_cache(REPOSITORY, name, revision=REVISION)
+            path = kept if isinstance(kept, str) else hf_hub_download(REPOSITORY, name, revision=REVISION)
     except Exception as error:  # The client raises its own errors, its HTTP library's and the disk's.
         raise ModelsUnavailable(
             f"Could not download {REPOSITORY} ({type(error).__name__}). Check the network, or copy "
             f"{' and '.join(FILES)} from https://huggingface.co/{REPOSITORY} into a folder, and name that folder in "
             f"the environment variable {FOLDER_VARIABLE}."
         ) from error
-    return Path(paths[0]).parent
+    return Path(path).parent
