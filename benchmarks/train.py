@@ -1,10 +1,11 @@
 """Training against plain loops over scikit-learn's NuSVR, and the metric on real human ratings.
 
-The timed parts use simulated statistics and ratings of the paper's size. The plain loops would take hours, so they
-are timed on a random sample of their folds, on all cores, at NuSVR's default tolerance.
+The timed parts use simulated statistics and ratings of the paper's size. Our time is that of the whole command, from
+start-up to the report, with its baseline and learning curve. The peer's is that of the named job alone, on all cores, with
+each kernel computed once and NuSVR's default tolerance, which is looser than ours. The peer would take most of an hour,
+so its time is extrapolated from a random sample of its folds.
 """
 
-import json
 import sys
 import tempfile
 import time
@@ -14,21 +15,22 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pandas as pd
-from harness import RETOUCHLAB, SHARED, Targets, best_time, main, run_measured
+from harness import RETOUCHLAB, RUNS, SHARED, Targets, main, run_measured, spread
 from joblib import Parallel, cpu_count, delayed
 from scipy.stats import spearmanr
 from skimage.metrics import structural_similarity
+from sklearn import config_context
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.svm import NuSVR
 
+import retouchlab
 from retouchlab_inputs.images import read_image
-from retouchlab_metric import STATISTICS
-from retouchlab_metric.regression.accuracy import compare_predictors
-from retouchlab_metric.regression.folds import Folds, deal_groups
+from retouchlab_metric.regression.folds import deal_groups
 from retouchlab_metric.regression.scoring import predict
 from retouchlab_metric.regression.solver.leave_out import predict_without
 from retouchlab_metric.regression.solver.svr import GAUSSIAN_GRID, rating_unit
-from retouchlab_metric.regression.subsets import SUBSET_GRID, search_subsets
+from retouchlab_metric.regression.subsets import SUBSET_GRID
 from retouchlab_metric.regression.training import train
-from retouchlab_metric.regression.validation import validate
 
 sys.path.append(str(Path(__file__).parents[1]))
 from tests.metric.regression import oracle, synthetic
@@ -47,28 +49,50 @@ def on_all_cores(work, jobs):
         return parallel(delayed(work)(*job) for job in jobs), time.perf_counter() - start
 
 
-def warm_up():
-    """Compile, or load what was compiled."""
-    validate(*synthetic.simulated_arrays(20), Folds.plan(20), synthetic.SMALL_GRID)
+def whole_command(*options):
+    """The seconds of each run of `train`, and its held-out predictions."""
+    with tempfile.TemporaryDirectory() as out:
+        synthetic.simulated_table(PAIRS, SEED).to_csv(table := Path(out, "statistics.csv"), index=False)
+        command = [*RETOUCHLAB, "train", table, "--out", out, "--scale", "1", "5"]
+        run_measured(command)  # Numba compiles on an installation's first run.
+        seconds = [run_measured([*command, *options]).seconds for _ in range(RUNS)]
+        return seconds, pd.read_csv(Path(out, "held_out.csv"))["prediction"].to_numpy()
+
+
+def predict_by_kernel(kernel, ratings, known, tested, cost):
+    svr = NuSVR(kernel="precomputed", C=cost, tol=DEFAULT_TOLERANCE).fit(kernel[np.ix_(known, known)], ratings[known])
+    return svr.predict(kernel[np.ix_(tested, known)])
+
+
+def plain_fold(statistics, ratings, held_out, inner):
+    """One outer fold, with its whole search."""
+    points, unit, errors = oracle.scaled(statistics), rating_unit(ratings[~held_out]), {}
+    splits = [(~held_out & (inner != fold), ~held_out & (inner == fold)) for fold in np.unique(inner)]
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        for gamma in GAUSSIAN_GRID.gammas:
+            kernel = rbf_kernel(points, gamma=gamma)
+            for cost in unit * np.array(GAUSSIAN_GRID.costs):
+                misses = (predict_by_kernel(kernel, ratings, *split, cost) - ratings[split[1]] for split in splits)
+                errors[cost, gamma] = sum(miss @ miss for miss in misses)
+    return oracle.refit(statistics, ratings, held_out, *min(errors, key=errors.get), DEFAULT_TOLERANCE)
 
 
 def nested(targets: Targets) -> None:
     statistics, ratings = synthetic.simulated_arrays(PAIRS, SEED)
-    warm_up()
-    start = time.perf_counter()
-    ours = validate(statistics, ratings, Folds.plan(PAIRS)).held_out.predictions
-    seconds = time.perf_counter() - start
-
-    sample, inner = np.random.default_rng(0).choice(PAIRS, cpu_count(), replace=False), deal_groups(np.arange(PAIRS), 5)
-    jobs = [(statistics, ratings, EACH_PAIR[fold], inner, GAUSSIAN_GRID, DEFAULT_TOLERANCE) for fold in sample]
-    theirs, sampled = on_all_cores(oracle.nested_fold, jobs)
-    plain = sampled * PAIRS / len(sample)
+    seconds, ours = whole_command()
+    samples = np.random.default_rng(0).choice(PAIRS, (RUNS, cpu_count()), replace=False)
+    inner = deal_groups(np.arange(PAIRS), 5)
+    runs = [on_all_cores(plain_fold, [(statistics, ratings, EACH_PAIR[fold], inner) for fold in s]) for s in samples]
+    theirs, sampled = zip(*runs, strict=True)
+    per_fold = np.divide(sampled, cpu_count())
+    difference = np.abs(np.clip(np.ravel(theirs), 1, 5) - ours[samples.ravel()]).max()
     targets.note(
-        f"Plain loops: {plain:,.0f} s, from {len(sample)} random folds of {PAIRS}, each with its whole search."
+        f"The peer is extrapolated from {samples.size} of {PAIRS} folds, where it differs by {difference:.4f}."
     )
-    targets.note(f"On those folds, predictions differ by at most {np.abs(np.ravel(theirs) - ours[sample]).max():.4f}.")
-    targets.at_most(f"Nested validation, {PAIRS} pairs, {len(GAUSSIAN_GRID)} settings", seconds, 30, " s")
-    targets.at_least("Faster than plain loops", plain / seconds, 50, "×")
+    targets.note(
+        f"With ten outer folds in place of the paper's {PAIRS}, it would take under {spread(10 * per_fold, ' s')}."
+    )
+    targets.faster("train, over plain loops for its nested validation", PAIRS * per_fold, seconds, 50)
 
 
 def held_out_fit(points, ratings, fold, cost, gamma, tolerance):
@@ -76,22 +100,26 @@ def held_out_fit(points, ratings, fold, cost, gamma, tolerance):
     return oracle.nu_svr(cost, gamma, tolerance).fit(points[kept], ratings[kept]).predict(points[[fold]])[0]
 
 
+def plain_subset(points, ratings, folds, cost, gamma):
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        kernel = rbf_kernel(points, gamma=gamma)
+        return [predict_by_kernel(kernel, ratings, ~EACH_PAIR[fold], EACH_PAIR[fold], cost) for fold in folds]
+
+
 def subsets(targets: Targets) -> None:
     statistics, ratings = synthetic.simulated_arrays(PAIRS, SEED)
-    warm_up()
-    seconds = best_time(lambda: search_subsets(statistics, STATISTICS, ratings, np.arange(PAIRS)), repeats=1)
-
+    seconds, _ = whole_command("--subsets")
     points, unit, random = oracle.scaled(statistics), rating_unit(ratings), np.random.default_rng(0)
     every_subset = [subset for size in range(1, 9) for subset in combinations(range(8), size)]
-    cases = list(product(every_subset, SUBSET_GRID.costs, SUBSET_GRID.gammas))
-    jobs = [
-        (points[:, subset], ratings, random.integers(PAIRS), cost * unit, gamma, DEFAULT_TOLERANCE)
-        for subset, cost, gamma in (cases[index] for index in random.choice(len(cases), 600, replace=False))
-    ]
-    plain = on_all_cores(held_out_fit, jobs)[1] * len(cases) * PAIRS / len(jobs)
-    targets.note(f"Plain loops: {plain:,.0f} s, from {len(jobs)} random fits of {len(cases) * PAIRS:,}.")
-    targets.at_most(f"255 subsets, {len(SUBSET_GRID)} settings", seconds, 180, " s")
-    targets.at_least("Faster than plain loops", plain / seconds, 20, "×")
+    cases, plain = list(product(every_subset, SUBSET_GRID.costs, SUBSET_GRID.gammas)), []
+    for sample in random.choice(len(cases), (RUNS, 40), replace=False):
+        jobs = [
+            (points[:, subset], ratings, random.choice(PAIRS, 20), cost * unit, gamma)
+            for subset, cost, gamma in (cases[index] for index in sample)
+        ]
+        plain.append(on_all_cores(plain_subset, jobs)[1] * len(cases) * PAIRS / (40 * 20))
+    targets.note(f"The peer is extrapolated from {RUNS * 40 * 20:,} of {len(cases) * PAIRS:,} fits.")
+    targets.faster("train --subsets, over plain loops for its subsets", plain, seconds, 20)
 
 
 def agreement(targets: Targets) -> None:
@@ -126,27 +154,23 @@ def colour_ssim(before: Path, after: Path) -> float:
 
 
 def human_ratings(targets: Targets) -> None:
-    """Crowd ratings of colour edits (Mullery and Whelan's HECD), with whole scenes held out."""
+    """Crowd ratings of colour edits (Mullery and Whelan's HECD), with whole scenes held out. It needs the extra.
+
+    The colour statistics were chosen on these scenes, so figures that use them are too high for any others.
+    """
     source = SHARED / "images" / "rated_hecd" / "pairs.csv"
-    options = ["--target", "mean_z", "--regions", "whole", "--features", "extended", "--json"]
-    with tempfile.TemporaryDirectory() as out:
-        result = json.loads(run_measured([*RETOUCHLAB, "train", source, *options, "--out", out], timeout=3600).stdout)
-        predictions = pd.read_csv(Path(out, "held_out.csv"))["prediction"].to_numpy()
     pairs = pd.read_csv(source)
-    targets.check("Every pair was measured", len(predictions) == len(pairs), f"{len(predictions)} of {len(pairs)}")
     jobs = [(source.parent / pair.before, source.parent / pair.after) for pair in pairs.itertuples()]
-    peer, ratings = np.array(on_all_cores(colour_ssim, jobs)[0]), pairs["mean_z"].to_numpy()
-    results = compare_predictors(ratings, {"peer": peer, "ours": predictions}, pairs["group"].to_numpy())
-    gain = results["ours"].difference["spearman"]
-    for name, figures in {"extended": result["validation"], **result["baselines"]}.items():
-        targets.note(
-            "Spearman, {}: {:.3f} ({low:.3f} to {high:.3f})".format(
-                name, figures["spearman"], **figures["intervals"]["spearman"]
-            )
-        )
-    targets.note(f"Spearman, SSIM on a*b*: {spearmanr(ratings, peer).statistic:.3f}")
-    targets.note(f"The gain's 95% interval over scenes: {gain.low:+.3f} to {gain.high:+.3f}")
-    targets.at_least("Gain over SSIM on a*b*", gain.value, 0.05)
+    peer = pairs[["before", "after"]].assign(colour_ssim=on_all_cores(colour_ssim, jobs)[0])
+    result = retouchlab.train(source, target="mean_z", regions="whole", features="learned", with_table=peer)
+    targets.check("Every pair was measured", len(result.pairs) == len(pairs), f"{len(result.pairs)} of {len(pairs)}")
+    targets.note("These are the scenes that the colour statistics were chosen on.")
+    targets.note("Spearman, learned: {:.3f} ({:.3f} to {:.3f})".format(*result.accuracy["spearman"]))
+    targets.note(f"Spearman, SSIM on a*b*, untrained: {spearmanr(pairs['mean_z'], peer['colour_ssim']).statistic:.3f}")
+    for name, baseline in result.baselines.items():
+        lead = baseline.difference["spearman"]
+        detail = "{:.3f} ({:.3f} to {:.3f}), a lead of {:+.3f} ({:+.3f} to {:+.3f})"
+        targets.check(f"No worse than '{name}'", lead.low <= 0, detail.format(*baseline.accuracy["spearman"], *lead))
 
 
 if __name__ == "__main__":
