@@ -1,9 +1,9 @@
 """Training against plain loops over scikit-learn's NuSVR, and the metric on real human ratings.
 
 The timed parts use simulated statistics and ratings of the paper's size. Our time is that of the whole command, from
-start-up to the report, with its baseline and learning curve. The peer's is that of the named job alone, on all cores, with
-each kernel computed once and NuSVR's default tolerance, which is looser than ours. The peer would take most of an hour,
-so its time is extrapolated from a random sample of its folds.
+start-up to the report, with its baseline and learning curve. The peer's is that of the named job alone, on all cores,
+with each kernel computed once and NuSVR's default tolerance, which is looser than ours. The peer would take half an
+hour, so its time is extrapolated from a random sample of its folds.
 """
 
 import sys

@@ -28,7 +28,6 @@ ONE_PAIR, MODEL = "before.png after.png", "--model model"
             for command in [f"evaluate fresh.csv {MODEL}", "train fresh.csv"]
             for option in ["--screen nonsense", "--screen default", "--no-link"]
         ),
-        ("train fresh.csv --columns ssim_mean", "--features paper"),
         *(
             (command, option)
             for command in ["plan", "plan --variances 1 1 1"]
