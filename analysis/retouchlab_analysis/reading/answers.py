@@ -68,6 +68,12 @@ class Answers:
     def are_numbers(self) -> np.ndarray:
         return self.mostly(~np.isnan(self.numbers))
 
+    def counts(self) -> np.ndarray:
+        """How often each text occurs. They are counted in parts, since NumPy widens a copy of the codes first."""
+        return np.sum(
+            [np.bincount(part, minlength=len(self.text)) for part in np.array_split(self.codes.ravel(), 8)], 0
+        )
+
     def says_no_answer(self) -> np.ndarray:
         """Which texts are something like "don't know"."""
         return self.text.str.contains(_NO_ANSWER).to_numpy() & ~self.blank
@@ -94,7 +100,7 @@ class Answers:
             order = fitting[0] if fitting else []
         values = np.where(self.blank, np.nan, self._ranks(order) if order else self.numbers)
         if (unread := np.isnan(values) & ~self.blank).any():
-            often = np.bincount(self.codes.ravel())[unread & ~self.says_no_answer()].sum() > 2
+            often = self.counts()[unread & ~self.says_no_answer()].sum() > 2
             if not order and (self.are_numbers().mean() < 0.5 or (often and len(values) <= MOST_LABELS + 3)):
                 raise self._labels_needed(items)
             wanted = f"one of the labels {listed(map(repr, order))}" if order else "a number"

@@ -135,7 +135,7 @@ def refuse_codes(answers: Answers, values: np.ndarray) -> None:
     levels, places = np.unique(values[given], return_inverse=True)
     if scale or len(levels) < 3:
         return
-    counts = np.bincount(places, np.bincount(answers.codes.ravel(), minlength=len(values))[given])
+    counts = np.bincount(places, answers.counts()[given])
     ends = (float(levels[0]), float(levels[-1]))
     if (labelled := answers.says_no_answer()).any():
         raise answers.doubt(labelled, "is labelled as no answer.", ends)

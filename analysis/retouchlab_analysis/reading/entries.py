@@ -48,7 +48,8 @@ def ratings_of(layout: Layout) -> Ratings:
     wanted = slice(None) if rated.all() else rated.T.ravel()
 
     def entries(each: np.ndarray) -> np.ndarray:
-        """What is given by row, by column or by cell, for each rating, row by row."""
+        """Codes that are given by row, by column or by cell, for each rating, row by row."""
+        each = each.astype(np.min_scalar_type(each.max())) if len(rated) > 1 else each  # A matrix repeats them often.
         return np.broadcast_to(each, rated.shape).T.ravel()[wanted]
 
     rows = entries(np.arange(len(layout.cells), dtype=np.int32))
@@ -107,7 +108,7 @@ def coded_ids(layout: Layout, role: str) -> tuple[np.ndarray, pd.Index]:
                 {"If they are the same": {"match_case": False}, "If they are different": {"match_case": True}},
             )
         codes, ids = merged[codes], first
-    return codes if by_row else codes[:, None].astype(np.int32), ids
+    return codes if by_row else codes[:, None], ids
 
 
 def behaviour_columns(

@@ -44,8 +44,7 @@ _ABOUT = _set(
     "progress finished latitude longitude year years minutes mins education consent attention"
 )
 _BESIDE_ABOUT = _set(
-    "ms min secs yrs start end recorded taken spent total completion elapsed in of location response what is your "
-    "check"
+    "ms min secs yrs start end recorded taken spent total completion elapsed in of location response what is your check"
 )
 _IN_BACKGROUND = _ABOUT | _ID | _BESIDE_ABOUT | OBSERVERS | PEOPLE | ITEMS
 _SUMMARIES = _set(

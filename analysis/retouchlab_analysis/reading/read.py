@@ -61,8 +61,9 @@ def _from_file(path: Path, options: ReadOptions) -> Table:
     how: dict[str, Any] = {"sheet": options.sheet, "encoding": options.encoding, "folders": True}
     table = read_table(path, expect=expect, header=options.header, repeated_names=True, **how)
     top = table.cells.columns[1:] if table.has_header else table.cells.iloc[0]
-    first = parse_numbers(pd.Series(top, dtype="str"))
-    if options.header is not None or min(table.cells.shape) < 2 or first.isna().any() or first.duplicated().any():
+    if options.header is not None or min(table.cells.shape) < 2 or any(cell[:1].isalpha() for cell in top):
+        return table
+    if (first := parse_numbers(pd.Series(top, dtype="str"))).isna().any() or first.duplicated().any():
         return table
     below = parse_numbers(pd.Series(table.cells.iloc[1:50, 1:].to_numpy().ravel(), dtype="str"))
     could_be_ratings = first.between(below.min(), below.max()).mean() > 0.75

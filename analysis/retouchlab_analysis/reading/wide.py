@@ -31,8 +31,8 @@ def read_wide(layout: Layout) -> Layout:
     options, ids = layout.options, _id_column(layout)
     named_by = [*(layout.parts(ids) if ids else ()), ROW_NUMBER]
     rest = [column for column in layout.free(layout.names[int(_counts_rows(layout)) :]) if column not in named_by]
-    question = options.questions_in or next((each for each in map(layout.find, names.QUESTIONS) if each in rest), None)
-    question = question if options.questions_in or (ids and layout.ids(ids).duplicated().any()) else None
+    asked = next((each for each in map(layout.find, names.QUESTIONS) if each in rest), None)
+    question = options.questions_in or (asked if asked and ids and layout.ids(ids).duplicated().any() else None)
     rest = [column for column in rest if column != question]
     rated = [column for column in rest if not names.is_background(column)]
     questions = {
@@ -93,7 +93,7 @@ def _id_column(layout: Layout) -> str | None:
 def _counts_rows(layout: Layout) -> bool:
     """Whether the first column has no name where the others have, or just counts the rows."""
     first = layout.cells.iloc[:SAMPLE, 0]
-    counts = len(first) > 5 and bool(parse_numbers(first).diff()[1:].eq(1).all())
+    counts = len(first) > 5 and first.iloc[0][:1].isdigit() and bool(parse_numbers(first).diff()[1:].eq(1).all())
     return counts or (layout.has_header and first.name == "column 1")
 
 
