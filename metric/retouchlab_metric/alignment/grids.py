@@ -135,7 +135,7 @@ def _resize(image: np.ndarray, to_image: np.ndarray, shape: tuple[int, int]) -> 
 
 def move_along(image: np.ndarray, flow: np.ndarray) -> np.ndarray:
     """image(x + flow(x)), by cubic interpolation."""
-    y, x = np.indices(flow.shape[:2], np.float32)
+    y, x = np.indices(flow.shape[:2], np.float32, sparse=True)
     return cv2.remap(image, x + flow[..., 0], y + flow[..., 1], cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
 
@@ -156,7 +156,8 @@ def window_around(region: np.ndarray, margin: float) -> tuple[slice, slice]:
 
 def luminance(image: np.ndarray) -> np.ndarray:
     """Rec. 601 luma of an RGB image, as float32 from 0 to 1."""
-    return cv2.cvtColor(np.multiply(image, 1 / 255, dtype=np.float32), cv2.COLOR_RGB2GRAY)
+    grey = cv2.cvtColor(image.astype(np.float32), cv2.COLOR_RGB2GRAY)
+    return np.multiply(grey, 1 / 255, out=grey)
 
 
 def translation(x: float, y: float) -> np.ndarray:

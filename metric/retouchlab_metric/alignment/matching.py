@@ -56,24 +56,37 @@ def track_corners(before: np.ndarray, after: np.ndarray) -> Matches:
     return Matches(corners.astype(float), tracked.astype(float), (found.ravel() > 0) & (likeness > _MIN_CORRELATION))
 
 
-def follow_corners(before: np.ndarray, after: np.ndarray) -> Matches:
+def follow_corners(before: np.ndarray, after: np.ndarray, subject: np.ndarray | None = None) -> Matches:
     """`track_corners` once the rough flow is undone, for edits that stretch the detail too much to track it."""
-    flow = rough_flow(before, after)
+    flow = rough_flow(before, after, subject)
     matches = track_corners(move_along(before, flow), after)
     columns, rows = matches.after.astype(int).T
     return Matches(matches.after, matches.before + flow[rows, columns], matches.matched)
 
 
-def rough_flow(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+def rough_flow(before: np.ndarray, after: np.ndarray, subject: np.ndarray | None = None) -> np.ndarray:
     """A smooth flow between two grey images by dense inverse search, which is coarse but finds large motion.
+
+    If `subject`, a region of `after`, moved as one, the search starts from there.
 
     Reference: Kroeger, Timofte, Dai and Van Gool, "Fast optical flow using dense inverse search", ECCV 2016.
     """
     small = (cv2.resize(image, (_ROUGH_SIDE,) * 2, interpolation=cv2.INTER_AREA) for image in (after, before))
     source, target = (cv2.convertScaleAbs(image, alpha=1 if image.dtype == np.uint8 else 255) for image in small)
     search = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
-    flow = search.calc(source, target, np.zeros((*source.shape, 2), np.float32))
+    shift = np.zeros(2, np.float32) if subject is None else _shift_of(subject, target, source)
+    start = np.full((*source.shape, 2), shift)
+    flow = search.calc(source, move_along(target, start), np.zeros_like(start)) + start
     return resize_flow(cv2.GaussianBlur(flow, (0, 0), 3), after.shape)
+
+
+def _shift_of(subject: np.ndarray, before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """Where in `before` most of the subject's detail lies, or (0, 0) if it lies in no one place."""
+    old, new = (_detail(image) - np.float32(128) for image in (before, after))
+    new *= cv2.resize(subject.astype(np.uint8), after.shape[::-1], interpolation=cv2.INTER_NEAREST)
+    reach = len(after) // 3
+    _, best, _, place = cv2.minMaxLoc(cv2.matchTemplate(np.pad(old, reach), new, cv2.TM_CCORR))
+    return np.array(place, np.float32) - reach if best > 0.5 * (new**2).sum() else np.zeros(2, np.float32)
 
 
 def outlines_agree(before: np.ndarray, after: np.ndarray) -> bool:

@@ -29,9 +29,7 @@ _THUMBNAIL_AREA = 448**2
 _CONVINCING_SHARE = 0.6
 _MIN_CLUSTERED = 20
 _LEAST_SHARE = 0.15
-# Once the rough flow is undone, two sitters in one studio match in up to 75 / side of their corners: the fewer pixels,
-# the more alike any two faces are.
-_CHANCE_SIDE, _MIN_FOLLOWED = 90, 5
+_MIN_FOLLOWED = 5
 _LEAST_CHANGE = 0.0005  # Of the picture.
 HOW_TO_VOUCH = "If they are one photo, heavily edited, say so with --same-photo, or with yes in a same_photo column."
 
@@ -59,10 +57,10 @@ class Thumbnails:
         """The corners, compared as they are."""
         return track_corners(self.before, self.after)
 
-    @cached_property
-    def followed(self) -> Matches:
-        """The corners, compared once a heavy edit is roughly undone."""
-        return follow_corners(self.before, self.after)
+    def region(self, region: np.ndarray) -> np.ndarray:
+        """A region of the after photo, on this grid."""
+        flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(region.astype(np.uint8), self.grid.to_after[:2], self.grid.shape[::-1], flags=flags)
 
     def share_in(self, matches: Matches, region: np.ndarray) -> float:
         """The share of corners that match in a region of the after photo; NaN if there are too few to tell."""
@@ -91,19 +89,17 @@ class Alignment:
 
     def changed_only_outside(self, region: np.ndarray) -> bool:
         """Whether some detail was plainly changed, and next to none of it in or beside a region of the after photo."""
-        shown = self.shown
-        changed = changed_places(shown.before, shown.after)
-        flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-        inside = cv2.warpAffine(region.astype(np.uint8), shown.grid.to_after[:2], changed.shape[::-1], flags=flags)
-        near = np.count_nonzero(changed & (cv2.dilate(inside, np.ones((15, 15))) > 0))
+        changed = changed_places(self.shown.before, self.shown.after)
+        near = np.count_nonzero(changed & (cv2.dilate(self.shown.region(region), np.ones((15, 15))) > 0))
         return bool(changed.sum() > max(10 * near, _LEAST_CHANGE * changed.size))
 
     def same_subject(self, region: np.ndarray) -> bool:
         """False if the photos plainly show different things in a region, however well the rest matches."""
         if self.vouched or not self.compared or not self.matched_share(region) < _LEAST_SHARE:
             return True
-        side = math.sqrt(np.count_nonzero(region)) / zoom_of(self.compared.grid.to_after)
-        return self.compared.share_in(self.compared.followed, region) >= _CHANCE_SIDE / side
+        subject = self.shown.region(region)
+        followed = follow_corners(self.shown.before, self.shown.after, subject)
+        return self.shown.share_in(followed, region) >= _beyond_chance(np.count_nonzero(subject))
 
 
 def align(before: np.ndarray, after: np.ndarray, *, same_photo: bool = False) -> Alignment:
@@ -152,8 +148,13 @@ def _zoom_is_an_edit(fitted: np.ndarray, unmoved: np.ndarray, before: np.ndarray
 
 
 def _related(attempt: Thumbnails) -> bool:
-    followed = attempt.followed
-    return followed.share >= _CHANCE_SIDE / math.sqrt(attempt.grid.area) and followed.clustered() >= _MIN_FOLLOWED
+    followed = follow_corners(attempt.before, attempt.after)
+    return followed.share >= _beyond_chance(attempt.grid.area) and followed.clustered() >= _MIN_FOLLOWED
+
+
+def _beyond_chance(pixels: int) -> float:
+    """A share of followed corners that two sitters in one studio do not reach. With few pixels, any two are alike."""
+    return (120**2 / max(pixels, 1)) ** 0.65
 
 
 def _check(image: np.ndarray, name: str) -> None:

@@ -10,6 +10,7 @@ _HATS = np.stack([np.interp(np.arange(256), _KNOTS, row) for row in np.eye(len(_
 _SHADING_DEGREE = 5
 _BLUR = 6.0
 _SAMPLES = 4000
+_BURNT_VOTES = np.array([-10.0] * 250 + [-1] * 4 + [1] * 2)  # By a pixel's value.
 
 
 def fit_tone_curves(before: np.ndarray, after: np.ndarray, region: np.ndarray) -> np.ndarray:
@@ -28,8 +29,8 @@ def fit_tone_curves(before: np.ndarray, after: np.ndarray, region: np.ndarray) -
     stiffness = len(places) * (1e-4 * bends.T @ bends + 1e-6 * np.eye(design.shape[1]))
     weights = np.ones(len(places))
     for _ in range(4):
-        weighted = design.T * weights
-        values = np.linalg.solve(weighted @ design + stiffness, weighted @ change)
+        weighted = design * np.sqrt(weights)[:, None]
+        values = np.linalg.solve(weighted.T @ weighted + stiffness, (weights * change) @ design)
         errors = abs(change - design @ values)
         weights = 1 / (1 + (errors / (2 * np.median(errors) + 0.002)) ** 2)
     return (_HATS @ values[: hats.shape[1]].reshape(3, -1).T).astype(np.float32)
@@ -52,9 +53,17 @@ def clip_alike(before: np.ndarray, after: np.ndarray, region: np.ndarray) -> tup
 
     Clipping moves the edges that it cuts through, which would otherwise read as a warp.
     """
-    step = max(1, round(np.sqrt(region.sum() / _SAMPLES) / 2))
-    old, new = (image[::step, ::step][region[::step, ::step]] for image in (before, after))
+    step = max(1, round(np.sqrt(np.count_nonzero(region) / _SAMPLES) / 2))
+    rows, columns = np.nonzero(region[::step, ::step])
+    places = step * (rows * region.shape[1] + columns)
+    old, new = (image.reshape(-1, 3).take(places, axis=0) for image in (before, after))
     return _clip_like(before, old, new), _clip_like(after, new, old)
+
+
+def luminances_alike(before: np.ndarray, after: np.ndarray, region: np.ndarray | None) -> list[np.ndarray]:
+    """The luminances that the warp is found between: clipped alike, judging by a region or else by everything."""
+    region = np.ones(after.shape[:2], bool) if region is None else region
+    return [luminance(image) for image in clip_alike(before, after, region)]
 
 
 def _clip_like(image: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:
@@ -71,5 +80,5 @@ def _clip_like(image: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndar
 def _clipping_point(values: np.ndarray, others: np.ndarray) -> int:
     """The threshold on `values` above which `others` are burnt out; 255 if there is none."""
     # A pixel that is plainly not burnt out counts heavily against, or a backdrop painted white would pass.
-    votes = np.cumsum(np.bincount(255 - values, np.select([others >= 254, others >= 250], [1, -1], -10), 256))
+    votes = np.cumsum(np.bincount(255 - values, _BURNT_VOTES.take(others), 256))
     return 255 - int(votes.argmax()) if votes.max() > 0.001 * len(values) else 255

@@ -24,7 +24,7 @@ from retouchlab_metric.features.standard_contrast import standardise
 from retouchlab_metric.features.statistics import projected_warp
 from retouchlab_metric.regions import Regions
 from retouchlab_metric.warp import refine_warp
-from retouchlab_metric.warp.sampling import sample
+from retouchlab_metric.warp.sampling import sample, sample_in_place
 
 FACE_WIDTH = 160
 _MARGIN = 0.2  # In face widths.
@@ -81,7 +81,7 @@ def examine(
         flow[window] += resize_flow(extra, view.shape)
 
     toned = toned_luminance(before, fit_tone_curves(move_along(before, near), after, region))
-    original, retouched = sample(toned, near)[0], sample(luminance(after), np.zeros_like(near))[0]
+    original, retouched = sample(toned, near)[0], sample_in_place(luminance(after))
     carried = resize_flow(carried_face(flow, regions).flow(regions.shape)[window], grid.shape)
     face_warp, face_motion = projected_warp([near - carried, near], original, region & has_face, face_width)
     # Windows that reach over the outline would see a change of background as one of skin.

@@ -43,17 +43,25 @@ def filter_map(before: np.ndarray, after: np.ndarray, region: np.ndarray) -> np.
 def fit_filters(before: np.ndarray, after: np.ndarray, region: np.ndarray) -> np.ndarray:
     """(rows, columns, 9, 9) filters, fitted to the pixels of `region`. The images' sides are multiples of `STRIDE`."""
     rows, columns = before.shape[0] // STRIDE, before.shape[1] // STRIDE
-    neighbourhoods = sliding_window_view(np.pad(before, SIZE // 2, mode="reflect"), (SIZE, SIZE))
-    moments = np.zeros((rows + 2, columns + 2, _TAPS + 1, _TAPS + 1), np.float32)
-    counts = np.zeros((rows + 2, columns + 2), np.float32)
-    for row, column in np.argwhere(region.reshape(rows, STRIDE, columns, STRIDE).any(axis=(1, 3))):
-        square = np.s_[row * STRIDE : (row + 1) * STRIDE, column * STRIDE : (column + 1) * STRIDE]
-        inside = region[square]
-        change = (after[square] - before[square])[inside]
-        samples = np.column_stack([neighbourhoods[square][inside].reshape(-1, _TAPS), change])
-        samples -= samples.mean(axis=0)  # Brightness is not the filter's business.
-        moments[row + 1, column + 1], counts[row + 1, column + 1] = samples.T @ samples, len(samples)
-    return _IDENTITY + _solve_windows(moments, counts, _RIDGE, _SYMMETRY).reshape(rows, columns, SIZE, SIZE)
+    inside = _squares(region)
+    used = inside.any(axis=(2, 3))
+    inside = inside[used].reshape(-1, STRIDE**2, 1).astype(np.float32)
+    neighbourhoods = _squares(sliding_window_view(np.pad(before, SIZE // 2, mode="reflect"), (SIZE, SIZE)))[used]
+    changes = _squares(after - before)[used].reshape(inside.shape)
+    samples = np.concatenate([neighbourhoods.reshape(-1, STRIDE**2, _TAPS), changes], axis=2)
+    counts = inside.sum(axis=1, keepdims=True)
+    samples -= inside.swapaxes(1, 2) @ samples / counts  # Brightness is not the filter's business.
+    samples *= inside
+    squares = np.full((rows + 2, columns + 2), -1)
+    squares[1:-1, 1:-1][used] = np.arange(len(samples))
+    solutions = np.zeros((rows, columns, _TAPS), np.float32)
+    _solve_windows(squares, samples.swapaxes(1, 2) @ samples[..., :_TAPS], counts.ravel(), solutions)
+    return _IDENTITY + solutions.reshape(rows, columns, SIZE, SIZE)
+
+
+def _squares(values: np.ndarray) -> np.ndarray:
+    """(H, W, ...) as (rows, columns, STRIDE, STRIDE, ...)."""
+    return values.reshape(len(values) // STRIDE, STRIDE, -1, STRIDE, *values.shape[2:]).swapaxes(1, 2)
 
 
 def frequency_drop(filters: np.ndarray, windows: np.ndarray) -> np.ndarray:
@@ -80,46 +88,47 @@ def frequency_drop(filters: np.ndarray, windows: np.ndarray) -> np.ndarray:
 
 
 # No fastmath: it rounds differently when compiled and when cached, and conjugate gradients amplify that.
-@numba.njit(cache=True, nogil=True)
-def _solve_windows(moments: np.ndarray, counts: np.ndarray, ridge: float, symmetry: float) -> np.ndarray:
-    """Each filter less the identity, from the moments of the squares in its window."""
-    rows, columns = counts.shape[0] - 2, counts.shape[1] - 2
-    solutions = np.zeros((rows, columns, _TAPS), np.float32)
-    system = np.empty((_TAPS + 1, _TAPS + 1), np.float32)
-    for row in range(rows):
-        for column in range(columns):
-            system[:] = 0
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _solve_windows(squares: np.ndarray, moments: np.ndarray, counts: np.ndarray, solutions: np.ndarray) -> None:
+    """Each filter less the identity, from the moments of the squares in its window. A square that has none is -1."""
+    work = np.empty((_TAPS + 3, _TAPS), np.float32)
+    for row in range(solutions.shape[0]):
+        for column in range(solutions.shape[1]):
+            work.fill(0)
             count = 0.0
             for down in range(3):
                 for across in range(3):
-                    weight = np.float32((1 + down % 2) * (1 + across % 2))
-                    count += weight * counts[row + down, column + across]
-                    square = moments[row + down, column + across]
-                    for i in range(_TAPS + 1):
-                        for j in range(_TAPS + 1):
-                            system[i, j] += weight * square[i, j]
-            _conjugate_gradients(
-                system, ridge * count, symmetry * system[_TAPS // 2, _TAPS // 2], solutions[row, column]
-            )
-    return solutions
+                    square, weight = squares[row + down, column + across], np.float32((1 + down % 2) * (1 + across % 2))
+                    if square >= 0:
+                        count += weight * counts[square]
+                        for i in range(_TAPS + 1):
+                            for j in range(_TAPS):
+                                work[i, j] += weight * moments[square, i, j]
+            _conjugate_gradients(work, _RIDGE * count, _SYMMETRY * work[_TAPS // 2, _TAPS // 2], solutions[row, column])
 
 
-@numba.njit(cache=True, nogil=True)
-def _conjugate_gradients(system: np.ndarray, ridge: float, symmetry: float, solution: np.ndarray) -> None:
-    """Minimise the squared error + ridge · |h|² + symmetry · |h − h turned by 180°|² / 2, into `solution`."""
-    residual = system[_TAPS, :_TAPS].copy()
-    direction, product = residual.copy(), np.empty_like(residual)
-    size = (residual * residual).sum()
+@numba.njit(nogil=True, error_model="numpy")
+def _conjugate_gradients(work: np.ndarray, ridge: float, symmetry: float, solution: np.ndarray) -> None:
+    """Minimise the squared error + ridge · |h|² + symmetry · |h − h turned by 180°|² / 2, into `solution`.
+
+    `work` holds the system's matrix, then its right side, then two rows to spare.
+    """
+    residual, direction, product = work[_TAPS], work[_TAPS + 1], work[_TAPS + 2]
+    size = np.float32(0)
+    for i in range(_TAPS):
+        direction[i] = residual[i]
+        size += residual[i] * residual[i]
     tolerance = 1e-8 * size + 1e-24
     for _ in range(_TAPS):
         if size <= tolerance:
             break
         curvature = 0.0
-        product[:] = 0
-        for i in range(_TAPS):  # The system is symmetric, and adding up its rows vectorises.
-            row, weight = system[i], direction[i]
+        for j in range(_TAPS):
+            product[j] = 0
+        for i in range(0, _TAPS, 3):  # The system is symmetric, and adding up its rows vectorises.
+            first, second, third = direction[i], direction[i + 1], direction[i + 2]
             for j in range(_TAPS):
-                product[j] += row[j] * weight
+                product[j] = product[j] + work[i, j] * first + work[i + 1, j] * second + work[i + 2, j] * third
         for i in range(_TAPS):
             product[i] += ridge * direction[i] + symmetry * (direction[i] - direction[_TAPS - 1 - i])
             curvature += direction[i] * product[i]

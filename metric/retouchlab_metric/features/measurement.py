@@ -1,11 +1,13 @@
 """The result of measuring a pair."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from retouchlab_metric.alignment.grids import PixelGrid
+from retouchlab_metric.alignment.tone import luminances_alike
 from retouchlab_metric.features.methods import METHOD_VERSION as METHOD_VERSION
 from retouchlab_metric.regions import Regions
 
@@ -32,7 +34,7 @@ class Measurement:
         after: uint8 RGB.
         flow: float32 (H, W, 2) in working pixels, x first: after(x) ≈ before(x + flow(x)). It is the whole
             flow, with what only carried the face or the person along.
-        inliers: From 0 to 1; low where something was added or removed.
+        background_replaced: Whether the backgrounds differ, and were left out.
         filter_map: D, in cycles per face width; NaN where it was not measured.
         ssim_map: SSIM without brightness; NaN where it was not measured.
         regions: The regions on the working grid.
@@ -51,7 +53,7 @@ class Measurement:
     warped_before: np.ndarray
     after: np.ndarray
     flow: np.ndarray
-    inliers: np.ndarray
+    background_replaced: bool
     filter_map: np.ndarray
     ssim_map: np.ndarray
     regions: Regions
@@ -65,6 +67,14 @@ class Measurement:
     def __repr__(self) -> str:
         means = (f"{name} {value:.3f}" for name, value in self.statistics.items() if name.endswith("_mean"))
         return f"<Measurement: {', '.join(means)}>"
+
+    @cached_property
+    def inliers(self) -> np.ndarray:
+        """From 0 to 1; low where something was added or removed."""
+        from retouchlab_metric.warp import find_inliers  # Slow to import.
+
+        region = self.regions.person if self.background_replaced else None
+        return find_inliers(*luminances_alike(self.before, self.after, region), self.flow)
 
     def total_flow(self) -> np.ndarray:
         """float32 (H, W, 2) on the after photo's own grid, alignment included: after(x) ≈ before(x + flow(x))."""

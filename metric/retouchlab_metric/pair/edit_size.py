@@ -25,6 +25,15 @@ def edit_size(measurement: Measurement, *, bystander: bool = False) -> float:
 
     A bystander who was blurred along with the whole background does not count as retouched.
     """
+    return _size_beyond((_noise(measurement) / _JPEG_NOISE) ** 2, measurement, bystander)
+
+
+def edit_reaches(size: float, measurement: Measurement) -> bool:
+    """Whether `edit_size` is at least `size`. Most edits are plain whatever the noise, which then need not be found."""
+    return _size_beyond(_MOST_NOISE, measurement, bystander=False) >= size or edit_size(measurement) >= size
+
+
+def _size_beyond(noise: float, measurement: Measurement, bystander: bool) -> float:
     statistics = measurement.statistics
     sizes = [
         statistics["face_warp_mean"] / _PLAIN_FACE_WARP,
@@ -34,8 +43,7 @@ def edit_size(measurement: Measurement, *, bystander: bool = False) -> float:
     ]
     face_width = measurement.regions.scale / measurement.grid.coarsest_pixel
     most = [_MOST_NOISE] * 2 + [np.inf if bystander else _MOST_NOISE] * 2
-    noise = np.minimum((_noise(measurement) / _JPEG_NOISE) ** 2, most)
-    traces = noise * _TRACES * (_SMALL_FACE / face_width) ** 2
+    traces = np.minimum(noise, most) * _TRACES * (_SMALL_FACE / face_width) ** 2
     return float(np.max((sizes - traces) / (1 + 2 * traces)))  # The larger the allowance, the less sure the rest.
 
 

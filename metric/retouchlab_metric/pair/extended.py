@@ -1,12 +1,12 @@
 """Statistics beyond the paper's eight: the baselines that it compares with, and the edits that it says it misses."""
 
 import numpy as np
-from skimage.metrics import structural_similarity
 
 from retouchlab_metric.alignment.grids import luminance
 from retouchlab_metric.features.appearance import appearance_statistics
 from retouchlab_metric.features.face_shape import face_shape_statistics
 from retouchlab_metric.features.measurement import Measurement
+from retouchlab_metric.features.similarity import plain_similarity_map
 from retouchlab_metric.features.statistics import summarise
 
 EXTENDED_VERSION = 1  # Raise it with any change that moves a statistic here: caches and models are keyed by it.
@@ -17,9 +17,7 @@ __all__ = ["EXTENDED_VERSION", "baseline_statistics", "extended_statistics"]
 def baseline_statistics(measurement: Measurement) -> dict[str, float]:
     """Standard SSIM and mean squared error on luminance, between the photos as aligned globally but not warped."""
     before, after = luminance(measurement.before), luminance(measurement.after)
-    _, similarity = structural_similarity(
-        before, after, data_range=1, gaussian_weights=True, use_sample_covariance=False, full=True
-    )
+    similarity = plain_similarity_map(before, after)
     return summarise("plain_ssim", similarity) | {"mean_squared_error": float(np.mean((after - before) ** 2))}
 
 

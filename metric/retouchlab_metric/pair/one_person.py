@@ -9,7 +9,7 @@ from threadpoolctl import ThreadpoolController
 from retouchlab_inputs.errors import InputError
 from retouchlab_metric.alignment import HOW_TO_VOUCH, Alignment, CannotAlign
 from retouchlab_metric.alignment.grids import PixelGrid, luminance, move_along, window_around
-from retouchlab_metric.alignment.tone import clip_alike
+from retouchlab_metric.alignment.tone import luminances_alike
 from retouchlab_metric.features.background import backgrounds_differ
 from retouchlab_metric.features.carried import carried_person
 from retouchlab_metric.features.measurement import Measurement
@@ -41,14 +41,12 @@ def _measure_in(
     # Numba and SciPy's solvers take half a second to import, which users of the other subpackages need not pay.
     from retouchlab_metric.features.close_up import examine
     from retouchlab_metric.pair.registration import find_flow
-    from retouchlab_metric.warp import find_inliers
 
     parts = _regions_in(grid, source_regions)
     aligned, retouched = grid.show(before, after)
     replaced = not background_matches and backgrounds_differ(aligned, retouched, parts.person)
-    heeded = parts.person if replaced else np.ones(grid.shape, bool)
-    original, edited = map(luminance, clip_alike(aligned, retouched, heeded))
-    flow = find_flow(original, edited, parts, new_background=replaced)
+    greys = luminances_alike(aligned, retouched, parts.person if replaced else None)
+    flow = find_flow(*greys, parts, new_background=replaced)
     close_up = examine(before, after, grid, parts, flow, new_background=replaced)
     warped = move_along(aligned, close_up.flow)
     reshaping = close_up.flow - carried_person(close_up.flow, parts).flow(parts.shape)
@@ -68,7 +66,7 @@ def _measure_in(
         warped_before=warped,
         after=retouched,
         flow=close_up.flow,
-        inliers=find_inliers(original, edited, close_up.flow),
+        background_replaced=replaced,
         filter_map=close_up.filter_map,
         ssim_map=close_up.ssim_map,
         regions=parts,

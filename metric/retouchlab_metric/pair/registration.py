@@ -24,9 +24,10 @@ _NOT_WORSE = 1.5  # Regions spill over the outline, where a flow that is right f
 def find_flow(before: np.ndarray, after: np.ndarray, regions: Regions, *, new_background: bool) -> np.ndarray:
     """The flow between two luminance images on the working grid, with after(x) ≈ before(x + flow(x))."""
     flow = _estimate(before, after, regions, alone=new_background)
-    if not regions.divided or _far_share(flow, regions) == 0:
+    is_slight = _far_share(flow, regions) < 0.25 and not _far_share(flow, regions, 2 * _FAR)
+    if is_slight or not regions.divided:
         return flow
-    rough = rough_flow(before, after)
+    rough = rough_flow(before, after, regions.person)
     carried = carried_person(rough, regions).flow(regions.shape)
     if pasted := _is_pasted(before, after, regions, rough, carried):
         again = _estimate_from(carried, before, after, regions, alone=True)
@@ -66,9 +67,9 @@ def _estimate(before: np.ndarray, after: np.ndarray, regions: Regions, *, alone:
     return flow * _surroundings(regions)
 
 
-def _far_share(flow: np.ndarray, regions: Regions) -> float:
+def _far_share(flow: np.ndarray, regions: Regions, far: float = _FAR) -> float:
     moves = flow[::4, ::4][regions.person[::4, ::4]]
-    return np.count_nonzero(np.hypot(*moves.T) > _FAR) / max(len(moves), 1)
+    return np.count_nonzero(np.hypot(*moves.T) > far) / max(len(moves), 1)
 
 
 def _surroundings(regions: Regions) -> np.ndarray:

@@ -1,8 +1,8 @@
 """Measuring a pair: align it, measure everyone in it, and keep the one who was retouched."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +10,10 @@ import numpy as np
 from retouchlab_inputs.errors import InputError
 from retouchlab_metric.alignment import CannotAlign, align
 from retouchlab_metric.features.measurement import Measurement
-from retouchlab_metric.pair.edit_size import NOTICEABLE, colour_edit_sizes, edit_size
+from retouchlab_metric.pair.borrowed_regions import onto_after
+from retouchlab_metric.pair.edit_size import NOTICEABLE, colour_edit_sizes, edit_reaches, edit_size
 from retouchlab_metric.pair.one_person import measure_person
-from retouchlab_metric.regions import Regions
+from retouchlab_metric.regions import NoPersonFound, Regions
 from retouchlab_metric.regions.finding import CHECK_REGIONS, Group, given_regions
 
 Measured = dict[int, Measurement]  # By each person's number, as is the next.
@@ -46,17 +47,35 @@ def measure(
     if person is not None and regions != "auto":
         raise InputError("A person can be chosen only with automatic regions: leave out --person or --regions.")
     alignment = align(before, after, same_photo=same_photo)
-    measure_in = partial(measure_person, before, after, alignment)
     if regions != "auto":
-        return measure_in(given_regions(after, regions))
-    group = Group(after, person)
+        return measure_person(before, after, alignment, given_regions(after, regions))
+    group, is_borrowed = _find_group(before, after, person)
+
+    def measure_in(found: Regions) -> Measurement:
+        return measure_person(
+            before, after, alignment, onto_after(found, alignment, after.shape) if is_borrowed else found
+        )
+
     if person is not None:
         return _with_others(*_measure_group(group, measure_in), chosen=person, reason="as asked.")
     subject = _most_retouched(group, measure_in)
-    if alignment.changed_only_outside(subject.source_regions.person) and edit_size(subject) < _CLEAR:
+    if not edit_reaches(_CLEAR, subject) and alignment.changed_only_outside(subject.source_regions.person):
         note = f"The photo was changed, but hardly at all where it was measured. {CHECK_REGIONS}"
         return replace(subject, notes=(*subject.notes, note))
     return subject
+
+
+def _find_group(before: np.ndarray, after: np.ndarray, person: int | None) -> tuple[Group, bool]:
+    """The people of the after photo and False; or, if the before photo shows them better, its people and True."""
+    try:
+        group = Group(after, person)
+    except NoPersonFound:
+        return Group(before, person), True
+    if not group.shows_face:
+        with suppress(InputError):
+            if (earlier := Group(before, person)).shows_face:
+                return earlier, True
+    return group, False
 
 
 def _most_retouched(group: Group, measure_in: MeasureIn) -> Measurement:
@@ -78,8 +97,10 @@ def _most_retouched(group: Group, measure_in: MeasureIn) -> Measurement:
 def _measure_group(group: Group, measure_in: MeasureIn) -> tuple[Measured, dict[int, float], Failures]:
     """Everyone's measurement and the size of their edit. Colour decides only where shape and texture do not."""
     measured, failures = _measure_each(group, group.by_prominence, measure_in)
+    if len(measured) == 1:  # There is nobody to compare with.
+        return measured, {number: float(edit_reaches(NOTICEABLE, each)) for number, each in measured.items()}, failures
     sizes = {number: edit_size(each) for number, each in measured.items()}
-    if len(measured) > 1 and not _anyone_retouched(sizes):
+    if measured and not _anyone_retouched(sizes):
         sizes = dict(zip(measured, colour_edit_sizes(list(measured.values())), strict=True))
     return measured, sizes, failures
 

@@ -28,8 +28,11 @@ class ColourCut:
         features -= features.mean(axis=0)
         self._examples = slice(None, None, len(features) // _N_EXAMPLES + 1)
         halves = (features**2).sum(axis=1) / 2
-        closeness = features @ features[self._examples].T - halves[:, None] - halves[self._examples]
-        self._likeness = np.exp(np.maximum(closeness, -30))  # Denormal numbers would be slow.
+        ones = np.ones_like(halves)
+        closeness = (
+            np.column_stack([features, -halves, ones]) @ np.vstack([features.T, ones, -halves])[:, self._examples]
+        )
+        self._likeness = np.exp(closeness.clip(-30, 1, out=closeness), out=closeness)  # Denormal numbers would be slow.
         self._smooth = scipy.sparse.linalg.splu(_smoothing_system(features[:, :3], domain), "MMD_AT_PLUS_A").solve
 
     def refine(self, guess: np.ndarray) -> np.ndarray:
@@ -69,6 +72,8 @@ def _smoothing_system(colours: np.ndarray, domain: np.ndarray) -> "scipy.sparse.
     index = np.where(domain, np.cumsum(domain).reshape(domain.shape) - 1, -1)
     pairs = np.hstack([[index[:, :-1].ravel(), index[:, 1:].ravel()], [index[:-1].ravel(), index[1:].ravel()]])
     first, second = pairs[:, (pairs >= 0).all(axis=0)]
-    weights = _SMOOTHING / (1 + 4 * ((colours[first] - colours[second]) ** 2).sum(axis=1))
-    ties = scipy.sparse.coo_array((weights.astype(float), (first, second)), shape=(len(colours),) * 2)
-    return (scipy.sparse.eye_array(len(colours)) + scipy.sparse.csgraph.laplacian(ties + ties.T)).tocsc()
+    ties = _SMOOTHING / (1 + 4 * sum((channel.take(first) - channel.take(second)) ** 2 for channel in colours.T))
+    own = np.arange(len(colours))
+    diagonal = 1 + np.bincount(first, ties, len(own)) + np.bincount(second, ties, len(own))
+    places = np.concatenate([own, first, second]), np.concatenate([own, second, first])
+    return scipy.sparse.csc_array((np.concatenate([diagonal, -ties, -ties]), places))

@@ -69,6 +69,11 @@ class Group:
             found = "only one was found" if count == 1 else f"{count} were found, numbered from 1 at the left"
             raise InputError(f"There is no person {wanted}: {found}. For a person who was missed, give a mask.")
 
+    @property
+    def shows_face(self) -> bool:
+        """Whether anyone shows their face."""
+        return any(person.face for person in self.people)
+
     def add_bystanders(self) -> list[int]:
         """Look for people who are much smaller than the rest, and give their numbers."""
         known = len(self.people)

@@ -63,7 +63,8 @@ class Detector(Network):
     def detect(self, photo: Photo, view: View, min_score: float) -> list[Detection]:
         """What it finds in a view, the surest first."""
         rows, logits = self.run(photo, view)
-        scores = (1 + np.tanh(logits[:, 0] / 2)) / 2  # The logistic function, without waiting for SciPy to load.
+        # SciPy's expit, to the last bit, without waiting for it to load. Other rounding would move a few region pixels.
+        scores = 1 / (1 + np.exp(-logits[:, 0].clip(-80), dtype=float).astype(np.float32))
         kept = scores > min_score
         rows, scores = rows[kept].reshape(-1, rows.shape[1] // 2, 2), scores[kept]
         sizes = rows[:, 1].mean(axis=1) * view.size / self.side

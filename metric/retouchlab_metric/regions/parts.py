@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import cv2
@@ -81,12 +82,12 @@ class Regions:
     @property
     def person(self) -> np.ndarray:
         """Every pixel of the subject."""
-        return self.labels != Part.BACKGROUND
+        return self.labels != Part.BACKGROUND.value
 
     @property
     def face(self) -> np.ndarray:
         """Where the face statistics are taken; empty if no face shows."""
-        return self.labels == Part.FACE
+        return self.labels == Part.FACE.value
 
     @property
     def hair(self) -> np.ndarray:
@@ -103,13 +104,13 @@ class Regions:
         """Where the body statistics are taken: the person less the face and a margin. Empty in a tight close-up."""
         return self.body_weights > 0
 
-    @property
+    @cached_property
     def body_weights(self) -> np.ndarray:
         """float32: 2 on bust, waist and thighs, ½ on head and hair, 1 on the rest of the body, 0 off `body`."""
         if not self.divided:
             return self.person.astype(np.float32)
         from_face = cv2.distanceTransform((~self.face).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
-        return _BODY_WEIGHT_BY_PART[self.labels] * (from_face > FACE_MARGIN * self.scale)
+        return _BODY_WEIGHT_BY_PART.take(self.labels) * (from_face > FACE_MARGIN * self.scale)
 
     def transformed(self, matrix: np.ndarray, shape: tuple[int, ...]) -> "Regions":
         """Move to a grid of `shape`; `matrix` is the 2 × 3 similarity from our pixel centres to the new ones."""

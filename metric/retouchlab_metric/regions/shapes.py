@@ -18,7 +18,9 @@ def distance_to(polygons: list[np.ndarray], shape: tuple[int, ...]) -> np.ndarra
 
 def distance_from(mask: np.ndarray) -> np.ndarray:
     """Each pixel's distance to a mask; far, if the mask is empty."""
-    return np.minimum(cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5), 1e4)
+    if not mask.any():
+        return np.full(mask.shape, 1e4, np.float32)
+    return cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
 
 
 def attached(values: np.ndarray, core: np.ndarray) -> np.ndarray:

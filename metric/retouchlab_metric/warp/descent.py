@@ -53,9 +53,10 @@ def descend(stages: Sequence[Stage], start: np.ndarray | None = None) -> np.ndar
     for stage in reversed(stages):
         coarser, spline = spline, Spline(stage.level.shape, stage.spacing)
         controls = spline.inherit(coarser, controls)
-        base = np.float32(0) if start is None else resize_flow(start, spline.shape)
+        base = None if start is None else resize_flow(start, spline.shape)
         for _ in range(stage.steps):
-            evidence = stage.level.evidence(base + spline.flow(controls), stage.least_trust)
+            flow = spline.flow(controls)
+            evidence = stage.level.evidence(flow if base is None else flow + base, stage.least_trust)
             controls += _step(spline, controls, evidence, stage.penalties)
     return spline.flow(controls)
 
@@ -66,7 +67,7 @@ def _step(spline: Spline, controls: np.ndarray, evidence: Evidence, penalties: S
         spline.gram(each) for each in (across * evidence.across, across * evidence.down, down * evidence.down)
     )
     pull = np.array([spline.project(each * evidence.residual) for each in (across, down)], np.float64)
-    stiffness = np.zeros(xx.shape)
+    stiffness = np.zeros_like(xx)
     for penalty in penalties:
         penalty.add_to(stiffness, pull, spline, controls)
-    return solve(xx + stiffness, xy, yy + stiffness, pull)
+    return solve(xx, xy, yy, stiffness, pull)

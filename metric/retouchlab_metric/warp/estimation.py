@@ -37,13 +37,13 @@ def estimate_warp(before: np.ndarray, after: np.ndarray, weights: np.ndarray) ->
 
 def find_inliers(before: np.ndarray, after: np.ndarray, flow: np.ndarray) -> np.ndarray:
     """The probability that each pixel of `after` shows what `flow` brings there from `before`."""
-    return Level(before, after, np.ones_like(after)).evidence(flow).inliers
+    return Level(before, after, np.ones_like(after)).inliers(flow)
 
 
 def misfits(before: np.ndarray, after: np.ndarray, flows: list[np.ndarray], region: np.ndarray) -> list[float]:
     """How much of the detail in `region` each flow leaves unexplained."""
     level = Level(before, after, np.ones_like(after))
-    return [float(abs(cv2.GaussianBlur(level.evidence(flow).residual, (0, 0), 1.5))[region].mean()) for flow in flows]
+    return [float(abs(cv2.GaussianBlur(level.residual(flow)[0], (0, 0), 1.5))[region].mean()) for flow in flows]
 
 
 def refine_warp(before: np.ndarray, after: np.ndarray, weights: np.ndarray, flow: np.ndarray) -> np.ndarray:
@@ -65,7 +65,7 @@ def _where_it_explains(level: Level, old: np.ndarray, new: np.ndarray, region: n
     A supple flow always lowers the misfit a little, by chasing noise or make-up. Only true motion removes it.
     """
     old_misfit, new_misfit = (
-        cv2.GaussianBlur(level.evidence(flow).residual ** 2, (0, 0), 4) + NOISE**2 * 3 for flow in (old, new)
+        cv2.GaussianBlur(level.residual(flow)[0] ** 2, (0, 0), 4) + NOISE**2 * 3 for flow in (old, new)
     )
     removed = (old_misfit - new_misfit) / np.maximum(old_misfit - np.median(new_misfit[region]), 1e-9)
     accepted = _ramp(old_misfit / new_misfit, 2, 3) * _ramp(removed, 0.75, 0.85)

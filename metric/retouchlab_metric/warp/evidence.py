@@ -12,9 +12,10 @@ Periaswamy and Farid (2006).
 from dataclasses import dataclass
 
 import cv2
+import numba
 import numpy as np
 
-from retouchlab_metric.warp.sampling import sample
+from retouchlab_metric.warp.sampling import sample, sample_in_place
 
 _BRIGHTNESS_SIGMA = 3.0  # In pixels: how quickly brightness may vary.
 _CELL = 4  # In pixels: local statistics are kept for squares of this side.
@@ -36,7 +37,6 @@ class Evidence:
     down: np.ndarray
     residual: np.ndarray
     weights: np.ndarray
-    inliers: np.ndarray
 
 
 class Level:
@@ -45,32 +45,40 @@ class Level:
     def __init__(self, before: np.ndarray, after: np.ndarray, weights: np.ndarray) -> None:
         self.shape = after.shape
         self._before, self._weights = before, weights
-        self._after = _without_brightness(sample(after, np.zeros((*after.shape, 2), np.float32))[0])
-        self._after_energy = _local_mean(self._after**2, _VARIANCE_SIGMA)
+        self._after = _without_brightness(sample_in_place(after))
+        self._after_energy = _local_mean(self._after, self._after, _VARIANCE_SIGMA)
 
     def evidence(self, flow: np.ndarray, least_trust: float = 1.0) -> Evidence:
         """Linearise the model about `flow`. What looks added or removed keeps `least_trust` of its weight."""
-        warped, inside = sample(self._before, flow)
-        predicted = self._match_contrast(_without_brightness(warped))
-        residual = self._after - predicted
-        variance = _local_mean(residual**2, _VARIANCE_SIGMA)
-        inliers = self._inlier_probability(variance)
-        trust = np.maximum(inliers, least_trust) / (variance + NOISE**2)
-        predicted = cv2.addWeighted(predicted, 1 - _AFTER_SHARE, self._after, _AFTER_SHARE, 0)
+        residual, inside = self.residual(flow)
+        variance = _local_mean(residual, residual, _VARIANCE_SIGMA)
+        inliers = np.maximum(self._inlier_probability(variance), least_trust) if least_trust < 1 else 1
+        inside *= self._weights
+        inside *= self._to_pixels(inliers / (variance + NOISE**2))
+        predicted = cv2.scaleAdd(residual, _AFTER_SHARE - 1, self._after)
         return Evidence(
             across=cv2.filter2D(predicted, -1, _DERIVATIVE),
             down=cv2.filter2D(predicted, -1, _DERIVATIVE.T),
             residual=residual,
-            weights=self._weights * inside * self._to_pixels(trust),
-            inliers=inside * self._to_pixels(inliers),
+            weights=inside,
         )
 
-    def _match_contrast(self, detail: np.ndarray) -> np.ndarray:
-        """Fit `after` locally with a gain on `detail` and another on its finest part, which takes up any blur."""
-        finest = detail - cv2.GaussianBlur(detail, (9, 9), 1.5)
+    def residual(self, flow: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """What `flow` leaves unexplained, and 1 where it stays within the before image."""
+        warped, inside = sample(self._before, flow)
+        return self._after_contrast(_without_brightness(warped)), inside
+
+    def inliers(self, flow: np.ndarray) -> np.ndarray:
+        """The probability that each pixel of `after` shows what `flow` brings there."""
+        residual, inside = self.residual(flow)
+        return inside * self._to_pixels(self._inlier_probability(_local_mean(residual, residual, _VARIANCE_SIGMA)))
+
+    def _after_contrast(self, detail: np.ndarray) -> np.ndarray:
+        """What is left of `after` by a local gain on `detail` and another on its finest part, which takes up blur."""
+        finest = _high_pass(detail, 9, 1.5)
         change = self._after - detail
         dd, df, ff, dc, fc = (
-            _local_mean(one * other, _CONTRAST_SIGMA)
+            _local_mean(one, other, _CONTRAST_SIGMA)
             for one, other in [(detail, detail), (detail, finest), (finest, finest), (detail, change), (finest, change)]
         )
         dd, ff = dd + NOISE**2, ff + 0.1 * NOISE**2
@@ -78,11 +86,13 @@ class Level:
         gain, sharpening = 1 + (ff * dc - df * fc) / determinant, (dd * fc - df * dc) / determinant
         # A negative gain would match an edge to its opposite.
         sharpening = sharpening * (gain > _MIN_CONTRAST)
-        return self._to_pixels(np.maximum(gain, _MIN_CONTRAST)) * detail + self._to_pixels(sharpening) * finest
+        detail *= self._to_pixels(np.maximum(gain, _MIN_CONTRAST))
+        cv2.accumulateProduct(self._to_pixels(sharpening), finest, detail)
+        return np.subtract(self._after, detail, out=detail)
 
     def _inlier_probability(self, variance: np.ndarray) -> np.ndarray:
         """The expectation step: is a cell's residual that of shared detail, or of something added or removed?"""
-        expected = 2 * np.median(variance) + NOISE**2 + _MISFIT * self._after_energy
+        expected = 2 * _median(variance) + NOISE**2 + _MISFIT * self._after_energy
         odds_against = np.exp(np.minimum(variance / expected, 30) * (1 - 1 / _OUTLIER_SPREAD)) / _OUTLIER_SPREAD
         return np.minimum((1 + 1 / _OUTLIER_SPREAD) / (1 + odds_against), 1)
 
@@ -93,10 +103,39 @@ class Level:
 def _without_brightness(image: np.ndarray) -> np.ndarray:
     size = 2 * round(2 * _BRIGHTNESS_SIGMA) + 1
     for _ in range(2):  # One pass would leave the curvature of a local brightening.
-        image = image - cv2.GaussianBlur(image, (size, size), _BRIGHTNESS_SIGMA)
+        image = _high_pass(image, size, _BRIGHTNESS_SIGMA)
     return image
 
 
-def _local_mean(values: np.ndarray, sigma: float) -> np.ndarray:
-    cells = cv2.resize(values, None, fx=1 / _CELL, fy=1 / _CELL, interpolation=cv2.INTER_AREA)
+def _median(values: np.ndarray) -> float:
+    ordered = np.sort(values, axis=None)  # Vectorised, and so quicker than np.median's selection.
+    return (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
+
+
+def _high_pass(image: np.ndarray, size: int, sigma: float) -> np.ndarray:
+    blurred = cv2.GaussianBlur(image, (size, size), sigma)
+    return np.subtract(image, blurred, out=blurred)
+
+
+def _local_mean(one: np.ndarray, other: np.ndarray, sigma: float) -> np.ndarray:
+    """The mean of one · other about each cell."""
+    cells = np.empty([max(1, round(side / _CELL)) for side in one.shape], np.float32)
+    _cell_means(one, other, cells, np.zeros(one.shape[1] + _CELL, np.float32))
     return cv2.GaussianBlur(cells, (0, 0), sigma)
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _cell_means(one: np.ndarray, other: np.ndarray, cells: np.ndarray, sums: np.ndarray) -> None:
+    height, width = one.shape
+    for row in range(cells.shape[0]):
+        top, bottom = _CELL * row, min(_CELL * (row + 1), height)
+        for x in range(width):
+            sums[x] = 0
+        for y in range(top, bottom):
+            for x in range(width):
+                sums[x] += one[y, x] * other[y, x]
+        for column in range(cells.shape[1]):
+            total = np.float32(0)
+            for x in range(_CELL):
+                total += sums[_CELL * column + x]
+            cells[row, column] = total / np.float32((bottom - top) * min(_CELL, width - _CELL * column))

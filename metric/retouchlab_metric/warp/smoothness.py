@@ -11,6 +11,7 @@ on Image Processing 6(2), 1997.
 import itertools
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
@@ -35,15 +36,18 @@ class Penalty:
         orders = [(down, self.order - down) for down in range(self.order + 1)]
         shares = [math.comb(self.order, down) / spline.spacing ** (2 * self.order) for down, _ in orders]
         differences = [np.diff(np.diff(controls, down, axis=1), across, axis=2) for down, across in orders]
-        energy = np.zeros(spline.grid)
-        for share, difference in zip(shares, differences, strict=True):
-            energy += share * cv2.resize((difference**2).sum(axis=0), spline.grid[::-1])
-        stiffness = self.strength * spline.spacing**2 / np.sqrt(1 + cv2.GaussianBlur(energy, (7, 7), 1) / self.knee**2)
+        stiffness = np.full(spline.grid, self.strength * spline.spacing**2, np.float32)
+        if self.knee < math.inf:
+            energy = np.zeros_like(stiffness)
+            for share, difference in zip(shares, differences, strict=True):
+                energy += share * cv2.resize((difference**2).sum(axis=0), spline.grid[::-1])
+            stiffness /= np.sqrt(1 + cv2.GaussianBlur(energy, (7, 7), 1) / self.knee**2)
         for order, share, difference in zip(orders, shares, differences, strict=True):
             weights = share * cv2.resize(stiffness, difference.shape[:0:-1])
             _add_squares(matrix, pull, _difference_taps(*order), weights, difference)
 
 
+@cache
 def _difference_taps(down: int, across: int) -> list[tuple[int, int, int]]:
     """The row, column and coefficient of each term of a finite difference, in reading order."""
     return [
@@ -56,8 +60,9 @@ def _add_squares(
     matrix: np.ndarray, pull: np.ndarray, taps: list[tuple[int, int, int]], weights: np.ndarray, difference: np.ndarray
 ) -> None:
     rows, columns = weights.shape
+    force = weights * difference
     for row, column, coefficient in taps:
-        pull[:, row : row + rows, column : column + columns] -= coefficient * weights * difference
+        pull[:, row : row + rows, column : column + columns] -= coefficient * force
     for (row, column, first), (later_row, later_column, second) in itertools.combinations_with_replacement(taps, 2):
-        entries = matrix[later_row - row, row : row + rows, later_column - column + REACH, column : column + columns]
+        entries = matrix[row : row + rows, later_row - row, column : column + columns, later_column - column + REACH]
         entries += first * second * weights

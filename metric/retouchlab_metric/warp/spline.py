@@ -3,11 +3,17 @@
 import math
 from functools import lru_cache
 
+import cv2
+import numba
 import numpy as np
-from scipy import linalg, sparse
-from scipy.interpolate import BSpline
+from scipy.linalg import lapack
+
+from retouchlab_metric.warp.banded import Banded
 
 REACH = 3  # Control points further apart than this share no pixel.
+_NEARLY_ZERO = (
+    1e-12  # In place of 0 within the band, where the factor would decay into denormal numbers, which are slow.
+)
 
 
 class _Axis:
@@ -15,11 +21,12 @@ class _Axis:
 
     def __init__(self, pixels: int, cells: int) -> None:
         basis = _basis(pixels, cells).T.astype(np.float32)
-        count, padded = len(basis), np.pad(basis, ((REACH, REACH), (0, 0)))
-        self.to_pixels, self.to_controls = sparse.csr_array(basis.T), sparse.csr_array(basis)
-        self.products = sparse.vstack([self.to_controls * padded[k : k + count] for k in range(2 * REACH + 1)], "csr")
-        self.products.eliminate_zeros()
-        self.onward_products = self.products[REACH * count :]
+        count, padded = len(basis), np.zeros((len(basis) + 2 * REACH, pixels), np.float32)
+        padded[REACH:-REACH] = basis
+        products = np.stack([basis * padded[k : k + count] for k in range(2 * REACH + 1)], axis=1)
+        self.to_pixels, self.to_controls = Banded(basis.T), Banded(basis)
+        self.products = Banded(products.reshape(-1, pixels))
+        self.onward_products = Banded(products[:, REACH:].reshape(-1, pixels))
 
 
 _axis = lru_cache(maxsize=32)(_Axis)
@@ -40,17 +47,17 @@ class Spline:
 
     def flow(self, controls: np.ndarray) -> np.ndarray:
         """The (H, W, 2) displacement of each pixel."""
-        rows = (self._across.to_pixels @ controls.T.reshape(self.grid[1], -1)).reshape(-1, self.grid[0], 2)
-        return (self._down.to_pixels @ rows.swapaxes(0, 1).reshape(self.grid[0], -1)).reshape(*self.shape, 2)
+        rows = cv2.merge([self._across.to_pixels.across(component) for component in controls])
+        return self._down.to_pixels.down(rows.reshape(self.grid[0], -1)).reshape(*self.shape, 2)
 
     def project(self, values: np.ndarray) -> np.ndarray:
         """Bᵀ · values, where B maps the controls of one component to pixels."""
-        return (self._across.to_controls @ (self._down.to_controls @ values).T).T
+        return self._across.to_controls.across(self._down.to_controls.down(values))
 
     def gram(self, weights: np.ndarray) -> np.ndarray:
-        """Bᵀ · diag(weights) · B, indexed by [rows onward, row, columns onward + REACH, column]."""
-        products = (self._across.products @ (self._down.onward_products @ weights).T).T
-        return products.reshape(REACH + 1, self.grid[0], 2 * REACH + 1, self.grid[1])
+        """Bᵀ · diag(weights) · B, indexed by [row, rows onward, column, columns onward + REACH]."""
+        products = self._across.products.across(self._down.onward_products.down(weights))
+        return products.reshape(self.grid[0], REACH + 1, self.grid[1], 2 * REACH + 1)
 
     def inherit(self, coarse: "Spline", controls: np.ndarray) -> np.ndarray:
         """Our controls for the flow that `controls` describe on another level of the pyramid."""
@@ -59,28 +66,44 @@ class Spline:
         return (zoom * (down @ controls @ across.T)).astype(np.float32)
 
 
-def solve(xx: np.ndarray, xy: np.ndarray, yy: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """Solve normal equations, given as the `Spline.gram` of each pair of components, by banded Cholesky."""
-    _, rows, _, columns = xx.shape
-    band = np.zeros((rows, columns, 2, 2 * REACH * (columns + 1) + 2))
-    for down in range(REACH + 1):
-        for across in range(-REACH if down else 0, REACH + 1):
-            offset, entry = 2 * (down * columns + across), np.s_[down, :, across + REACH]
-            band[:, :, 0, offset] += xx[entry]
-            band[:, :, 1, offset] += yy[entry]
-            band[:, :, 0, offset + 1] += xy[entry]
-            if offset:
-                band[:, :, 1, offset - 1] += xy[entry]
-    stacked = band.reshape(2 * rows * columns, -1).T
-    step = linalg.solveh_banded(
-        stacked, right.transpose(1, 2, 0).ravel(), lower=True, overwrite_ab=True, check_finite=False
-    )
-    return step.reshape(rows, columns, 2).transpose(2, 0, 1).astype(np.float32)
+def solve(
+    xx: np.ndarray, xy: np.ndarray, yy: np.ndarray, stiffness: np.ndarray, right: np.ndarray, damping: float = 0
+) -> np.ndarray:
+    """Solve normal equations by banded Cholesky: the `Spline.gram` of each pair of components, and the penalties."""
+    rows, _, columns, _ = xx.shape
+    band = np.full((2 * rows * columns, 2 * REACH * (columns + 1) + 2), _NEARLY_ZERO, np.float32)
+    _fill_band(band, xx, xy, yy, stiffness)
+    band[:, 0] *= 1 + damping
+    factor, failed = lapack.spbtrf(band.T, lower=True, overwrite_ab=True)
+    if failed and damping < 1:  # Where the picture says next to nothing, single precision may not suffice.
+        return solve(xx, xy, yy, stiffness, right, 100 * damping + 1e-5)
+    step, _ = lapack.spbtrs(factor, right.transpose(1, 2, 0).ravel(), lower=True)
+    return step.reshape(rows, columns, 2).transpose(2, 0, 1)
+
+
+@numba.njit(cache=True, nogil=True)
+def _fill_band(band: np.ndarray, xx: np.ndarray, xy: np.ndarray, yy: np.ndarray, stiffness: np.ndarray) -> None:
+    """Each unknown's row, from the diagonal on. A control point's x and y are neighbours."""
+    rows, _, columns, _ = xx.shape
+    for row in range(rows):
+        for column in range(columns):
+            x = 2 * (row * columns + column)
+            for down in range(REACH + 1):
+                for across in range(-REACH if down else 0, REACH + 1):
+                    offset, entry = 2 * (down * columns + across), (row, down, column, across + REACH)
+                    band[x, offset] += xx[entry] + stiffness[entry]
+                    band[x + 1, offset] += yy[entry] + stiffness[entry]
+                    band[x, offset + 1] += xy[entry]
+                    if offset:
+                        band[x + 1, offset - 1] += xy[entry]
 
 
 def _basis(samples: int, cells: int) -> np.ndarray:
-    positions = (np.arange(samples) + 0.5) * cells / samples
-    return BSpline.design_matrix(positions, np.arange(-3.0, cells + 4), 3).toarray()
+    first, t = np.divmod((np.arange(samples) + 0.5) * cells / samples, 1)
+    basis = np.zeros((samples, cells + 3))
+    taps = [(1 - t) ** 3, 4 - 3 * t * t * (2 - t), 4 - 3 * (1 - t) ** 2 * (1 + t), t**3]
+    basis[np.arange(samples), first.astype(int) + np.arange(4)[:, None]] = np.divide(taps, 6)
+    return basis
 
 
 @lru_cache(maxsize=32)

@@ -5,7 +5,7 @@ from skimage.metrics import structural_similarity
 
 from retouchlab_metric.alignment.grids import luminance
 from retouchlab_metric.features.filters import filter_map, fit_filters, frequency_drop
-from retouchlab_metric.features.similarity import similarity_map
+from retouchlab_metric.features.similarity import plain_similarity_map, similarity_map
 from retouchlab_metric.features.statistics import projected_warp
 
 NOISE = np.random.default_rng(0).random((64, 64), np.float32)
@@ -58,5 +58,14 @@ def test_only_motion_across_features_counts_whatever_their_contrast():
     stripes = np.tile(np.sin(np.arange(64, dtype=np.float32) / 3), (64, 1))
     across, along = (np.broadcast_to(np.float32(motion), (64, 64, 2)) for motion in ([2, 0], [0, 2]))
     for contrast in (0.05, 0.5):
-        assert projected_warp(across, contrast * stripes, EVERYWHERE, 50).mean() == pytest.approx(4, rel=0.001)
-        assert projected_warp(along, contrast * stripes, EVERYWHERE, 50).max() < 1e-4
+        assert projected_warp([across], contrast * stripes, EVERYWHERE, 50).mean() == pytest.approx(4, rel=0.001)
+        assert projected_warp([along], contrast * stripes, EVERYWHERE, 50).max() < 1e-4
+
+
+def test_the_plain_similarity_is_scikit_images():
+    before = NOISE
+    after = 0.8 * ndimage.gaussian_filter(before, 1)
+    options = {"data_range": 1, "gaussian_weights": True, "use_sample_covariance": False, "full": True}
+    assert np.allclose(
+        plain_similarity_map(before, after), structural_similarity(before, after, **options)[1], atol=1e-3
+    )

@@ -69,6 +69,13 @@ def test_the_heaviest_edits_of_a_close_up_are_measured_in_order(astronaut, found
     assert 2 < warps[0] < warps[1] - 1 < warps[2] - 2
 
 
+def test_regions_come_from_the_before_photo_if_the_face_is_past_recognition(astronaut, found):
+    after = edits.smooth(edits.narrow_face(astronaut, found, 0.1), found.face, 0.12 * found.scale)
+    measurement = measure(astronaut, after)
+    assert "carried over from the before photo" in measurement.notes[0]
+    assert measurement.source_regions.face[found.face].mean() > 0.8
+
+
 def test_a_larger_head_on_a_plain_backdrop_is_not_a_larger_photo(photo, regions):
     before = edits.blend(np.full_like(photo, 200), photo, regions.person)
     before[300:] = edits.smooth(before, np.ones(regions.shape), 2.5)[300:]
