@@ -5,7 +5,7 @@ import signal
 
 _THREAD_LIMITS = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OPENCV_FOR_THREADS_NUM"
 # Otherwise glibc hands each freed image back to the system, and pays for its pages again with the next.
-_KEPT_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20)}
+_KEPT_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(200 * 2**20)}
 ENVIRONMENT = dict.fromkeys(_THREAD_LIMITS, "1") | _KEPT_MEMORY
 
 
