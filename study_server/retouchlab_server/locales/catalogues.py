@@ -70,7 +70,8 @@ def load_language(code: str, folder: Path | None = None) -> Language:
             if message.id and (problem := fault(message, rules.num_plurals)):
                 raise InputError(f"{path}, line {message.lineno}: {problem}")
         messages |= wordings(own)
-    return Language(code, locale.text_direction, messages, gettext.c2py(rules.plural_expr))
+    direction = "ltr" if is_english(code) else locale.text_direction  # Babel loads 5 MB of data to say so.
+    return Language(code, direction, messages, gettext.c2py(rules.plural_expr))
 
 
 def usable_language(code: str, folder: Path | None) -> Language:

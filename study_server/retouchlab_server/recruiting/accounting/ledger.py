@@ -21,6 +21,7 @@ from retouchlab_server.recruiting.tables import (
 )
 from retouchlab_server.study import Study
 from retouchlab_server.study.launch import with_current_settings
+from retouchlab_server.study.opening import SETTINGS_FILE
 
 T = TypeVar("T")
 
@@ -38,6 +39,7 @@ class Ledger:
     def __init__(self, study: Study) -> None:
         self._study = study
         self._journal = Journal(study.fingerprint)
+        self._checked_settings: bytes | None = None
 
     def new_entry(self, kind: PaymentKind, payee: str, occasion: str = "", **details: Any) -> LedgerEntry:
         """An entry that is not yet entered. Two with the same kind, payee and occasion are the same payment."""
@@ -74,8 +76,7 @@ class Ledger:
         whose keys were `known` to be sent.
         """
         with self._journal.sending_lock():
-            if with_current_settings(self._study).settings != self._study.settings:
-                raise PlatformError("study.toml was changed meanwhile, so this was not sent. Run the command again.")
+            self._check_settings()
             self._claim(entries, known)
             try:
                 result = send(entries[0].key)
@@ -108,6 +109,13 @@ class Ledger:
             return self.amend(
                 [(each, PaymentState.PAID if paid else unpaid[each.key]) for each in entries], "Resolved by hand."
             )
+
+    def _check_settings(self) -> None:
+        """Understanding the file takes as long as entering a payment, so that is done only when its bytes change."""
+        content = (self._study.folder / SETTINGS_FILE).read_bytes()
+        if content != self._checked_settings and with_current_settings(self._study).settings != self._study.settings:
+            raise PlatformError("study.toml was changed meanwhile, so this was not sent. Run the command again.")
+        self._checked_settings = content
 
     def _lost(self, db: Session) -> Iterator[LedgerEntry]:
         standing = select(LedgerEntry.key).where(LedgerEntry.state.not_in((*SENDABLE, PaymentState.HELD)))
