@@ -27,7 +27,8 @@ class Factor:
     @classmethod
     def of(cls, column: pd.Series) -> "Factor":
         """Number a column's labels in sorted order, so that no result depends on the order of rows."""
-        codes, labels = pd.factorize(column, sort=True)
+        # The hint, which a Series would ignore, keeps pandas from making room for a label in every row.
+        codes, labels = pd.factorize(column.values, sort=True, size_hint=1)
         return cls(codes, pd.Index(labels, name=column.name))
 
     def __len__(self) -> int:
@@ -169,5 +170,13 @@ class Design:
 def first_ratings(ratings: pd.DataFrame) -> pd.DataFrame:
     """Each observer's first rating of each item: by ``trial`` if there is one, else by row."""
     order = np.argsort(ratings["trial"].to_numpy(), kind="stable") if "trial" in ratings else np.arange(len(ratings))
-    (observers, _), (items, names) = (pd.factorize(ratings[role]) for role in ("observer", "item"))
-    return ratings.take(order[~pd.Index((observers * len(names) + items)[order]).duplicated()])
+    cells = (Factor.of(ratings["observer"]).codes * len(ratings) + Factor.of(ratings["item"]).codes)[order]
+    return ratings.take(order[_is_first(cells)])
+
+
+def _is_first(cells: np.ndarray) -> np.ndarray:
+    """By sorting, in half the memory of a hash table: the study's server runs this too."""
+    ranks = np.argsort(cells, kind="stable")
+    ordered, is_first = cells[ranks], np.ones(len(cells), bool)
+    is_first[ranks[1:]] = ordered[1:] != ordered[:-1]
+    return is_first

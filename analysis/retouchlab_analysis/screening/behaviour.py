@@ -9,9 +9,7 @@ from retouchlab_analysis.ratings.design import Design
 def observer_behaviour(ratings: pd.DataFrame, design: Design) -> pd.DataFrame:
     """One row per observer of `design`, which codes every row of `ratings`. NaN means not recorded."""
     codes = design.observers.codes
-    coded = ratings.assign(observer=codes, item=design.items.codes)
     commonest = _answers(design).sort_values("times", kind="stable").groupby("observer").last()
-    repeats = coded[_is_repeated(design)]
     table = pd.DataFrame(
         {
             "n": design.observers.counts,
@@ -20,15 +18,15 @@ def observer_behaviour(ratings: pd.DataFrame, design: Design) -> pd.DataFrame:
             "commonest_share": commonest["times"] / design.observers.counts,
         }
     )
-    table["repeat_deviation"] = repeats.groupby(["observer", "item"])["rating"].std().groupby("observer").mean()
-    table["repeats"] = np.bincount(repeats["observer"][repeats.duplicated(["observer", "item"])], minlength=len(table))
+    table["repeat_deviation"], table["repeats"] = _repeats(design)
     table["single_toggle_share"] = table["median_response_ms"] = np.nan
-    if "toggles" in coded:
-        table["single_toggle_share"] = (
-            coded["toggles"].le(1).where(coded["toggles"].notna()).astype(float).groupby(codes).mean()
-        )
-    if "response_ms" in coded:
-        table["median_response_ms"] = coded["response_ms"].groupby(codes).median()
+    if "toggles" in ratings:
+        toggles = ratings["toggles"].to_numpy(float)
+        recorded = design.observers.sum(~np.isnan(toggles))
+        table["single_toggle_share"] = design.observers.sum(toggles <= 1) / np.where(recorded, recorded, np.nan)
+    if "response_ms" in ratings:
+        observer = pd.Categorical.from_codes(codes, pd.RangeIndex(len(table)))  # Or pandas would number them again.
+        table["median_response_ms"] = ratings["response_ms"].groupby(observer, observed=False).median().to_numpy()
     return table.set_axis(design.observers.labels)
 
 
@@ -41,11 +39,15 @@ def _answers(design: Design) -> pd.DataFrame:
     return pd.DataFrame({"observer": cells // len(ratings), "rating": ratings[cells % len(ratings)], "times": times})
 
 
-def _is_repeated(design: Design) -> np.ndarray:
-    """For each rating, whether its observer rated that item more than once."""
+def _repeats(design: Design) -> tuple[pd.Series, np.ndarray]:
+    """By observer: the mean standard deviation of their repeated items, and the number of their repeats."""
     cells = design.observers.codes * len(design.items) + design.items.codes
     ordered = np.sort(cells)
-    return pd.Series(cells, copy=False).isin(ordered[1:][ordered[1:] == ordered[:-1]]).to_numpy()
+    repeats = ordered[1:][ordered[1:] == ordered[:-1]]
+    again = pd.Series(cells, copy=False).isin(repeats).to_numpy()
+    deviations = pd.Series(design.values[again]).groupby(cells[again]).std()
+    counts = np.bincount(repeats // len(design.items), minlength=len(design.observers))
+    return deviations.groupby(deviations.index // len(design.items)).mean(), counts
 
 
 def observer_agreement(design: Design, trusted: np.ndarray) -> pd.DataFrame:
@@ -54,21 +56,26 @@ def observer_agreement(design: Design, trusted: np.ndarray) -> pd.DataFrame:
     The others' biases are removed first, so that it does not matter who else happened to rate an item.
     """
     items, observers = design.items, design.observers
-    weights = trusted[observers.codes].astype(float)
-    others = items.sum(weights)[items.codes] - weights
+    weights = trusted[observers.codes]
+    others = items.sum(weights).astype(np.int32)[items.codes] - weights
     shared = others > 0
 
     def others_mean(values: np.ndarray) -> np.ndarray:
-        return (items.sum(weights * values)[items.codes] - weights * values) / np.maximum(others, 1)
+        means = items.sum(weights * values)[items.codes]
+        np.subtract(means, values, out=means, where=weights)  # In place, as below: this is the server's peak of memory.
+        return np.divide(means, others, out=means, where=shared)
 
     compared = observers.sum(shared)
     bias = observers.sum(shared * (design.values - others_mean(design.values))) / (compared + 2)
 
     def centred(values: np.ndarray) -> np.ndarray:
         means = observers.sum(shared * values) / np.maximum(compared, 1)
-        return shared * (values - means[observers.codes])
+        deviations = means[observers.codes]
+        np.subtract(values, deviations, out=deviations)
+        return np.multiply(deviations, shared, out=deviations)
 
-    own, consensus = centred(design.values), centred(others_mean(design.values - bias[observers.codes]))
+    consensus = centred(others_mean(design.values - bias[observers.codes]))
+    own = centred(design.values)
     own_spread, consensus_spread = (np.sqrt(observers.sum(values**2)) for values in (own, consensus))
     flat = 1e-9 * design.values.std()
     correlation = observers.sum(own * consensus) / np.where(own_spread > flat, own_spread, np.inf)

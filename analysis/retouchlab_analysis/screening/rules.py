@@ -82,21 +82,21 @@ def _constant(evidence: Evidence) -> Reasons:
     # A harsh or lenient observer piles up at an end of the scale, so there a single other answer clears them.
     needed = np.where(table["commonest"].isin(evidence.scale), 1, limits.constant_share)
     suspects = enough & (table["commonest_share"] >= needed)
-    return _reasons(
-        table[suspects & ~_sameness_is_usual(design, table["commonest"].to_numpy())],
-        "constant answers: {commonest:g} on {commonest_share:.0%} of trials",
-    )
+    if suspects.any():
+        suspects &= ~_sameness_is_usual(design, table["commonest"].to_numpy())
+    return _reasons(table[suspects], "constant answers: {commonest:g} on {commonest_share:.0%} of trials")
 
 
 def _sameness_is_usual(design: Design, commonest: np.ndarray) -> np.ndarray:
     """Whether others gave the same items that answer so often that a run of it is no surprise, as with rare events."""
     items, observers = design.items, design.observers
-    values, levels = np.unique(design.values, return_inverse=True)
-    tallies = pd.Series(items.codes * len(values) + levels).value_counts()
-    cells = items.codes * len(values) + np.searchsorted(values, commonest)[observers.codes]
+    values = np.unique(design.values)
+    given = np.sort(items.codes * len(values) + values.searchsorted(design.values))
+    cells = items.codes * len(values) + values.searchsorted(commonest)[observers.codes]
+    alike = observers.sum(given.searchsorted(cells, "right")) - observers.sum(given.searchsorted(cells))
     own = design.values == commonest[observers.codes]
     others = observers.sum(items.counts[items.codes] - 1)
-    chance = observers.sum(tallies.reindex(cells, fill_value=0).to_numpy() - own) / np.maximum(others, 1)
+    chance = (alike - observers.sum(own)) / np.maximum(others, 1)
     surprise = bdtrc(observers.sum(own) - 1, observers.counts, chance.clip(0, 1))
     return (surprise > 1e-3) | (chance > 0.9)
 

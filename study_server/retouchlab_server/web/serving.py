@@ -41,6 +41,7 @@ def serve(folder: Path, host: str, port: int, *, workers: int = 1, preview_only:
     allow_many_connections()
     # For the workers: by default, glibc and Arrow both keep the memory that the dashboard's analysis has freed.
     os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", "131072")
+    os.environ.setdefault("MALLOC_ARENA_MAX", "1")
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     Granian(
         "retouchlab",
