@@ -149,6 +149,13 @@ def refuse_codes(answers: Answers, values: np.ndarray) -> None:
                 "If the numbers are meant as they are": {"scale": ends},
             },
         )
+    if layout.numbers_choices and len(levels) <= 9 and 3 <= counts[-1] <= len(layout.cells) and len(answers.codes) > 2:
+        top, below = ((values == level).take(answers.codes).any(axis=1) for level in levels[[-1, -2]])
+        if top.sum() == 1 and not (top & below).any():
+            problem = (
+                f"is in no other column, and this one never has {levels[-2]:g}. If it stands for that, correct it."
+            )
+            raise answers.doubt(values == levels[-1], problem, ends)
     if len(strays := _strays(levels, counts)):
         raise answers.doubt(np.isin(values, strays), "lies far from all other ratings.", ends)
     if "item" not in layout.by_row or "observer" not in layout.by_row:

@@ -72,7 +72,7 @@ def ratings_of(layout: Layout) -> Ratings:
     gaps = {role: ids[each.ravel()[~rated.all(axis=each.ndim - 1)]].unique() for role, (each, ids) in coded.items()}
     empty = Omitted(NO_ANSWER, int(rated.size - len(rows)), *(frozenset(gaps[role].tolist()) - {""} for role in _IDS))
     if empty.entries:
-        notes.append(f"No answer in {counted(empty.entries, 'cell')}{layout.lines(~rated.all(axis=0))}.")
+        notes.append(f"No answer in {counted(empty.entries, 'cell')}{layout.lines(np.asarray(~rated.all(axis=0)))}.")
     if order:
         notes.append(f"Labels were counted as {'; '.join(f'{n} = {label}' for n, label in enumerate(order, 1))}.")
     scale = layout.options.scale or ((1, len(order)) if len(order) > 1 else None)

@@ -48,6 +48,8 @@ def refuse_other_columns(answers: Answers, rows: str) -> None:
     odd = _unlike(answers.numbers_in(slice(SAMPLE)), on_scale=bool(layout.options.scale))
     if not layout.options.scale and (sizes > 2).sum() >= max(4, 0.6 * len(columns)):
         odd |= sizes == 1
+    if rows == "observers" and not layout.options.scale:
+        odd |= _beyond_background(layout, columns) & (sizes <= 2)
     if not layout.options.all_rows:
         odd |= plain_words(pd.Series(columns)).str.contains(PRACTICE).to_numpy()
     if found := [*compress(columns, odd)]:
@@ -65,6 +67,13 @@ def refuse_other_columns(answers: Answers, rows: str) -> None:
                 "If they are all items of one question": {"rows": rows, "rating": ["|".join(patterns)]},
             },
         )
+
+
+def _beyond_background(layout: Layout, columns: list[str]) -> np.ndarray:
+    """Where age or sex stands among the columns, those on its smaller side: other questions, or derived scores."""
+    place = next((place for place, name in enumerate(layout.names) if name_key(name) in ("age", "sex", "gender")), -1)
+    after = layout.cells.columns.get_indexer(columns) > place
+    return after if after.mean() <= 0.5 else ~after
 
 
 def _crossed(columns: list[str]) -> list[str]:

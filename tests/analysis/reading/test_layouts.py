@@ -92,6 +92,7 @@ def test_layouts(read, text, options):
         ("rater,item,rating ~ a,x, ~ a,y,NA", {}, "holds no ratings"),
         ("item,a,b ~ x,1,2 ~ y,4,5 ~ z,1,1 ~ w,2,2 ~ x,2,2", {}, "line 6: 'x' already has a row"),
         ("item,a,b,c,shoe ~ x,1,2,1,44 ~ y,4,5,4,39", {}, "--ignore shoe"),
+        ("rater,ash,elm,fir,age,race ~ a,1,2,1,40,2 ~ b,4,5,4,30,1", {}, "--ignore race"),
         ("item,a,b,c,Mittel ~ x,1,2,1,1.33 ~ y,4,5,4,4.33", {}, "--ignore Mittel"),
         ("1,2,1 ~ 4,5,4 ~ 3,3,3 ~ 2.67,3.33,2.67", {"rows": "items"}, "line 4: the numbers are unlike"),
         (" ~ ".join(["image,c1,c2,c3", *(f"i{n},{n},{9 - n},1" for n in range(9))]), {}, "count how often"),

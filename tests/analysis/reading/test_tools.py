@@ -242,3 +242,25 @@ def test_jspsych_with_one_trial_for_each_observer(read):
 def test_a_form_with_a_column_before_its_time_stamp(read):
     lines = exports.form([("How natural?", MATRIX[:, n]) for n in range(6)]).splitlines()
     assert holds(read("\n".join(f"{'Group' if not n else 'ab'[n % 2]},{line}" for n, line in enumerate(lines))), MATRIX)
+
+
+def test_without_its_texts_a_survey_pools_nothing_unasked(read):
+    columns = [(f"{photo[:-4]}_{row}", "", "", MATRIX[:, n]) for n, photo in enumerate(PHOTOS) for row in (1, 2)]
+    columns += [(f"{name}_1", "", "", OTHER[:, n]) for n, name in enumerate(["skin", "hair", "light"])]
+    head, _, _, *responses = exports.qualtrics(columns).splitlines()
+    with pytest.raises(InputError, match="--grid questions"):
+        read("\n".join([head, *responses]))
+    assert holds(read("\n".join([head, *responses]), grid="questions"), MATRIX, MATRIX)
+
+
+def test_different_questions_are_no_items_unasked(read):
+    texts = ["How warm is she?", "How good was the light?", "How old might the photo be?"]
+    with pytest.raises(InputError, match="each asked once"):
+        read(exports.qualtrics([(f"Q{n}", text, f"QID{n}", MATRIX[:, n]) for n, text in enumerate(texts)]))
+
+
+def test_one_question_whose_choices_are_numbered_differently(read):
+    answers = MATRIX.copy()
+    answers[:, 5] = [6, 4, 6, 6, 3, 4, 6, 4]
+    with pytest.raises(InputError, match="'6' in column 'nat_5' is in no other column"):
+        read(exports.qualtrics(matrix_question("nat", "How natural?", answers)))

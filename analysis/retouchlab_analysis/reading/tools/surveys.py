@@ -96,7 +96,7 @@ def _questions(layout: Layout, asked: list[Asked]) -> Questions:
     for pages in _groups((each for each in in_grids if each.stem and placed[each][0] == each.block), lambda a: a.stem):
         if len({each.row for each in pages}) == len(pages):
             placed |= {each: (pages[0].block, placed[each][1]) for each in pages}
-    placed |= {each: (names.series(f"{each.stem} {each.row}".strip()), each.name) for each in single}
+    placed |= {each: (names.series(f"{each.stem or each.block} {each.row}".strip()), each.name) for each in single}
     scales = [group for group in _groups(placed, lambda each: placed[each][0]) if _is_scale(layout, group)]
     least = min(3, max(map(len, scales), default=0))
     found = {placed[group[0]][0]: {a: placed[a][1] for a in group} for group in scales if len(group) >= least}
@@ -104,12 +104,13 @@ def _questions(layout: Layout, asked: list[Asked]) -> Questions:
 
 
 def _or_asked_once(layout: Layout, found: Questions, single: list[Asked]) -> Questions:
-    """Each item may have a text of its own. So if most questions are asked once, they may be the ratings."""
+    """Each item may have a text of its own. So questions that are asked once may be the ratings, if most are."""
     about = plain_words(pd.Series([each.stem for each in single], dtype="str")).str.contains(_ABOUT_OBSERVER)
     rest = [each for each in compress(single, ~about) if not names.is_background(each.stem)]
     if len(rest) < 2 or len(rest) <= sum(map(len, found.values())):
         return found
-    if not found and len({each.stem.partition(" ")[0] for each in rest}) == 1:
+    wordings = [{*each.stem.split()} for each in rest]
+    if not found and 2 * len(set.intersection(*wordings)) >= max(1, min(map(len, wordings))):
         return {rest[0].column: {each: each.name for each in rest}}
     readings = {"If they are items, all rated in one way": {"rating": [_pattern(layout, rest)]}}
     for question, items in found.items():
@@ -134,6 +135,7 @@ def _in_grids(layout: Layout, grids: list[Asked]) -> dict[Asked, tuple[str, str]
     rows_are_items |= max(map(len, rows)) == 1
     stems_are_items = len(stems) > 1 and len({*map(names.series, stems)}) == 1 and all(stems)
     is_unclear = stems_are_items == rows_are_items and (stems_are_items or len(stems) > max(2, len(rows)))
+    is_unclear |= len(stems) > 2 and not any(stems) and "".join(rows).isdigit()  # The texts were cut from the file.
     if is_unclear and not layout.options.grid:
         raise layout.unclear(
             f"{len(stems)} grids, such as '{stems[0][:80]}', have the rows {listed(map(repr, rows), 4)}.",

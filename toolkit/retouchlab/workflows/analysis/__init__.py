@@ -92,7 +92,7 @@ def analyze(
         match_case: Whether ids such as Anna and anna are different.
         seed: For the random splits of split-half reliability.
     """
-    given = locals() | {
+    given: dict[str, Any] = locals() | {
         "labels": _split(labels) if isinstance(labels, str) else labels,
         "missing": _as_list(missing),
         "ignore": _as_list(ignore),
