@@ -42,8 +42,8 @@ def _answers(design: Design) -> pd.DataFrame:
 def _repeats(design: Design) -> tuple[pd.Series, np.ndarray]:
     """By observer: the mean standard deviation of their repeated items, and the number of their repeats."""
     cells = design.observers.codes * len(design.items) + design.items.codes
-    ordered = np.sort(cells)
-    repeats = ordered[1:][ordered[1:] == ordered[:-1]]
+    repeats = np.sort(cells)
+    repeats = repeats[1:][repeats[1:] == repeats[:-1]]
     again = pd.Series(cells, copy=False).isin(repeats).to_numpy()
     deviations = pd.Series(design.values[again]).groupby(cells[again]).std()
     counts = np.bincount(repeats // len(design.items), minlength=len(design.observers))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from retouchlab_analysis.ratings.checks import BEHAVIOUR
 from retouchlab_server.settings.tables import Settings
@@ -61,8 +61,6 @@ def numbered_ratings(database: Database, settings: Settings) -> tuple[dict[str, 
     """
     display, questions = settings.protocol.shown_by, [question.name for question in settings.protocol.asked]
     traced = [name for name in display.columns if name in BEHAVIOUR]
-    common = {"observer": np.int32, "item": np.int32} | dict.fromkeys(["response_ms", *traced], float)
-    row = np.dtype([*common.items(), ("ratings", float, (len(questions),))])
     query = in_order(
         IS_ANALYSED, Response.session_id, Step.pair_id, Response.response_ms, Response.trace, Response.answers
     )
@@ -73,7 +71,10 @@ def numbered_ratings(database: Database, settings: Settings) -> tuple[dict[str, 
 
     with database.read() as db:
         observers = pd.Series(dict(db.execute(select(Participation.id, Participation.observer)).all()), dtype="str")
-        cells = np.fromiter(numbers(), row)
+        largest = max(db.scalar(select(func.max(column))) or 0 for column in (Participation.id, Pair.id))
+        common = dict.fromkeys(["observer", "item"], np.min_scalar_type(largest))
+        common |= dict.fromkeys(["response_ms", *traced], np.dtype(float))
+        cells = np.fromiter(numbers(), np.dtype([*common.items(), ("ratings", float, (len(questions),))]))
     shared, ratings = {name: cells[name] for name in common}, zip(questions, cells["ratings"].T, strict=True)
     return {name: pd.DataFrame(shared | {"rating": given}, copy=False) for name, given in ratings}, observers
 

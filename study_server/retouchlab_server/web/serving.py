@@ -43,6 +43,7 @@ def serve(folder: Path, host: str, port: int, *, workers: int = 1, preview_only:
     os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", "131072")
     os.environ.setdefault("MALLOC_ARENA_MAX", "1")
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # That analysis must leave the other cores to participants.
     Granian(
         "retouchlab",
         address=host,

@@ -8,7 +8,7 @@ import pytest
 import retouchlab
 from retouchlab_server.monitoring.coverage import Coverage, Covered
 from retouchlab_server.study.creation import create_study
-from tests.server.helpers import new_pairs
+from tests.server.helpers import SHORT, Participant, make_study, new_pairs
 from tests.server.web.running import dashboard_text, take_part
 
 
@@ -58,3 +58,16 @@ def test_the_spread_is_short_and_never_mixes_the_complete_with_the_rest(counts):
     spread = Coverage("pair", 50, [Covered(("a",), None, None, count) for count in counts], {}).spread()
     assert len(spread) <= 8 and sum(size for _, size in spread) == len(counts)
     assert all(len({int(end) < 50 for end in band.split(" to ")}) == 1 for band, _ in spread)
+
+
+def test_a_failed_check_excludes_alike_in_the_status_and_in_the_downloaded_zip(tmp_path, closing, start, run):
+    study = closing(make_study(tmp_path / "study", **SHORT, attention_checks=1))
+    take_part(client := start(study), "ann")
+    bo = Participant(client, "bo").begin()
+    bo.steps = [step | {"instructed_rating": 1 + step.get("instructed_rating", 0) % 5} for step in bo.steps]
+    bo.complete()
+    dashboard_text(client, study)
+    (tmp_path / "data.zip").write_bytes(client.get("dashboard/export.zip").content)
+    excluded = run("status", study.folder, "--json").json["excluded"]
+    assert excluded == {bo.observer: ["failed attention checks: 1"]}
+    assert list(run("analyze", tmp_path / "data.zip", "--json").json["excluded"]) == [bo.observer]
