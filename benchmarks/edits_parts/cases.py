@@ -39,11 +39,10 @@ class Person:
 
     @property
     def skin_tone(self) -> str:
-        """By the individual typology angle of the face as photographed (Chardon et al., 1991)."""
+        """By the lightness, L*, of the face as photographed."""
         skin = self.regions.face if self.regions.face.any() else self.regions.person
-        lightness, _, yellow = np.median(_lab(self.image)[skin], axis=0)
-        angle = np.degrees(np.arctan2(lightness - 50, abs(yellow)))
-        return "light" if angle > 41 else "medium" if angle > 10 else "dark"
+        lightness = np.median(_lab(self.image)[skin, 0])
+        return "light" if lightness > 58 else "medium" if lightness > 48 else "dark"
 
     def shrunk(self, face_width: float) -> "Person":
         zoom = min(1, face_width / self.regions.scale)

@@ -22,7 +22,6 @@ def shapes(targets: Targets) -> None:
     targets.at_most("median error from 5% up, as a share of the edit", table.error.median(), 0.2)
     large = table[table["size"] == "face of 200 px or more"]
     targets.at_most("highest floor on faces of 200 pixels or more", large.floor.max(), 3, "%")
-    targets.note(f"{(large.floor <= 3).mean():.1%} of those {large.floor.count()} floors are at most 3%")
     faces = table[table["size"] != "body"]
     targets.note(f"faces with one part edited: {faces.others.mean():.2f} other shapes named on average")
     targets.note(f"of these, {faces.untrue.sum()} in {len(faces)} pairs had not changed that way by half the floor")

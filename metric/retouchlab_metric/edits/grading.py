@@ -16,6 +16,7 @@ _SAMPLES = 3000
 _FEWEST = 30
 _KNOTS = np.linspace(0, 255, 9)
 _HATS = np.stack([np.interp(np.arange(256), _KNOTS, row) for row in np.eye(len(_KNOTS))], axis=1)
+_DIFFERENCES = np.array([np.delete(np.eye(3), channel, axis=0) - np.eye(3)[channel] for channel in range(3)])
 _BENDS = np.pad(np.diff(np.eye(len(_KNOTS)), 2, axis=0), ((0, 0), (0, 2)))
 _STIFFNESS = 4e-3 * _BENDS.T @ _BENDS + np.diag([1e-6] * len(_KNOTS) + [1.0] * 2)
 
@@ -37,9 +38,7 @@ class Grading:
     def apply(self, pixels: np.ndarray) -> np.ndarray:
         """(H, W, 3) uint8 RGB as the grading would leave it, in float32."""
         curves = (_HATS @ self.terms[:, :-2].T).astype(np.float32)
-        mixing = np.eye(3) + [
-            shares @ _differences(np.eye(3), channel).T for channel, shares in enumerate(self.terms[:, -2:])
-        ]
+        mixing = np.eye(3) + (self.terms[:, None, -2:] @ _DIFFERENCES)[:, 0]
         return (
             cv2.LUT(pixels, np.ascontiguousarray(curves[:, None])) + cv2.transform(pixels.astype(np.float32), mixing)
         ).clip(0, 255)
@@ -85,24 +84,21 @@ def _fit(before: np.ndarray, after: np.ndarray) -> Grading:
     """A robust fit to (N, 3) colours, in which a plain backdrop counts little more than any other colour."""
     cells = (before // 24) @ [121, 11, 1]
     shares = np.bincount(cells)[cells] ** -0.7
-    terms, misfits, doubts = [], [], []
-    for channel in range(3):
-        design = np.hstack([_HATS[before[:, channel]], _differences(before, channel)])
-        change = after[:, channel] - before[:, channel].astype(float)
-        weights = usable = shares / shares.sum() * np.where(after[:, channel] < 250, 1, 1e-4)
-        for _ in range(3):
-            weighted = design.T * weights
-            inverse = np.linalg.inv(weighted @ design + _STIFFNESS)
-            values = inverse @ (weighted @ change)
-            errors = abs(change - design @ values)
-            misfit = np.exp(np.average(np.log(errors + 0.3), weights=usable))
-            weights = usable / (1 + (errors / (2 * misfit)) ** 2)
-        terms.append(values)
-        misfits.append(misfit)
-        strength = np.sqrt(np.average((design @ values) ** 2, weights=weights))
-        doubts.append(strength * np.sqrt(((_HATS @ inverse[:-2, :-2]) * _HATS).sum(axis=1)))
-    return Grading(np.array(terms), float(np.mean(misfits)), np.array(doubts))
+    # Arrays have a row for each channel. A burnt-out value says nothing.
+    weights = usable = shares / shares.sum() * np.where(after.T < 250, 1, 1e-4)
+    design = np.concatenate([_HATS[before.T], before.astype(float) @ _DIFFERENCES.mT], axis=2)
+    change = (after.T - before.T.astype(float))[..., None]
+    for _ in range(3):
+        weighted = (design * weights[..., None]).mT
+        inverse = np.linalg.inv(weighted @ design + _STIFFNESS)
+        terms = inverse @ (weighted @ change)
+        fitted = (design @ terms)[..., 0]
+        errors = abs(change[..., 0] - fitted)
+        misfit = np.exp(_mean(np.log(errors + 0.3), usable))
+        weights = usable / (1 + (errors / (2 * misfit)) ** 2)
+    doubts = np.sqrt(_mean(fitted**2, weights) * ((_HATS @ inverse[:, :-2, :-2]) * _HATS).sum(axis=2))
+    return Grading(terms[..., 0], float(misfit.mean()), doubts)
 
 
-def _differences(pixels: np.ndarray, channel: int) -> np.ndarray:
-    return np.delete(pixels, channel, axis=-1) - pixels[..., [channel]].astype(np.float32)
+def _mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return (np.vecdot(values, weights) / weights.sum(axis=1))[:, None]

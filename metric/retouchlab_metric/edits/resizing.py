@@ -45,19 +45,14 @@ def _uneven_stretch(measurement: Measurement) -> np.ndarray:
     edges = abs(across[:, 2::step] - across[:, :-2:step]) > _EDGE, abs(down[2::step] - down[:-2:step]) > _EDGE
     head, person, flow = (regions.face | regions.hair)[sparse], regions.person[sparse], measurement.flow[sparse] / step
     parts = head, person & ~head, cv2.dilate(person.astype(np.uint8), np.ones((5, 5))) == 0
-    slopes = np.array(
-        [
-            [_slope(flow[..., axis], part & edges[axis], axis) for axis in (0, 1)]
-            for part in parts
-            if min((part & each).sum() for each in edges) >= _FEWEST_EDGES
-        ]
-    )
-    if len(slopes) < 2:
-        return np.zeros(2)
+    textured = [part for part in parts if min((part & each).sum() for each in edges) >= _FEWEST_EDGES]
     # The outermost part must be among those that agree: a person who was slimmed leaves the background as it was.
-    uneven = slopes[:, 0] - slopes[:, 1]
-    agreeing = abs(uneven - uneven[-1]) < _TOLERANCE * abs(uneven[-1])
-    return np.median(slopes[agreeing], axis=0) if agreeing.sum() > 1 else np.zeros(2)
+    slopes = ([_slope(flow[..., axis], part & edges[axis], axis) for axis in (0, 1)] for part in reversed(textured))
+    outermost = next(slopes, [0, 0])
+    if abs(uneven := np.subtract(*outermost)) < _SAME_SIZE:
+        return np.zeros(2)
+    agreeing = [each for each in slopes if abs(np.subtract(*each) / uneven - 1) < _TOLERANCE]
+    return np.median([outermost, *agreeing], axis=0) if agreeing else np.zeros(2)
 
 
 def _slope(moves: np.ndarray, where: np.ndarray, axis: int) -> float:

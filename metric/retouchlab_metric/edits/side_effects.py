@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from retouchlab_metric.edits.readings import agreed
+
 _FACE_ACROSS = ["eye_width", "eye_distance", "nose_width", "nose_bridge_width", "mouth_width"]
 _FACE_DOWN = ["eye_height", "brow_height", "nose_length", "lip_thickness", "eye_mouth_distance", "chin_length"]
 # A whole, and the parts that change along with it.
@@ -14,7 +16,8 @@ _WHOLES = [
     ("figure_height", _FACE_DOWN),
     ("figure_height", ["neck_length", "torso_length", "leg_length"]),
 ]
-# An edit, the neighbours into which it spills, and the most that spills, as a share of its amount.
+# An edit, the neighbours into which it spills, and the most that spills, as a share of its amount. Half as much
+# may spill the other way, where the neighbour makes room.
 _SPILLS = [
     ("eye_width", ["eye_distance", "nose_bridge_width"], 0.3),
     ("eye_distance", ["nose_bridge_width"], 1.5),
@@ -34,25 +37,25 @@ _SPILLS = [
 
 def edits_among(amounts: dict[str, float], floors: dict[str, float]) -> set[str]:
     """The names whose amounts are above their floors, and are not explained by another's."""
-    changed = {name for name, amount in amounts.items() if abs(amount) > floors[name]}
+    changed = {name: amount for name, amount in amounts.items() if abs(amount) > floors[name]}
     # A figure that gained all its height in the legs or the neck has longer legs or a longer neck.
-    if (
-        "figure_height" in changed
-        and amounts.get("torso_length", amounts["figure_height"]) / amounts["figure_height"] < 0.5
-    ):
-        changed.remove("figure_height")
-    following = set()
+    if (height := changed.get("figure_height")) and amounts.get("torso_length", height) / height < 0.5:
+        del changed["figure_height"]
+    named = set(changed)
     for whole, parts in _WHOLES:
-        parts = [part for part in parts if part in amounts]
-        if whole in changed and parts:
-            # Slimming the outline of a face carries its features less far than squeezing all of it does.
-            shared = np.median([amounts[part] for part in parts])
-            shared = np.median([0, shared, 2 * amounts[whole]]) if len(parts) > 3 else amounts[whole]
-            following |= {part for part in parts if abs(amounts[part] - shared) < floors[part] + 0.35 * abs(shared)}
-    changed -= following
+        if whole in changed:
+            named -= _following(changed[whole], {part: amounts[part] for part in parts if part in amounts}, floors)
     for source, neighbours, share in _SPILLS:
-        if source in changed:
-            changed -= {
-                name for name in changed & set(neighbours) if -share / 2 < amounts[name] / amounts[source] < share
-            }
-    return changed
+        if source in named:
+            named -= {name for name in neighbours if -share / 2 < changed.get(name, 0) / changed[source] < share}
+    return named
+
+
+def _following(whole: float, parts: dict[str, float], floors: dict[str, float]) -> set[str]:
+    """The parts that changed about as much as the whole made them.
+
+    Slimming the outline of a face carries its features less far than squeezing all of it does. So where there are
+    enough parts, what most of them did tells what the whole did to them.
+    """
+    shared = agreed(float(np.median(list(parts.values()))), 2 * whole) if len(parts) > 3 else whole
+    return {part for part, amount in parts.items() if abs(amount - shared) < floors[part] + 0.35 * abs(shared)}
