@@ -20,6 +20,7 @@ _MARGIN = 10  # About the features.
 _BLURS = 0.3, 1, 2, 3.5, 6
 
 _SHARPER = 0.15  # The least difference of sharpness that is worth evening out.
+_RESAMPLED = 0.6  # The certainty that is left in a photo that was resized or turned, whose noise is no longer fine.
 _PENALTIES, _STEPS = [Penalty(0, 0.002), Penalty(2, 20, 0.01)], 2
 
 
@@ -55,6 +56,7 @@ def face_motion(measurement: Measurement, landmarks: np.ndarray, to_before: np.n
     flow[window] += extra * cv2.blur(np.ones_like(extra), (5, 5), borderType=cv2.BORDER_CONSTANT)
     # The pixels of an enlarged face share their noise.
     certainty = _certainty(old, new, flow, _FACE_REACH) / max(1, view.grid.coarsest_pixel) ** 2
+    certainty *= _RESAMPLED if view.grid.resampled else 1
     return Motion(flow, certainty, from_working, to_before, view.grid.coarsest_pixel, _edge_shift(old, new))
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from retouchlab_metric.alignment.grids import move, zoom_of
 from retouchlab_metric.edits.readings import HIDDEN, OUT_OF_FRAME, Reading, Unjudged, agreed
 
-_ERRORS = 3.6  # Standard errors in a floor.
+_ERRORS = 4.0  # Standard errors in a floor.
 _SMALL_ERROR = 0.12  # In the photos' pixels. Beyond it the flow may catch on the wrong detail, and errors grow faster.
 
 

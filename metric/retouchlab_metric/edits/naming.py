@@ -20,6 +20,8 @@ _HIGHEST_FLOOR = 4  # In plain edits. A part that is less sure than this is not 
 
 def name_edits(measurement: Measurement) -> Edits:
     """Say which parts of the person were changed, and by how much."""
+    if measurement.regions.source == "whole":
+        return Edits((), {}, {}, dict.fromkeys(KINDS, "the whole image was measured, and no person was looked for"))
     readers = _readers(measurement)
     readings, floors, unjudged = {}, {}, {}
     for name, kind in KINDS.items():
