@@ -347,7 +347,7 @@ def test_someone_erased_before_their_pay_is_paid_once_from_a_restored_backup(tmp
         run("recruit", "approve", lab.folder, "--yes")
     [payout] = lab.folder.glob("payouts/*")
     assert sorted(row["participant"] for row in read_csv(payout)) == [ANN, *OTHERS]
-    assert f"3.00 USD for {ANN}" in run(*lab.arguments("erase"), "--json").json["notes"][0]
+    assert "3.00 USD for them" in run(*lab.arguments("erase"), "--json").json["notes"][-1]
     assert holding(lab.folder, *lab.traces("erase")) == []
     assert [row["amount"] for row in read_csv(payout)] == ["3.00"] * 5
 
