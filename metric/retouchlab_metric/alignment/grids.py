@@ -133,10 +133,10 @@ def _resize(image: np.ndarray, to_image: np.ndarray, shape: tuple[int, int]) -> 
     )
 
 
-def move_along(image: np.ndarray, flow: np.ndarray) -> np.ndarray:
-    """image(x + flow(x)), by cubic interpolation."""
-    y, x = np.indices(flow.shape[:2], np.float32, sparse=True)
-    return cv2.remap(image, x + flow[..., 0], y + flow[..., 1], cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+def move_along(image: np.ndarray, flow: np.ndarray, interpolation: int = cv2.INTER_CUBIC) -> np.ndarray:
+    """image(x + flow(x))."""
+    y, x = np.arange(len(flow), dtype=np.float32)[:, None], np.arange(flow.shape[1], dtype=np.float32)
+    return cv2.remap(image, x + flow[..., 0], y + flow[..., 1], interpolation, borderMode=cv2.BORDER_REPLICATE)
 
 
 def resize_flow(flow: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

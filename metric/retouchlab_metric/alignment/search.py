@@ -2,9 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
 
 import cv2
 import numpy as np
@@ -13,93 +10,18 @@ from retouchlab_inputs.errors import InputError
 from retouchlab_metric.alignment.borders import inside_borders
 from retouchlab_metric.alignment.fitting import fit_similarity
 from retouchlab_metric.alignment.grids import PixelGrid, centring, move, resample, shared_grid, stretching, zoom_of
-from retouchlab_metric.alignment.matching import (
-    Matches,
-    changed_places,
-    follow_corners,
-    match_features,
-    outlines_agree,
-    partly_unmoved,
-    track_corners,
-)
+from retouchlab_metric.alignment.matching import match_features, outlines_agree, partly_unmoved
+from retouchlab_metric.alignment.view import THUMBNAIL_AREA, Alignment, Thumbnails, thumbnail_grid
 
 MIN_SIDE = 32
 MAX_ELONGATION = 20
-_THUMBNAIL_AREA = 448**2
 _CONVINCING_SHARE = 0.6
 _MIN_CLUSTERED = 20
-_LEAST_SHARE = 0.15
-_MIN_FOLLOWED = 5
-_LEAST_CHANGE = 0.0005  # Of the picture.
 HOW_TO_VOUCH = "If they are one photo, heavily edited, say so with --same-photo, or with yes in a same_photo column."
 
 
 class CannotAlign(InputError):
     """The two images are not versions of one photo, or are too small to tell."""
-
-
-@dataclass(frozen=True, eq=False)
-class Thumbnails:
-    """Both photos, grey and small, on one grid."""
-
-    grid: PixelGrid
-    before: np.ndarray
-    after: np.ndarray
-
-    @classmethod
-    def of(cls, shared: PixelGrid, before: np.ndarray, after: np.ndarray) -> Self:
-        """The thumbnails of a view of two grey photos."""
-        grid = _small(shared)
-        return cls(grid, *grid.show(before, after))
-
-    @cached_property
-    def tracked(self) -> Matches:
-        """The corners, compared as they are."""
-        return track_corners(self.before, self.after)
-
-    def region(self, region: np.ndarray) -> np.ndarray:
-        """A region of the after photo, on this grid."""
-        flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(region.astype(np.uint8), self.grid.to_after[:2], self.grid.shape[::-1], flags=flags)
-
-    def share_in(self, matches: Matches, region: np.ndarray) -> float:
-        """The share of corners that match in a region of the after photo; NaN if there are too few to tell."""
-        points = move(matches.after, self.grid.to_after).round().astype(int)
-        columns, rows = np.clip(points, 0, np.array(region.shape[::-1]) - 1).T
-        inside = matches.matched[region[rows, columns]]
-        return float(inside.mean()) if len(inside) >= 30 else math.nan
-
-
-@dataclass(frozen=True, eq=False)
-class Alignment:
-    """The view that both photos show, on the after photo's pixels.
-
-    `shown` is that view in small, borders and all. `compared` is the guess at it on which detail was matched, or None
-    if none was. `vouched` is the user's word for the pair.
-    """
-
-    grid: PixelGrid
-    shown: Thumbnails
-    compared: Thumbnails | None
-    vouched: bool
-
-    def matched_share(self, region: np.ndarray) -> float:
-        """The share of corners that match in a region of the after photo; NaN if there are too few to tell."""
-        return self.compared.share_in(self.compared.tracked, region) if self.compared else math.nan
-
-    def changed_only_outside(self, region: np.ndarray) -> bool:
-        """Whether some detail was plainly changed, and next to none of it in or beside a region of the after photo."""
-        changed = changed_places(self.shown.before, self.shown.after)
-        near = np.count_nonzero(changed & (cv2.dilate(self.shown.region(region), np.ones((15, 15))) > 0))
-        return bool(changed.sum() > max(10 * near, _LEAST_CHANGE * changed.size))
-
-    def same_subject(self, region: np.ndarray) -> bool:
-        """False if the photos plainly show different things in a region, however well the rest matches."""
-        if self.vouched or not self.compared or not self.matched_share(region) < _LEAST_SHARE:
-            return True
-        subject = self.shown.region(region)
-        followed = follow_corners(self.shown.before, self.shown.after, subject)
-        return self.shown.share_in(followed, region) >= _beyond_chance(np.count_nonzero(subject))
 
 
 def align(before: np.ndarray, after: np.ndarray, *, same_photo: bool = False) -> Alignment:
@@ -121,16 +43,16 @@ def align(before: np.ndarray, after: np.ndarray, *, same_photo: bool = False) ->
         if resized is not None and _zoom_is_an_edit(to_before, resized, before, after):
             to_before = resized
         if shared := shared_grid(to_before, before.shape, after.shape):
-            shown = best if _small(shared).same_as(best.grid) else Thumbnails.of(shared, before, after)
-            return Alignment(_without_borders(shared, shown), shown, best, same_photo)
+            shown = best if thumbnail_grid(shared).same_as(best.grid) else Thumbnails.of(shared, before, after)
+            return Alignment(_without_borders(shared, shown), shown, best)
     if resized is not None and outlines_agree(before, after):  # Strong blur or noise leaves no detail to match.
         whole = PixelGrid(resized, np.eye(3), after.shape[:2])
-        return Alignment(whole, Thumbnails.of(whole, before, after), None, same_photo)
+        return Alignment(whole, Thumbnails.of(whole, before, after), None)
     # After a heavy edit too little is left in place to fit to, so a guess is taken as it is: the plainest that holds.
-    related = [each for each in attempts if _related(each)] or (attempts if same_photo else [])
-    for each in related[:1]:
+    related = [each for each in attempts if each.related_once_followed()]
+    for each in (related or (attempts if same_photo else []))[:1]:
         if shared := shared_grid(each.grid.to_before @ np.linalg.inv(each.grid.to_after), before.shape, after.shape):
-            return Alignment(shared, each, each, same_photo)
+            return Alignment(shared, each, each, related=bool(related))
     raise CannotAlign(
         "The two images are not versions of one photo: too little of their detail matches. "
         f"Check that they are paired rightly, and that neither is mirrored. {HOW_TO_VOUCH}"
@@ -145,16 +67,6 @@ def _zoom_is_an_edit(fitted: np.ndarray, unmoved: np.ndarray, before: np.ndarray
     grid = shared.band_limited().within(256**2)
     by_fit, shown = grid.show(before, after)
     return partly_unmoved(shown, by_fit, resample(before, unmoved @ grid.to_after, grid.shape))
-
-
-def _related(attempt: Thumbnails) -> bool:
-    followed = follow_corners(attempt.before, attempt.after)
-    return followed.share >= _beyond_chance(attempt.grid.area) and followed.clustered() >= _MIN_FOLLOWED
-
-
-def _beyond_chance(pixels: int) -> float:
-    """A share of followed corners that two sitters in one studio do not reach. With few pixels, any two are alike."""
-    return (120**2 / max(pixels, 1)) ** 0.65
 
 
 def _check(image: np.ndarray, name: str) -> None:
@@ -189,7 +101,7 @@ def _guesses(before: np.ndarray, after: np.ndarray) -> Iterator[np.ndarray]:
     """Rough matrices from `after` to `before`, cheapest first."""
     yield centring(after.shape, before.shape, math.sqrt(before.size / after.size))
     # A tight crop shows details that are too small to find in a thumbnail of the whole, so look closer if need be.
-    for area in (_THUMBNAIL_AREA, 5 * _THUMBNAIL_AREA):
+    for area in (THUMBNAIL_AREA, 5 * THUMBNAIL_AREA):
         (small_before, to_before), (small_after, to_after) = _thumbnail(before, area), _thumbnail(after, area)
         if (matrix := match_features(small_before, small_after)) is not None:
             yield to_before @ matrix @ np.linalg.inv(to_after)
@@ -201,10 +113,6 @@ def _guesses(before: np.ndarray, after: np.ndarray) -> Iterator[np.ndarray]:
 def _thumbnail(image: np.ndarray, area: int) -> tuple[np.ndarray, np.ndarray]:
     grid = PixelGrid(np.eye(3), np.eye(3), image.shape[:2]).within(area)
     return resample(image, grid.to_after, grid.shape), grid.to_after
-
-
-def _small(grid: PixelGrid) -> PixelGrid:
-    return grid.band_limited().within(_THUMBNAIL_AREA)
 
 
 def _without_borders(grid: PixelGrid, shown: Thumbnails) -> PixelGrid:

@@ -60,10 +60,11 @@ def clip_alike(before: np.ndarray, after: np.ndarray, region: np.ndarray) -> tup
     return _clip_like(before, old, new), _clip_like(after, new, old)
 
 
-def luminances_alike(before: np.ndarray, after: np.ndarray, region: np.ndarray | None) -> list[np.ndarray]:
+def luminances_alike(before: np.ndarray, after: np.ndarray, region: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
     """The luminances that the warp is found between: clipped alike, judging by a region or else by everything."""
     region = np.ones(after.shape[:2], bool) if region is None else region
-    return [luminance(image) for image in clip_alike(before, after, region)]
+    before, after = clip_alike(before, after, region)
+    return luminance(before), luminance(after)
 
 
 def _clip_like(image: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:

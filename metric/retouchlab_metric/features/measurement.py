@@ -8,7 +8,6 @@ import numpy as np
 
 from retouchlab_metric.alignment.grids import PixelGrid
 from retouchlab_metric.alignment.tone import luminances_alike
-from retouchlab_metric.features.methods import METHOD_VERSION as METHOD_VERSION
 from retouchlab_metric.regions import Regions
 
 

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from retouchlab_metric.alignment import Alignment
+from retouchlab_metric.alignment.grids import move_along
 from retouchlab_metric.alignment.matching import rough_flow
 from retouchlab_metric.regions import Regions, mesh
 
@@ -17,11 +18,10 @@ def onto_after(regions: Regions, alignment: Alignment, shape: tuple[int, ...]) -
     shown = alignment.shown
     flow = rough_flow(shown.before, shown.after)
     small = regions.transformed(np.linalg.inv(shown.grid.to_before), shown.grid.shape)
-    sources = flow + np.dstack(np.indices(small.shape, np.float32)[::-1])
     landmarks, pose = (None if each is None else _destinations(each, flow) for each in (small.landmarks, small.pose))
     return replace(
         small,
-        labels=cv2.remap(small.labels, *cv2.split(sources), cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE),
+        labels=move_along(small.labels, flow, cv2.INTER_NEAREST),
         scale=small.scale if landmarks is None else mesh.face_width(landmarks),
         landmarks=landmarks,
         pose=pose,
@@ -33,6 +33,6 @@ def _destinations(points: np.ndarray, flow: np.ndarray) -> np.ndarray:
     """The x with x + flow(x) at each point."""
     found = points.astype(np.float32)
     for _ in range(20):
-        moves = cv2.remap(flow, *found.T[:, None], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)[0]
+        moves = cv2.remap(flow, found[None], None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)[0]
         found += (points - found - moves) / 2
     return found.astype(float)

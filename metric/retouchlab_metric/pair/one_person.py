@@ -1,6 +1,7 @@
 """Measuring one person in an aligned pair: find the warp, and compare what is left."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -20,19 +21,25 @@ from retouchlab_metric.regions import Regions
 _WORKING_AREA = 640**2
 _SMALL_FACE = 80
 _KEPT_BACKGROUND_MATCHES = 0.4
+_ON_TRUST = "Little matches, so the pair was measured on your word that it is one photo. Look at its picture."
 
 
-def measure_person(before: np.ndarray, after: np.ndarray, alignment: Alignment, source_regions: Regions) -> Measurement:
+def measure_person(
+    before: np.ndarray, after: np.ndarray, alignment: Alignment, source_regions: Regions, *, same_photo: bool
+) -> Measurement:
     """Measure what was done within one subject's regions, which lie on the after photo."""
-    if source_regions.source != "whole" and not alignment.same_subject(source_regions.person):
+    person = source_regions.person
+    matches = alignment.related and (source_regions.source == "whole" or alignment.same_subject(person))
+    if not matches and not same_photo:
         raise CannotAlign(
             "The two images are not versions of one photo: their backgrounds match, but the person does not. "
             f"Check that they are paired rightly. {HOW_TO_VOUCH}"
         )
-    background_matches = alignment.matched_share(~source_regions.person)
+    background_matches = alignment.matched_share(~person) > _KEPT_BACKGROUND_MATCHES
     grid = _working_grid(alignment.grid, source_regions)
     with _thread_pools().limit(limits=1, user_api="blas"):  # More threads only slow matrices of this size.
-        return _measure_in(grid, before, after, source_regions, background_matches > _KEPT_BACKGROUND_MATCHES)
+        measurement = _measure_in(grid, before, after, source_regions, background_matches)
+    return measurement if matches else replace(measurement, notes=(_ON_TRUST, *measurement.notes))
 
 
 def _measure_in(

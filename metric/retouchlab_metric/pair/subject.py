@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -47,14 +48,13 @@ def measure(
     if person is not None and regions != "auto":
         raise InputError("A person can be chosen only with automatic regions: leave out --person or --regions.")
     alignment = align(before, after, same_photo=same_photo)
+    measure_on_after = partial(measure_person, before, after, alignment, same_photo=same_photo)
     if regions != "auto":
-        return measure_person(before, after, alignment, given_regions(after, regions))
+        return measure_on_after(given_regions(after, regions))
     group, is_borrowed = _find_group(before, after, person)
 
     def measure_in(found: Regions) -> Measurement:
-        return measure_person(
-            before, after, alignment, onto_after(found, alignment, after.shape) if is_borrowed else found
-        )
+        return measure_on_after(onto_after(found, alignment, after.shape) if is_borrowed else found)
 
     if person is not None:
         return _with_others(*_measure_group(group, measure_in), chosen=person, reason="as asked.")

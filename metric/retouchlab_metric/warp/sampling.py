@@ -29,8 +29,10 @@ def sample_in_place(image: np.ndarray) -> np.ndarray:
 def _sample(
     padded: np.ndarray, flow: np.ndarray, values: np.ndarray, inside: np.ndarray, parts: np.ndarray, wholes: np.ndarray
 ) -> None:
-    """Split each move into whole pixels and a part of one. A run with the same whole move reads the image in order,
-    and so vectorises. Unsigned indices spare the checks for negative ones, which would prevent that."""
+    """Split each move into whole pixels and a part of one, and take each run with the same whole move together.
+
+    A run reads the image in order, and so vectorises. Unsigned indices spare the checks that would prevent that.
+    """
     height, width = values.shape
     stride, half = width + 2 * _PAD, np.float32(0.5)
     for row in range(height):

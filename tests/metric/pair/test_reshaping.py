@@ -88,7 +88,9 @@ def test_a_pair_that_the_user_vouches_for_is_measured(photo, regions):
     other = edits.resize(data.coffee(), 1.2)[:450, :405]
     with pytest.raises(CannotAlign, match="--same-photo"):
         measure(photo, other, regions=regions)
-    assert measure(photo, other, regions=regions, same_photo=True).statistics["ssim_mean"] < 0.8
+    vouched = measure(photo, other, regions=regions, same_photo=True)
+    assert vouched.statistics["ssim_mean"] < 0.8
+    assert "on your word" in vouched.notes[0]
 
 
 def test_a_table_vouches_with_a_yes():
