@@ -21,6 +21,7 @@ from retouchlab_metric.regions import Regions
 _WORKING_AREA = 640**2
 _SMALL_FACE = 80
 _KEPT_BACKGROUND_MATCHES = 0.4
+_IN_PLACE_MATCHES = 0.7
 _ON_TRUST = "Little matches, so the pair was measured on your word that it is one photo. Look at its picture."
 
 
@@ -35,15 +36,14 @@ def measure_person(
             "The two images are not versions of one photo: their backgrounds match, but the person does not. "
             f"Check that they are paired rightly. {HOW_TO_VOUCH}"
         )
-    background_matches = alignment.matched_share(~person) > _KEPT_BACKGROUND_MATCHES
     grid = _working_grid(alignment.grid, source_regions)
     with _thread_pools().limit(limits=1, user_api="blas"):  # More threads only slow matrices of this size.
-        measurement = _measure_in(grid, before, after, source_regions, background_matches)
+        measurement = _measure_in(grid, before, after, source_regions, alignment)
     return measurement if matches else replace(measurement, notes=(_ON_TRUST, *measurement.notes))
 
 
 def _measure_in(
-    grid: PixelGrid, before: np.ndarray, after: np.ndarray, source_regions: Regions, background_matches: bool
+    grid: PixelGrid, before: np.ndarray, after: np.ndarray, source_regions: Regions, alignment: Alignment
 ) -> Measurement:
     # Numba and SciPy's solvers take half a second to import, which users of the other subpackages need not pay.
     from retouchlab_metric.features.close_up import examine
@@ -51,13 +51,16 @@ def _measure_in(
 
     parts = _regions_in(grid, source_regions)
     aligned, retouched = grid.show(before, after)
+    background_matches = alignment.matched_share(~source_regions.person) > _KEPT_BACKGROUND_MATCHES
     replaced = not background_matches and backgrounds_differ(aligned, retouched, parts.person)
     greys = luminances_alike(aligned, retouched, parts.person if replaced else None)
-    flow = find_flow(*greys, parts, new_background=replaced)
+    in_place = alignment.matched_share(source_regions.person) > _IN_PLACE_MATCHES
+    flow = find_flow(*greys, parts, new_background=replaced, in_place=in_place)
     close_up = examine(before, after, grid, parts, flow, new_background=replaced)
     warped = move_along(aligned, close_up.flow)
     reshaping = close_up.flow - carried_person(close_up.flow, parts).flow(parts.shape)
     body, body_motion = body_warp([reshaping, close_up.flow], luminance(warped), parts)
+    body = min(body, body_motion, key=np.sum)  # On blank clothes the flow is a guess, which can pass for a move.
     motion = summarise("face_warp", close_up.face_motion) | summarise("body_warp", body_motion)
 
     absent = tuple(name for name, region in [("face", parts.face), ("body", parts.body)] if not region.any())

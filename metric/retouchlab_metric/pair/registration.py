@@ -21,11 +21,16 @@ _CLEARLY_BETTER = 0.9
 _NOT_WORSE = 1.5  # Regions spill over the outline, where a flow that is right for a pasted person fits worse.
 
 
-def find_flow(before: np.ndarray, after: np.ndarray, regions: Regions, *, new_background: bool) -> np.ndarray:
-    """The flow between two luminance images on the working grid, with after(x) ≈ before(x + flow(x))."""
+def find_flow(
+    before: np.ndarray, after: np.ndarray, regions: Regions, *, new_background: bool, in_place: bool
+) -> np.ndarray:
+    """The flow between two luminance images on the working grid, with after(x) ≈ before(x + flow(x)).
+
+    `in_place` says that the person's detail matches about where it was, so that a slight flow can be believed.
+    """
     flow = _estimate(before, after, regions, alone=new_background)
     is_slight = _far_share(flow, regions) < 0.25 and not _far_share(flow, regions, 2 * _FAR)
-    if is_slight or not regions.divided:
+    if (is_slight and in_place) or not regions.divided:
         return flow
     rough = rough_flow(before, after, regions.person)
     carried = carried_person(rough, regions).flow(regions.shape)
@@ -47,7 +52,7 @@ def _is_pasted(before: np.ndarray, after: np.ndarray, regions: Regions, rough: n
     if not (beside := (distance > 0.1) & (distance < 0.4)).any():
         return False
     staying, following = misfits(before, after, [np.zeros_like(carried), carried], beside)
-    return staying < following
+    return following > 0.6 * staying  # A background that was dragged along fits much better by following.
 
 
 def _estimate_from(
