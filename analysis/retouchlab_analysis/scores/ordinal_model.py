@@ -87,8 +87,10 @@ def fit_ordinal(design: Design) -> ModelFit:
 
 def _normalised(log_weights: np.ndarray) -> np.ndarray:
     """Rows of probabilities, none so small as to be subnormal, which would slow every product."""
-    weights = np.exp(np.maximum(log_weights - log_weights.max(axis=1, keepdims=True), -100))
-    return weights / weights.sum(axis=1, keepdims=True)
+    weights = log_weights - log_weights.max(axis=1, keepdims=True)
+    np.exp(np.maximum(weights, -100, out=weights), out=weights)
+    weights /= weights.sum(axis=1, keepdims=True)
+    return weights
 
 
 def _grid(design: Design, answer: np.ndarray) -> _Grid:

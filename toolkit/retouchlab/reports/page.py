@@ -26,6 +26,13 @@ def _number(value: float | None, digits: int = 2) -> str:
     return "–" if value is None or not np.isfinite(value) else f"{value:,.{digits}f}".replace("-", "−")
 
 
+def _kind(cell: object, is_number: bool) -> str:
+    """A cell's classes. A long word, such as a file's name, may break anywhere; a short number stays on one line."""
+    text = str(cell)
+    size = "long" if any(len(word) > 16 for word in text.split()) else "short" if is_number and len(text) <= 16 else ""
+    return f"{size} number" if is_number else size
+
+
 _templates = Environment(
     loader=PackageLoader("retouchlab.reports"),
     autoescape=True,
@@ -33,7 +40,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters["number"] = _number
+_templates.filters |= {"number": _number, "kind": _kind}
 
 
 def render(template: str, **context: Any) -> Markup:
@@ -44,7 +51,7 @@ def render(template: str, **context: Any) -> Markup:
 def figure_uri(figure: "Figure", *, photographic: bool = False) -> str:
     """A `described` figure as the address of an <img>. One that holds photos is far smaller as JPEG."""
     keep(figure)
-    image = Image.fromarray(cast("StyledFigure", figure).pixels())
+    image = cast("StyledFigure", figure).image()
     return _data_uri(image, "jpeg", quality=88) if photographic else _data_uri(image, "png", compress_level=3)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from cycler import cycler
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from PIL import Image
 
 BLUE = "#0072b2"
 ORANGE = "#e69f00"
@@ -49,11 +50,11 @@ class StyledFigure(Figure):
     savefig = styled(Figure.savefig)
 
     @styled
-    def pixels(self) -> np.ndarray:
+    def image(self) -> Image.Image:
         """The figure in RGB. It is drawn once, where `savefig` would draw it twice."""
         self.set_dpi(matplotlib.rcParams["savefig.dpi"])
         (canvas := FigureCanvasAgg(self)).draw()
-        return np.asarray(canvas.buffer_rgba())[..., :3]
+        return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
 
 def new_figure(
