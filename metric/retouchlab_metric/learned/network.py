@@ -15,7 +15,7 @@ from retouchlab_metric.regions import ModelsUnavailable
 
 PATCH = 14  # In pixels.
 PATCHES = 16**2  # As in the 224 pixels square that the network was trained on.
-MEAN, DEVIATION = np.float32([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])  # Of ImageNet's colours.
+MEAN, DEVIATION = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)  # Of ImageNet's colours.
 
 
 def patch_grid(shape: tuple[int, ...]) -> tuple[int, int]:

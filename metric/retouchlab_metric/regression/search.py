@@ -22,6 +22,7 @@ from retouchlab_metric.regression.solver.svr import (
 INNER_FOLDS = 5
 SEARCH_SAMPLE = 600
 MARGIN_A_GROUP = 0.01  # The share of squared error that a further group of statistics must save.
+FEW_GROUPS = 40
 
 
 def grid_for(names: Sequence[str], statistics: np.ndarray) -> Grid:
@@ -73,7 +74,8 @@ def choose_settings(
         errors[rows] = np.einsum("crp,crp,rp->rc", predictions, predictions, counted.astype(float))
         return errors
 
-    jobs = list(product(np.unique(units), *map(range, grid.shape[:2]), range(inner.max() + 1)))
+    sets, kernels, _ = grid.shape
+    jobs = list(product(np.unique(units), range(sets), range(kernels), range(inner.max() + 1)))
     totals = np.zeros((len(held_out), *grid.shape))
     for (_, columns, gamma, _), errors in zip(jobs, run_jobs(squared_errors, jobs, on_progress), strict=True):
         totals[:, columns, gamma] += errors
@@ -85,14 +87,14 @@ def choose_settings(
 
 
 def _handicaps(grid: Grid, groups: int) -> np.ndarray:
-    """Factors on each setting's error. The least of many noisy errors flatters the more flexible model.
+    """Factors on each setting's error. The least of many noisy errors flatters whatever had the most tries.
 
-    That noise falls with the root of the number of independent `groups` of pairs, and so does the Gaussian kernel's
-    margin: 16% with ten groups, and 5% with a hundred.
+    That noise falls with the root of the number of independent `groups` of pairs, and so does the margin by which a
+    Gaussian kernel must win. Where groups are few, so must leaving statistics out, which otherwise loses by chance.
     """
-    by_columns = [(1 + MARGIN_A_GROUP) ** count for _, count in grid.column_sets]
-    by_kernel = [1 if gamma is None else 1 + 0.5 / np.sqrt(groups) for gamma in grid.gammas]
-    return np.outer(by_columns, by_kernel)[..., None]
+    margin, sizes = 1 + 0.5 / np.sqrt(groups), np.array([size for _, size in grid.column_sets])
+    by_columns = (1 + MARGIN_A_GROUP) ** sizes * np.where((sizes < sizes.max()) & (groups < FEW_GROUPS), margin, 1)
+    return np.outer(by_columns, [1 if gamma is None else margin for gamma in grid.gammas])[..., None]
 
 
 def _smoothest_best(errors: np.ndarray) -> int:

@@ -33,6 +33,13 @@ def test_it_finds_the_simplest_model_that_fits(truth, columns, linear):
     assert (setting.columns, setting.gamma is None) == (columns, linear)
 
 
+def test_a_few_groups_do_not_drop_statistics_for_a_slight_gain():
+    values, ratings = VALUES[:, 3:], VALUES[:, 3] + NOISE
+    grid = grid_for(NAMES[3:], values)
+    many, few = (choose_setting(values, ratings, np.arange(90) // size, grid) for size in (1, 15))
+    assert (len(many.columns), len(few.columns)) == (3, 6)
+
+
 def test_a_fold_is_predicted_by_its_own_choice_which_its_ratings_do_not_sway():
     values, ratings, folds = VALUES[:30], (VALUES[:, 3] + NOISE)[:30], Folds.plan(30, np.arange(30) // 3)
     first = folds.held_out[0]

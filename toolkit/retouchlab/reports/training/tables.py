@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from retouchlab_inputs.errors import counted
 from retouchlab_metric.edits.vocabulary import KINDS
 from retouchlab_metric.regression.accuracy import Estimate, Performance
 from retouchlab_metric.regression.edit_errors import EditError
@@ -76,10 +77,12 @@ def figures_table(training: Training) -> TextTable:
 def baselines_table(training: Training) -> TextTable:
     """The model and its baselines."""
     own = PAPER_FIGURES["pearson"] if training.features == "paper" else None
-    rows = [[f"This model ({len(training.model.statistics)} statistics)", *_summary(training.result), "", _plain(own)]]
+    theirs = PAPER_BASELINES if own else PAPER_BASELINES | {"linear": None}
+    statistics = counted(len(training.model.statistics), "statistic")
+    rows = [[f"This model ({statistics})", *_summary(training.result), "", _plain(own)]]
     for name, result in training.baselines.items():
         difference = _interval(result.difference["pearson"], "+.2f")
-        rows.append([BASELINE_NAMES.get(name, name), *_summary(result), difference, _plain(PAPER_BASELINES.get(name))])
+        rows.append([BASELINE_NAMES.get(name, name), *_summary(result), difference, _plain(theirs.get(name))])
     return TextTable(["Predictor", "R", "Spearman", "Mean error", "R less this model's", "The paper's R"], rows)
 
 

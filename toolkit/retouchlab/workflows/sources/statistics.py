@@ -78,7 +78,8 @@ class Wanted:
             raise InputError(f"--with takes a table, and {source} is a folder.")
         taken = [table.find(name) for name in self.own_names]
         others = [name for name in own_measures(table) if name not in taken] if as_baselines else []
-        if not others and not any(table.find(name) for name in (self.names if as_baselines else self.own_names)):
+        edits = [table.find(name) for name in self.names if name in GROUPS["edits"]]  # Measured alike without it.
+        if not any([*others, *taken, *edits]):
             lacks = "numbers of your own" if as_baselines else "column of your own that the model takes"
             raise InputError(f"--with cannot apply, because {table.path} has no {lacks}. Leave it out.")
         if len(others) > MOST_BASELINES:
@@ -142,11 +143,11 @@ class Wanted:
         table = self.with_table
         joined = [name for name in self.own_names if table and table.find(name)]
         if lacking := [name for name in self.own_names if name not in joined and not (source and source.find(name))]:
-            there = [column for each in (source, table) if each for column in each.cells]
+            there = [column for each in (table, source) if each for column in own_measures(each)]
             raise InputError(
                 f"{listed(lacking, 20)} cannot be measured from photos. Give --with a table that has a row for each "
                 "pair (named in 'item', or by 'before' and 'after') and a column of that name."
-                + (f" The columns at hand are: {listed(there, 20)}." if there else "")
+                + (f" Your columns of numbers are: {listed(there, 20)}." if there else "")
             )
         names = [*joined, *self.baselines]
         return join_columns(table, names, items) if table and names else items[[]]
