@@ -1,8 +1,10 @@
 """Doing what a page of the manual says, in its order."""
 
+import io
 import signal
 import subprocess
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import httpx
@@ -11,13 +13,16 @@ from tests.manual import examples
 
 
 def follow(page, run, wanted=lambda words: True):
-    """Save its files, and run its commands and code, in the current folder. Returns what each command printed."""
+    """Save its files, and run its commands and code, in the current folder. Returns what each printed."""
     names, printed = {}, {}
     for block in examples(page):
         if block.title:
             Path(block.title).write_text(block.text, "utf-8")
         elif block.language == "python":
-            exec(block.text, names)
+            with redirect_stdout(io.StringIO()) as output:
+                exec(block.text, names)
+            printed[block.text] = output.getvalue()
+            assert "print(" not in block.text or printed[block.text]
         for words in filter(wanted, block.commands):
             printed[" ".join(words)] = _serve(words) if words[0] == "serve" else _succeed(run, words)
     return printed

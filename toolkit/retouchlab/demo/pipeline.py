@@ -20,7 +20,7 @@ from retouchlab_metric.regions import ModelsUnavailable
 from retouchlab_metric.regression.training import Training
 from retouchlab_server.monitoring.progress import study_progress
 from retouchlab_server.study import is_study
-from retouchlab_server.web.serving import running_server
+from retouchlab_server.study.launch import prepare
 
 MARK = ".retouchlab-demo"
 PHOTOS, STUDY, MODEL, REPORT = "photos", "study", "model.json", "report.html"
@@ -51,12 +51,13 @@ def run_demo(folder: Path, photos: Path | None, n_pairs: int, seed: int, warn: C
         pairs = make_pairs(folder / PHOTOS, portraits, n_pairs, seed, bar)
     table = folder / PHOTOS / PAIRS_TABLE
     study = Study.create(folder / STUDY, table, simulated=True, settings=SETTINGS, regions="whole", progress=True)
-    with study, running_server(study.folder) as url:
+    with study:
+        prepare(study)
         crowd = Crowd(study_progress(study).places_remaining, seed=seed)
         with progress_bar("Simulated observers") as bar:
             opinions = {pair.item: pair.settings.opinion for pair in pairs}
             truth = make_truth(study, [f"arm=told:+{CAPTION_EFFECT}"], known=opinions)
-            send_crowd(study, url, crowd, truth, bar)
+            send_crowd(study, None, crowd, truth, bar)
     analysis = one_question(analyze(folder / STUDY))
     regions = "auto" if has_models else "whole"
     training = train(folder / STUDY, regions=regions, progress=True)
