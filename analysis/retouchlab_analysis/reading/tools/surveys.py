@@ -59,7 +59,9 @@ def read_survey(layout: Layout, observer: str, asked: list[Asked]) -> Layout:
         found = _questions(layout, rated if options.all_rows else _without_checks(rated))
     columns = [(each.column, item, question) for question, items in found.items() for each, item in items.items()]
     if not columns:
-        raise InputError(f"{layout.path}: none of {listed(answers.columns)} holds ratings of several items.")
+        raise InputError(
+            f"{layout.path}: none of {listed(answers.columns or layout.names)} holds ratings of several items."
+        )
     by_column = pd.DataFrame(columns, columns=["column", "item", "question"]).set_index("column")
     is_lone = len(found) == 1 and not options.question
     notes = [f"Each response is an observer, named by '{options.observer or observer}'."]
