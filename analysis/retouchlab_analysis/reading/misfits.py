@@ -1,6 +1,7 @@
 """The rows and columns of a matrix that hold no ratings. A name may say so; of numbers that are unusual, we ask."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from itertools import compress
 
 import numpy as np
@@ -14,6 +15,8 @@ from retouchlab_inputs.errors import listed
 from retouchlab_inputs.tables import name_key
 
 SAMPLE = 300  # Rows that show what a column holds.
+# A name's two parts meet at its last or first mark, at a capital, or after a short code.
+_SPLITS = [*map(re.compile, (r"(.+)([\W_].+)", r"(.+?)([\W_].+)", r"(.+[a-z])([A-Z].*)", r"(..)(.+)", r"(...)(.+)"))]
 
 
 def without_summary_rows(layout: Layout, ids: str, columns: list[str]) -> Layout:
@@ -58,15 +61,13 @@ def refuse_other_columns(answers: Answers, rows: str) -> None:
             f"the columns {listed(map(repr, found))} are unlike the others, or worked out from them.",
             {"If they are no ratings": {"ignore": found}, "If they are": everything},
         )
-    patterns = [*dict.fromkeys(compress(patterns, sizes > 2))] if len({*sizes[sizes > 2]}) == 1 else []
-    if rows == "observers" and len(patterns := patterns if len(patterns) > 1 else _crossed(columns)) > 1:
-        raise layout.unclear(
-            f"its columns form {len(patterns)} series of one length: {listed(patterns)}.",
-            {
-                "If each series is a question": {"rows": rows, "rating": patterns},
-                "If they are all items of one question": {"rows": rows, "rating": ["|".join(patterns)]},
-            },
-        )
+    several = [*dict.fromkeys(compress(patterns, sizes > 2))] if len({*sizes[sizes > 2]}) == 1 else []
+    if rows == "items" or len({*series}) == 1:
+        return
+    if ways := [several] if len(several) > 1 else _crossed(layout, columns):
+        readings = {f"If the questions are {listed(way)}": {"rows": rows, "rating": way} for way in ways}
+        readings["If they are all items of one question"] = {"rows": rows, "rating": ["|".join(ways[0])]}
+        raise layout.unclear(f"its columns form {len(ways[0])} series of one length: {listed(ways[0])}.", readings)
 
 
 def _beyond_background(layout: Layout, columns: list[str]) -> np.ndarray:
@@ -76,12 +77,21 @@ def _beyond_background(layout: Layout, columns: list[str]) -> np.ndarray:
     return after if after.mean() <= 0.5 else ~after
 
 
-def _crossed(columns: list[str]) -> list[str]:
-    """``*_warm`` and ``*_able``, for names such as ``anna_warm`` that pair each of many words with each of a few."""
-    starts, _, ends = ({*parts} for parts in zip(*(column.rpartition("_") for column in columns), strict=True))
-    if len(starts) * len(ends) != len(columns) or max(len(starts), len(ends)) < 3:
-        return []
-    return sorted([f"*_{end}" for end in ends] if len(ends) < len(starts) else [f"{start}_*" for start in starts])
+def _crossed(layout: Layout, columns: list[str]) -> list[list[str]]:
+    """For names that join each of some starts to each of some ends, as ``anna_warm``: both lists, the shorter first."""
+
+    def named(pattern: str, own: list[str]) -> str:
+        return pattern if {*layout.matching(pattern)} & {*columns} == {*own} else "|".join(own)
+
+    for split in _SPLITS:
+        starts, ends = defaultdict(list), defaultdict(list)
+        for found in filter(None, map(split.fullmatch, columns)):
+            starts[f"{found[1]}*"].append(found[0])
+            ends[f"*{found[2]}"].append(found[0])
+        is_full = len(starts) * len(ends) == sum(map(len, ends.values())) == len(columns)
+        if is_full and len(columns) > 4 and min(len(starts), len(ends)) > 1:
+            return [[named(*each) for each in parts.items()] for parts in sorted((starts, ends), key=len)]
+    return []
 
 
 def refuse_other_rows(answers: Answers, ids: str | None, rows: str) -> None:

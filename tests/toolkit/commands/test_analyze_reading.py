@@ -17,6 +17,17 @@ TWO = pd.concat([LONG.assign(question="warm"), LONG.assign(question="it's $harp/
 EXTRA = LONG[::6].assign(score=1)
 WIDE = pd.DataFrame(MATRIX).add_prefix("photo_").rename_axis("participant")
 WORDS = np.array(["", "Not at all", "Slightly", "Moderately", "Very", "Extremely"])
+
+
+def crossed(name):
+    """A row for each observer, and a column for each of six items on each of two traits."""
+    table = pd.concat({"able": pd.DataFrame(OTHER), "warm": pd.DataFrame(MATRIX)}, axis=1)
+    items = "beach", "dune", "field", "hill", "lake", "wood"
+    return table.set_axis([name.format(item=items[n], trait=trait) for trait, n in table], axis=1).reset_index(
+        names="rater"
+    )
+
+
 DOUBTS = {
     "practice": (pd.concat([EXTRA.assign(kind="Warm-up"), LONG.assign(kind="x")]), "do not count", [MATRIX]),
     "a flag for checks": (pd.concat([EXTRA.assign(is_catch=1), LONG.assign(is_catch=0)]), "do not count", [MATRIX]),
@@ -55,16 +66,12 @@ DOUBTS = {
     "a column that is no item": (WIDE.assign(shoe=[3, 4] * 4).reset_index(), "no ratings", [MATRIX]),
     "two series": (
         WIDE.join(pd.DataFrame(OTHER).add_prefix("sharp_photo_")).reset_index(),
-        "each series",
+        "the questions are",
         [MATRIX, OTHER],
     ),
-    "names that cross": (
-        pd.concat({"able": pd.DataFrame(OTHER), "warm": pd.DataFrame(MATRIX)}, axis=1)
-        .pipe(lambda table: table.set_axis([f"{PHOTOS[n][:-4]}_{trait}" for trait, n in table], axis=1))
-        .reset_index(names="participant"),
-        "each series",
-        [OTHER, MATRIX],
-    ),
+    "names that cross": (crossed("{item}_{trait}"), "questions are *_able", [OTHER, MATRIX]),
+    "names that cross at a dot": (crossed("{trait}.{item}"), "questions are able*", [OTHER, MATRIX]),
+    "names that cross after a code": (crossed("{item:.2}{trait}"), "questions are *able", [OTHER, MATRIX]),
     "words": (LONG.assign(score=WORDS[LONG["score"]]), "lowest to highest", [MATRIX]),
     "words at the ends": (LONG.replace({"score": {1: "Not at all", 5: "A lot"}}), "lowest to highest", [MATRIX]),
     "a form's lone questions": (
