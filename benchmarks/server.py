@@ -5,6 +5,7 @@ from server_parts.allocation import allocation
 from server_parts.browser import browser
 from server_parts.crashes import kills, postgres_restart, restores
 from server_parts.crowd import crowd
+from server_parts.rush import rush
 from server_parts.scale import scale
 from server_parts.throughput import throughput
 
@@ -13,6 +14,7 @@ if __name__ == "__main__":
         {
             "throughput": throughput,
             "crowd": crowd,
+            "rush": rush,
             "scale": scale,
             "allocation": allocation,
             "kills": kills,

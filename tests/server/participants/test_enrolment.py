@@ -8,6 +8,7 @@ import pytest
 
 from retouchlab_server.monitoring.coverage import study_coverage
 from retouchlab_server.monitoring.progress import study_progress
+from retouchlab_server.monitoring.quality import assess
 from retouchlab_server.recruiting.admission.choosing import admission_for
 from retouchlab_server.study.administration import release_lease, retire_pairs, set_state
 from retouchlab_server.study.creation import add_pairs
@@ -37,7 +38,9 @@ def ratings_per_pair(study):
     return study.ratings().drop_duplicates(["observer", "item"])["item"].value_counts()
 
 
-def test_the_papers_390_observers_arriving_at_once_give_each_pair_exactly_50(tmp_path, database_url):
+def test_observers_arriving_at_once_give_each_pair_exactly_50(tmp_path, database_url):
+    """A sixth of the paper's study. The whole of it is among the server's benchmarks."""
+
     def take_part(number):
         participant = Participant(client, f"person{number}")
         entered = participant.enter()
@@ -48,14 +51,14 @@ def test_the_papers_390_observers_arriving_at_once_give_each_pair_exactly_50(tmp
         return reply.json().get("error")
 
     with (
-        make_study(tmp_path / "study", 468, simulated=True, database_url=database_url) as study,
+        make_study(tmp_path / "study", 78, simulated=True, database_url=database_url) as study,
         running_server(study.folder, workers=2) as url,
         httpx.Client(base_url=url, timeout=120, limits=httpx.Limits(max_keepalive_connections=0)) as client,
         ThreadPoolExecutor(24) as threads,
     ):
-        errors = list(threads.map(take_part, range(400)))
-        assert (errors.count(None), errors.count("full")) == (390, 10)
-        assert ratings_per_pair(study).tolist() == [50] * 468
+        errors = list(threads.map(take_part, range(75)))
+        assert (errors.count(None), errors.count("full")) == (65, 10)
+        assert ratings_per_pair(study).tolist() == [50] * 78
 
 
 def test_one_session_however_often_a_person_enters(study, start):
@@ -101,7 +104,7 @@ def test_places_of_excluded_observers_reopen_with_one_command(new_study, start, 
     assert run("reopen", study.folder, "--json").json == {"reopened": [careless.observer], "places_remaining": 1}
     assert fill_up(client, "later") == 1
     assert run("reopen", study.folder, "--json").json == {"reopened": [], "places_remaining": 0}
-    assert set(study_coverage(study).by_name.values()) == {3}
+    assert set(study_coverage(study, assess(study)).by_name.values()) == {3}
     assert len(stored(study, careless)) == 11
 
 
