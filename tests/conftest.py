@@ -1,20 +1,23 @@
 """Fixtures for every test: the command line, reference data and a browser."""
 
+import gc
 import json
 import os
 import shutil
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
 import pytest
-import typer.testing
 from hypothesis import HealthCheck, settings
+
+from tests.compiling import compile_once
+from tests.forking import command
 
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Tests already run side by side.
-typer.testing._get_command = cache(typer.main.get_command)  # Or the program is built anew for each command.
+gc.set_threshold(50_000)  # As the program does.
+compile_once()
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=30, suppress_health_check=list(HealthCheck)
@@ -22,6 +25,8 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+# Chromium without its own windows, which cost more than most tests. Those of profiles and certificates need the whole.
+BARE_CHROMIUM = shutil.which("chromium-headless-shell") or CHROMIUM
 # With these, Chromium resolves no name and makes no request of its own: pages reach loopback addresses only.
 LOOPBACK_ONLY = [
     "--disable-background-networking",
@@ -30,6 +35,10 @@ LOOPBACK_ONLY = [
     "--disable-sync",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection would walk every imported module.
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -66,15 +75,7 @@ class Outcome:
 @pytest.fixture(scope="session")
 def run():
     """Run a command in this process. An exception that would show as a traceback fails the test."""
-    from retouchlab.commands.app import app
-
-    def run(*arguments):
-        result = typer.testing.CliRunner().invoke(
-            app, [str(argument) for argument in arguments], catch_exceptions=False
-        )
-        return Outcome(result.exit_code, result.stdout, result.stderr)
-
-    return run
+    return lambda *arguments: Outcome(*command(*arguments))
 
 
 @pytest.fixture(scope="session")
@@ -93,6 +94,6 @@ def browser():
     if CHROMIUM is None:
         pytest.skip("Chromium is not on the PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[*LOOPBACK_ONLY, "--disable-gpu"])
+        browser = playwright.chromium.launch(executable_path=BARE_CHROMIUM, args=[*LOOPBACK_ONLY, "--disable-gpu"])
         yield browser
         browser.close()

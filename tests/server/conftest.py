@@ -1,34 +1,52 @@
 import os
 import secrets
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import httpx
 import pytest
 from sqlalchemy import create_engine, make_url
 
+from retouchlab_server.storage.database import Database
+from retouchlab_server.storage.schema import migrate
 from retouchlab_server.study import Study
 from retouchlab_server.study.launch import prepare
 from retouchlab_server.web.app import create_app
 from tests.server.helpers import SHORT, make_study
 
 
-@pytest.fixture
-def postgres_url():
-    """A new, empty database on the server that RETOUCHLAB_TEST_POSTGRES names."""
+@contextmanager
+def new_postgres(template="DEFAULT"):
+    """A database on the server that RETOUCHLAB_TEST_POSTGRES names."""
     if not os.environ.get("RETOUCHLAB_TEST_POSTGRES"):
         pytest.skip("RETOUCHLAB_TEST_POSTGRES does not name a PostgreSQL server")
     server, name = make_url(os.environ["RETOUCHLAB_TEST_POSTGRES"]), f"test_{secrets.token_hex(6)}"
     engine = create_engine(server.set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT")
     with engine.connect() as connection:
-        connection.exec_driver_sql(f"CREATE DATABASE {name}")
+        connection.exec_driver_sql(f"CREATE DATABASE {name} TEMPLATE {template}")
         yield server.set(database=name).render_as_string(hide_password=False)
         connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
     engine.dispose()
 
 
+@pytest.fixture
+def postgres_url():
+    """A new, empty database."""
+    with new_postgres() as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def blank_postgres():
+    """The name of a database with every table and no study, which is quicker to copy than to migrate."""
+    with new_postgres() as url:
+        migrate(database := Database(url))
+        database.close()
+        yield make_url(url).database
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
-def database_url(request):
-    return request.getfixturevalue("postgres_url") if request.param == "postgresql" else ""
+def database_url(request, closing):
+    return closing(new_postgres(request.getfixturevalue("blank_postgres"))) if request.param == "postgresql" else ""
 
 
 @pytest.fixture

@@ -4,7 +4,8 @@ import csv
 import io
 import secrets
 import subprocess
-import sys
+import threading
+from contextlib import contextmanager
 from functools import cache
 
 from PIL import Image
@@ -121,12 +122,21 @@ def read_csv(path):
         return list(csv.DictReader(file))
 
 
+def read_apart(path):
+    """A file's bytes. Another process reads a database, since closing a file drops this process's locks on it."""
+    return subprocess.check_output(["cat", path]) if ".sqlite" in path.name else path.read_bytes()
+
+
 def files_holding(folder, text):
-    """Names of the files that hold this text. Another process reads them: closing a file drops SQLite's locks."""
-    script = f"""
-import pathlib
-for path in pathlib.Path({str(folder)!r}).rglob("*"):
-    if path.is_file() and {text.encode()!r} in path.read_bytes():
-        print(path.name)
-"""
-    return subprocess.check_output([sys.executable, "-S", "-c", script], text=True).split()
+    """Names of the files that hold this text."""
+    return [path.name for path in folder.rglob("*") if path.is_file() and text.encode() in read_apart(path)]
+
+
+@contextmanager
+def waiting_for_sweeps():
+    """At the end, wait for the clearing of files that a withdrawal inside has started in the background."""
+    earlier = set(threading.enumerate())
+    yield
+    for thread in set(threading.enumerate()) - earlier:
+        if thread.name == "sweep":
+            thread.join(60)

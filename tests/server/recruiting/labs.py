@@ -1,15 +1,12 @@
 """A served study, its researcher at the command line, and participants who arrive from its platform."""
 
 import json
-import multiprocessing
-import os
 import time
 from typing import ClassVar
 from unittest.mock import patch
 from urllib.parse import parse_qsl, urlsplit
 
 import httpx
-from pytest_socket import socket_allow_hosts
 from sqlalchemy import select
 
 from retouchlab_server.recruiting.accounting import resolving
@@ -19,6 +16,7 @@ from retouchlab_server.storage.models import Participation, ShownText
 from retouchlab_server.study import Study
 from retouchlab_server.study.launch import prepare
 from retouchlab_server.web.app import create_app
+from tests import forking
 from tests.server.helpers import Participant, answer, make_study
 from tests.server.recruiting.stand_ins.server import StandIn
 
@@ -88,14 +86,7 @@ class Lab:
 
     def spawn(self, command, *arguments):
         """Run a command in a process of its own, which a test may kill."""
-        method = "forkserver" if "forkserver" in multiprocessing.get_all_start_methods() else "spawn"
-        context = multiprocessing.get_context(method)
-        context.set_forkserver_preload(
-            [__name__, "retouchlab.commands.app", "boto3", "retouchlab_server.recruiting.syncing.watching"]
-        )
-        words = ["recruit", command, str(self.folder), *arguments, "--yes"]
-        process = context.Process(target=_command, args=(dict(os.environ), words), daemon=True)
-        process.start()
+        process = forking.start_apart(forking.command, "recruit", command, self.folder, *arguments, "--yes")
         self._stack.callback(process.kill)
         return process
 
@@ -190,12 +181,3 @@ def _dotted(settings):
     """Names are under [recruiting], with __ for a dot, except for the few that the study itself has."""
     own = ("ratings_per_pair", "database_url")
     return {name if name in own else f"recruiting.{name.replace('__', '.')}": value for name, value in settings.items()}
-
-
-def _command(environment, words):
-    from retouchlab.commands.app import app
-
-    socket_allow_hosts(["127.0.0.1"])
-    os.environ.clear()
-    os.environ.update(environment)
-    app(words)

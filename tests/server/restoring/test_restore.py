@@ -16,7 +16,7 @@ from retouchlab_server.study import Study
 from retouchlab_server.study.launch import prepare
 from retouchlab_server.web.app import create_app
 from tests.server.helpers import SHORT, Participant, files_holding, make_study, read_csv
-from tests.server.killing import killer
+from tests.server.killing import was_killed
 
 PAID = SHORT | {"ratings_per_pair": 200, "recruiting.reward": "3.00", "per_address_per_hour": 1000}
 
@@ -222,13 +222,12 @@ def test_it_can_be_killed_at_any_step_and_repeated(file_folder, run, tmp_path):
     take_part(file_folder, "ann")
     run("backup", file_folder)
     take_part(file_folder, "bob-came-later")
-    with killer() as was_killed:
-        for step in itertools.count(1):
-            folder = shutil.copytree(file_folder, tmp_path / f"killed at {step}")
-            if not was_killed(step, "restore", folder, "--yes"):
-                break
-            assert people(folder) in ({"ann"}, {"ann", "bob-came-later"})
-            assert run("restore", folder, "--yes").exit_code == 0
-            assert people(folder) == {"ann"} and not list(folder.glob("backups/*.partial*"))
-            assert any(b"bob-came-later" in path.read_bytes() for path in folder.glob("backups/*restore.sqlite"))
+    for step in itertools.count(1):
+        folder = shutil.copytree(file_folder, tmp_path / f"killed at {step}")
+        if not was_killed(step, "restore", folder, "--yes"):
+            break
+        assert people(folder) in ({"ann"}, {"ann", "bob-came-later"})
+        assert run("restore", folder, "--yes").exit_code == 0
+        assert people(folder) == {"ann"} and not list(folder.glob("backups/*.partial*"))
+        assert any(b"bob-came-later" in path.read_bytes() for path in folder.glob("backups/*restore.sqlite"))
     assert step > 4

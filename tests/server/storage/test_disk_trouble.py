@@ -2,11 +2,9 @@
 
 import ctypes
 import errno
-import json
 import os
 import resource
 import shutil
-import subprocess
 import sys
 import time
 from pathlib import Path, PureWindowsPath
@@ -15,31 +13,32 @@ import pytest
 from sqlalchemy import event, text
 
 from retouchlab_server.study import Study
+from tests.forking import command, result_of
 from tests.manual import ROOT
 from tests.server.helpers import Participant, make_study
 
-DROP_CAPABILITY, OVERRIDE_PERMISSIONS = 24, 1  # PR_CAPBSET_DROP and CAP_DAC_OVERRIDE, of Linux.
+CAPABILITY_VERSION = 0x20080522  # Linux's _LINUX_CAPABILITY_VERSION_3.
 
 
 def obey_permissions():
+    """Root gives up all its capabilities, among them that of overriding permissions."""
     if os.geteuid() == 0:
-        assert ctypes.CDLL(None).prctl(DROP_CAPABILITY, OVERRIDE_PERMISSIONS, 0, 0, 0) == 0
+        assert ctypes.CDLL(None).capset((ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()) == 0
 
 
 def limit_file_size():
     resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
 
+def run_restricted(restrict, commands):
+    sys.dont_write_bytecode = True  # A size limit would leave it cut short.
+    restrict()
+    return [command(*words) for words in commands]
+
+
 def run_apart(restrict, *commands):
     """The exit code, output and errors of each command."""
-    script = """
-import json, sys, typer.testing
-from retouchlab.commands.app import app
-results = [typer.testing.CliRunner().invoke(app, command) for command in json.loads(sys.argv[1])]
-print(json.dumps([(result.exit_code, result.stdout, result.stderr) for result in results]))
-"""
-    arguments = [sys.executable, "-B", "-c", script, json.dumps(commands, default=str)]
-    return json.loads(subprocess.run(arguments, capture_output=True, preexec_fn=restrict, check=True).stdout)
+    return result_of(run_restricted, restrict, commands)
 
 
 def make_read_only(folder):

@@ -1,13 +1,13 @@
 """Withdrawal, `erase` and `destroy-ids` reach every copy in the study's folder, whatever happens on the way."""
 
+import io
 import itertools
 import json
 import shutil
 import sqlite3
 import struct
 import subprocess
-import sys
-import time
+import zipfile
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,8 +20,8 @@ from retouchlab_server.study.launch import prepare
 from retouchlab_server.web.app import create_app
 from tests.manual import ROOT
 from tests.server.asking import WHY
-from tests.server.helpers import SHORT, Participant, answer, make_study, read_csv
-from tests.server.killing import killer
+from tests.server.helpers import SHORT, Participant, answer, make_study, read_apart, read_csv, waiting_for_sweeps
+from tests.server.killing import was_killed
 
 ANN, OTHERS = "Annabel-4711", [f"platform-id-{number}" for number in range(4)]
 AGE = {"name": "age", "text": "Your age", "options": ["18-24", "25 or over"]}
@@ -34,28 +34,20 @@ OWN_FILES = {
     "mine/observers.csv": "observer,n\n1,2\n",
     "mine/.draft-chapter1/text.md": "Mine",
 }
-SEARCH = """
-import json, pathlib, sys, zipfile
-folder, traces = pathlib.Path(sys.argv[1]), [bytes.fromhex(each).lower() for each in sys.argv[2:]]
+
+
 def contents(path):
-    packed = zipfile.ZipFile(path) if zipfile.is_zipfile(path) else None
-    return b"".join([path.read_bytes(), *(map(packed.read, packed.namelist()) if packed else [])]).lower()
-found = [path for path in folder.rglob("*") if path.is_file() and any(map(contents(path).__contains__, traces))]
-print(json.dumps(sorted(str(path.relative_to(folder)) for path in found)))
-"""
+    """A file's bytes, and those of the files in a zip file, in lower case."""
+    content = read_apart(path)
+    packed = zipfile.ZipFile(io.BytesIO(content)) if zipfile.is_zipfile(io.BytesIO(content)) else None
+    return b"".join([content, *(map(packed.read, packed.namelist()) if packed else [])]).lower()
 
 
 def holding(folder, *traces):
-    """A byte search in any letter case, zip files included. Another process reads, to leave SQLite's locks alone."""
-    encoded = [(trace if isinstance(trace, bytes) else trace.encode()).hex() for trace in traces]
-    return json.loads(subprocess.check_output([sys.executable, "-S", "-c", SEARCH, folder, *encoded]))
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 20
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.1)
-    return condition()
+    """A byte search in any letter case, zip files included."""
+    wanted = [(trace if isinstance(trace, bytes) else trace.encode()).lower() for trace in traces]
+    found = [path for path in folder.rglob("*") if path.is_file() and any(map(contents(path).__contains__, wanted))]
+    return sorted(str(path.relative_to(folder)) for path in found)
 
 
 @contextmanager
@@ -94,9 +86,8 @@ class Lab:
 
     def take(self, step, run):
         if step == "withdraw":
-            with served(self.folder) as client:
+            with served(self.folder) as client, waiting_for_sweeps():
                 self.withdraw(client)
-                eventually(lambda: not holding(self.folder, *ANNS_ANSWERS))
             return ""
         outcome = run(*self.arguments(step))
         assert outcome.exit_code == 0, outcome.stderr
@@ -165,12 +156,6 @@ def lab(template, tmp_path, monkeypatch):
     return template.copied_to(tmp_path / "study")
 
 
-@pytest.fixture(scope="module")
-def was_killed():
-    with killer() as was_killed:
-        yield was_killed
-
-
 def rated_in(database):
     with closing(sqlite3.connect(database)) as db:
         assert db.execute("PRAGMA integrity_check").fetchone() == ("ok",)
@@ -209,7 +194,7 @@ def test_every_copy_is_cleared_and_stays_usable(lab, run, step, tmp_path):
 
 
 @STEPS
-def test_a_step_that_is_killed_anywhere_can_be_repeated(template, was_killed, run, step, tmp_path):
+def test_a_step_that_is_killed_anywhere_can_be_repeated(template, run, step, tmp_path):
     for point in itertools.count(1, 4):
         lab = template.copied_to(tmp_path / str(point))
         if not was_killed(point, *lab.arguments(step)):
@@ -229,7 +214,7 @@ def test_no_file_of_an_analysis_outlives_a_withdrawal(lab, run):
         assert {path.name for path in folder.rglob("*") if path.is_file()} == left
 
 
-def test_any_command_finishes_a_withdrawal_that_a_kill_cut_short(lab, was_killed, run):
+def test_any_command_finishes_a_withdrawal_that_a_kill_cut_short(lab, run):
     assert was_killed(8, *lab.arguments("withdraw"))
     assert holding(lab.folder, *ANNS_ANSWERS)
     run("links", lab.folder)
@@ -245,7 +230,7 @@ def test_all_three_work_on_postgresql(postgres_url, tmp_path, run):
     assert {rated_in(path) for path in lab.folder.glob("backups/*-backup.sqlite")} == {(4, 40)}
 
 
-def test_drafts_of_killed_commands_are_removed_inside_and_named_outside(lab, was_killed, run, tmp_path):
+def test_drafts_of_killed_commands_are_removed_inside_and_named_outside(lab, run, tmp_path):
     (tmp_path / "disk").mkdir()
     for out in (lab.folder / "new", tmp_path / "disk" / "export"):
         assert any(
@@ -287,6 +272,7 @@ def test_copies_elsewhere_are_named_after_a_move_and_left_alone(tmp_path, run):
 
 def test_an_erasure_that_a_reader_holds_up_can_be_finished(lab, run, tmp_path, monkeypatch):
     monkeypatch.setattr("retouchlab_server.storage.database.LOCK_SECONDS", 1)
+    monkeypatch.setattr("retouchlab_server.study.removal.sweeping.PATIENCE_SECONDS", 1)
     run("export", lab.folder, "--out", tmp_path / "out")
     with closing(sqlite3.connect(lab.folder / "study.sqlite")) as reader:
         reader.execute("BEGIN")
@@ -302,10 +288,11 @@ def test_a_withdrawal_outlasts_a_reader_while_others_go_on_saving(lab):
     with served(lab.folder) as client, closing(sqlite3.connect(lab.folder / "study.sqlite")) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM sessions").fetchall()
-        assert lab.withdraw(client).json()["status"] == "withdrawn"
-        begin(client, "newcomer", "Hello").complete()
-        reader.rollback()
-        assert eventually(lambda: not holding(lab.folder, *ANNS_ANSWERS))
+        with waiting_for_sweeps():
+            assert lab.withdraw(client).json()["status"] == "withdrawn"
+            begin(client, "newcomer", "Hello").complete()
+            reader.rollback()
+        assert not holding(lab.folder, *ANNS_ANSWERS)
 
 
 def ledger(run, folder):

@@ -19,7 +19,7 @@ def names(rows):
     return {row["participant"] for row in rows}
 
 
-@pytest.mark.parametrize("count", [0, 20, 21, 250])
+@pytest.mark.parametrize("count", [0, 20, 21, 101])  # A stand-in's page has 20 or 7 rows, and we ask for 100.
 def test_every_submission_is_seen_and_paid_once(any_lab, count):
     lab = any_lab(ratings_per_pair=max(count, 1)).publish(max(count, 1))
     people = lab.record_finishers(count)
