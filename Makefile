@@ -18,8 +18,9 @@ demo: install
 	$(BIN)/retouchlab demo
 
 # Some tests wait on a browser or a server, so two cores take three processes. Reordering would start the slowest last.
+# No test cuts the power, so where eatmydata is installed none waits for the disk.
 test: install
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+	$(shell command -v eatmydata) $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 # After any change to what participants read. Then translate the empty entries in locales/*.po.
 messages: install
