@@ -1,6 +1,7 @@
 """How well predictions match ratings, with intervals from a bootstrap over whole groups."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -91,6 +92,7 @@ def _without_residue(predictions: np.ndarray, ratings: np.ndarray) -> np.ndarray
     return np.full(len(predictions), predictions.mean()) if is_constant else predictions
 
 
+@lru_cache(1)  # The learning curve draws the same again.
 def _resamples(groups: int, block: int) -> list[np.ndarray]:
     """Blocks of how often each group is drawn, a resample in each column. The first is the data as they are."""
     random, chances = np.random.default_rng(0), np.full(groups, 1 / groups)

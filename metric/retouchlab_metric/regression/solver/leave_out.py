@@ -49,8 +49,9 @@ def _predictions(
 ) -> Iterator[np.ndarray]:
     """At each cost, every row's predictions: updated from one fit, or refitted where the update is not optimal."""
     unit, to_targets = rating_unit(ratings), kernel_matrix(points, targets, gamma)
-    start, _ = fit_nu_svr(points, ratings, SVRSetting(costs[0], gamma))
-    solution = Solution(kernel_matrix(points, points, gamma), ratings / unit, costs[0] / unit, start / unit)
+    kernel = kernel_matrix(points, points, gamma)
+    start, _ = fit_nu_svr(points, ratings, SVRSetting(costs[0], gamma), kernel)
+    solution = Solution(kernel, ratings / unit, costs[0] / unit, start / unit)
     with_slack = np.ascontiguousarray(np.pad(removed, ((0, 0), (0, 1))))
     for cost in costs:
         solution.change_cost(cost / unit)

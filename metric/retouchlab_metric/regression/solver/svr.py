@@ -17,6 +17,7 @@ from scipy.spatial.distance import cdist
 
 NU = 0.5
 KERNEL_CELLS_AT_ONCE = 200_000
+POINTS_A_MEGABYTE = 160  # Of cache. libsvm soon narrows down to a part of the kernel, so more would only take memory.
 TOLERANCE = 1e-5  # libsvm's stopping tolerance, in rating units. Its default leaves errors of 0.01 and more.
 
 
@@ -97,14 +98,18 @@ def kernel_matrix(rows: np.ndarray, columns: np.ndarray, gamma: float | None) ->
     return np.exp(kernel, out=kernel)
 
 
-def fit_nu_svr(points: np.ndarray, ratings: np.ndarray, setting: SVRSetting) -> tuple[np.ndarray, float]:
-    """One coefficient per point, and the intercept, from `NuSVR`."""
+def fit_nu_svr(
+    points: np.ndarray, ratings: np.ndarray, setting: SVRSetting, kernel: np.ndarray | None = None
+) -> tuple[np.ndarray, float]:
+    """One coefficient per point, and the intercept, from `NuSVR`. A ready `kernel` of the points saves time."""
     from sklearn import config_context  # A second to import, which scoring can do without.
     from sklearn.svm import NuSVR
 
-    kernel = {"kernel": "linear"} if setting.gamma is None else {"kernel": "rbf", "gamma": setting.gamma}
-    with config_context(skip_parameter_validation=True):
-        svr = NuSVR(nu=NU, C=setting.cost, tol=TOLERANCE * rating_unit(ratings), **kernel).fit(points, ratings)
+    kind = "precomputed" if kernel is not None else "linear" if setting.gamma is None else "rbf"
+    limits = {"tol": TOLERANCE * rating_unit(ratings), "cache_size": 1 + len(ratings) / POINTS_A_MEGABYTE}
+    with config_context(skip_parameter_validation=True, assume_finite=kernel is not None):
+        svr = NuSVR(nu=NU, C=setting.cost, kernel=kind, gamma=setting.gamma or 0, **limits)
+        svr.fit(points if kernel is None else kernel, ratings)
     coefficients = np.zeros(len(ratings))
     coefficients[svr.support_] = svr.dual_coef_[0]
     return coefficients, float(svr.intercept_[0])
