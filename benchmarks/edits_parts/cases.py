@@ -115,7 +115,7 @@ def toned(*, tuning: bool = False) -> Iterator[Case]:
 
 def harmless(*, tuning: bool = False) -> Iterator[Case]:
     """What happens to photos that nobody retouches."""
-    rng = np.random.default_rng(6 + tuning)
+    rng = np.random.default_rng(8 + tuning)
     changes = edits.HARMLESS | {
         "JPEG 60": lambda image: edits.jpeg(image, 60),
         "noise": lambda image: edits.to_uint8(image + rng.normal(0, 5, image.shape)),

@@ -18,7 +18,7 @@ _KNOTS = np.linspace(0, 255, 9)
 _HATS = np.stack([np.interp(np.arange(256), _KNOTS, row) for row in np.eye(len(_KNOTS))], axis=1)
 _DIFFERENCES = np.array([np.delete(np.eye(3), channel, axis=0) - np.eye(3)[channel] for channel in range(3)])
 _BENDS = np.pad(np.diff(np.eye(len(_KNOTS)), 2, axis=0), ((0, 0), (0, 2)))
-_STIFFNESS = 4e-3 * _BENDS.T @ _BENDS + np.diag([1e-6] * len(_KNOTS) + [1.0] * 2)
+_STIFFNESS = 1e-3 * _BENDS.T @ _BENDS + np.diag([1e-6] * len(_KNOTS) + [1.0] * 2)
 
 
 @dataclass(frozen=True, eq=False)

@@ -49,9 +49,9 @@ def _uneven_stretch(measurement: Measurement) -> np.ndarray:
     # The outermost part must be among those that agree: a person who was slimmed leaves the background as it was.
     slopes = ([_slope(flow[..., axis], part & edges[axis], axis) for axis in (0, 1)] for part in reversed(textured))
     outermost = next(slopes, [0, 0])
-    if abs(uneven := np.subtract(*outermost)) < _SAME_SIZE:
+    if abs(uneven := outermost[0] - outermost[1]) < _SAME_SIZE:
         return np.zeros(2)
-    agreeing = [each for each in slopes if abs(np.subtract(*each) / uneven - 1) < _TOLERANCE]
+    agreeing = [each for each in slopes if abs((each[0] - each[1]) / uneven - 1) < _TOLERANCE]
     return np.median([outermost, *agreeing], axis=0) if agreeing else np.zeros(2)
 
 
