@@ -23,6 +23,7 @@ from retouchlab_server.storage.models import Action, Event, Pair
 from retouchlab_server.study import Study
 from retouchlab_server.study.gitignore import PRIVATE_IN_EXPORT, ignore
 from retouchlab_server.study.removal.files import DESCRIPTION_FILE
+from retouchlab_server.study.removal.record import editing_record
 from retouchlab_server.study.removal.sweeping import DOWNLOADED
 from retouchlab_server.study.removal.tables import IDS_FILE
 
@@ -59,6 +60,8 @@ def export_for_download(study: Study) -> Iterator[bytes]:
     """The files of an export as a zip file, piece by piece. It needs no disk, so it works on a full one."""
     with suppress(OSError), study.database.write() as db:
         db.add(Event(action=Action.EXPORT, detail=DOWNLOADED))
+    with suppress(OSError), editing_record(study.folder) as record:
+        record.downloads += 1
     ignored = (".gitignore", [f"{pattern}\n".encode() for pattern in PRIVATE_IN_EXPORT])
     pipe, now = _Pipe(), time.localtime()[:6]
     with zipfile.ZipFile(pipe, "w") as packed:

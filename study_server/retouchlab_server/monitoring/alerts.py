@@ -51,7 +51,7 @@ def _no_backups(study: Study) -> str | None:
 
 def _silence(study: Study, progress: Progress) -> str | None:
     """Counted from the last answer, or from when places were last offered. A study that has not begun has neither."""
-    offers = (Action.SET_STATE, Action.SET_QUOTA, Action.ADD_PAIRS, Action.REOPEN_PLACE, Action.ERASE)
+    offers = (Action.SET_STATE, Action.SET_QUOTA, Action.ADD_PAIRS, Action.REOPEN_PLACE, Action.ERASE, Action.RESTORE)
     with study.database.read() as db:
         changed = db.scalar(select(func.max(Event.at)).where(Event.action.in_(offers))) or 0
         bought = db.scalar(select(func.max(LEDGER.c.updated_at)).where(LEDGER.c.kind == "places")) or 0

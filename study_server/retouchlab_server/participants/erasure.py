@@ -49,7 +49,7 @@ def find_person(study: Study, who: str) -> Person:
             with closing(Database(path)) as backup, backup.read() as db:
                 if session := db.execute(query).first():
                     return Person(*session)
-    if is_kept or _erased_name(study, who) in removals.erased_people:
+    if is_kept or study.keys.erased_name(who) in removals.erased_people:
         return Person(None, who)
     raise InputError(f"No session belongs to {who}. Give a platform id, or an observer code such as obs-1a2b3c4d5e6f.")
 
@@ -93,7 +93,7 @@ def erase_participant(study: Study, person: Person) -> tuple[Beyond, list[str]]:
     removals, notes = Removals(erased={digest(person.observer)} if person.observer else set()), []
     if person.platform_id:
         notes = before_erasing(study, person.platform_id)
-        removals.erased_people = {_erased_name(study, person.platform_id)}
+        removals.erased_people = {study.keys.erased_name(person.platform_id)}
         with study.database.read() as db:
             removals.unpaid = set(kept_for_payment(db))
         if study.keys.payee(person.platform_id) in removals.unpaid:
@@ -111,7 +111,7 @@ def describe_beyond(study: Study, beyond: Beyond) -> list[str]:
     if not study.database.path:
         lines.append("The PostgreSQL server's own backups and write-ahead log are its administrator's to clear.")
     lines += [f"Still held in {path}" for path in beyond.holding]
-    lost = "Perhaps still held in the copy that was written to {}, which is not there now."
+    lost = "Perhaps still held in the copy that was written to {}, which cannot be found from here."
     return lines + [lost.format(path) for path in beyond.not_found]
 
 
@@ -141,8 +141,3 @@ def destroy_ids(study: Study, tell: Callable[[str], None]) -> Beyond:
 def _sweep_ids(study: Study, kept: dict[str, str]) -> Beyond:
     study.sweeper.remove(Removals(ids_destroyed_at=time.time()), kept.values())
     return study.sweeper.sweep()
-
-
-def _erased_name(study: Study, platform_id: str) -> str:
-    """Not the hash that their session had, which is to go as well."""
-    return study.keys.person_key(f"erased\n{platform_id}")

@@ -19,7 +19,7 @@ from retouchlab_server.storage.models import Participation, StudyRecord
 from retouchlab_server.study.keys import Keys
 from retouchlab_server.study.removal.files import DatabaseCopy
 from retouchlab_server.study.removal.record import editing_record, read_record
-from retouchlab_server.study.removal.rows import removals_made
+from retouchlab_server.study.removal.rows import find_remaining, kept_for_payment, removals_made
 from retouchlab_server.study.removal.tables import TableCleaner
 
 
@@ -50,10 +50,13 @@ def carry_over(replaced: Path, draft: Path, folder: Path, keys: Keys, *, needs_i
 def remove_the_removed(draft: Path, folder: Path, keys: Keys) -> None:
     """Take out of the draft everyone who has withdrawn or been erased. No sweep reaches a backup kept elsewhere."""
     removals = read_record(folder).removals
-    ids = DatabaseCopy(draft, keys, TableCleaner(removals, ())).ids()
-    copy = DatabaseCopy(draft, keys, TableCleaner(removals, ids))
-    if copy.holds_any():
-        copy.clear()
+    with closing(Database(draft)) as database, database.read() as db:
+        kept, remaining = kept_for_payment(db), find_remaining(db, removals)
+    # An id is also kept for someone whose session a restore has undone. It goes only if they were erased.
+    removals.unpaid |= {payee for payee in kept if keys.erased_name(kept[payee]) not in removals.erased_people}
+    needless = {kept[payee] for payee in kept.keys() - removals.unpaid}
+    if remaining or needless:
+        DatabaseCopy(draft, keys, TableCleaner(removals, remaining.ids | needless)).clear()
 
 
 def _is_superseded(entry: LedgerEntry, db: Session) -> bool:

@@ -14,6 +14,7 @@ from retouchlab_server.storage.database import Database
 from retouchlab_server.storage.models import Base, Pair, Participation, Response
 from retouchlab_server.storage.opening import SQLITE_FILE, owner_of
 from retouchlab_server.storage.schema import migrate
+from retouchlab_server.study.summaries import retired_items
 
 
 class Unusable(InputError):
@@ -27,6 +28,7 @@ class Contents:
     sessions: int
     answers: int
     pairs: int
+    retired: list[str]
 
 
 def contents_of(database: Database) -> Contents:
@@ -40,7 +42,7 @@ def contents_of(database: Database) -> Contents:
         answers = db.scalar(
             select(func.count()).join_from(Response, Participation, Response.session_id == Participation.id).where(real)
         )
-    return Contents(sessions or 0, answers or 0, counts[Pair.__tablename__] or 0)
+        return Contents(sessions or 0, answers or 0, counts[Pair.__tablename__] or 0, list(retired_items(db)))
 
 
 def make_draft(source: Path, draft: Path, fingerprint: str) -> Contents:

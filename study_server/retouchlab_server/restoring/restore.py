@@ -12,10 +12,12 @@ from retouchlab_server.recruiting.tables import IN_DOUBT
 from retouchlab_server.restoring.carrying import carry_over, remove_the_removed
 from retouchlab_server.restoring.drafts import Contents, Unusable, contents_of, draft_named, draft_newest
 from retouchlab_server.restoring.targets import InUse, PostgresTarget, SqliteTarget
-from retouchlab_server.storage.copies import MOVED, REPLACED, backups_in, delete_drafts, new_backup_path
+from retouchlab_server.storage.copies import BACKUPS, MOVED, REPLACED, backups_in, delete_drafts, new_backup_path
 from retouchlab_server.storage.database import Database
 from retouchlab_server.storage.folder_lock import FolderLock
+from retouchlab_server.storage.models import Action, Event
 from retouchlab_server.storage.opening import SQLITE_FILE, URL_VARIABLE
+from retouchlab_server.study.backups import FAILURE_FILE
 from retouchlab_server.study.opening import Study, database_url, read_folder
 from retouchlab_server.study.removal.record import read_record
 
@@ -71,7 +73,10 @@ def restore(
             target.keep_damaged(kept := kept.with_suffix(".damaged"))
         flush_to_disk(kept.parent)
         target.replace(draft)
+        (folder / BACKUPS / FAILURE_FILE).unlink(missing_ok=True)  # Or the dashboard would ask for another restore.
     with _outlasting_old_removals(folder, kept), Study.open(folder) as study:
+        with study.database.write() as db:
+            db.add(Event(action=Action.RESTORE, detail=str(backup)))
         # Reading the ledger puts back the payments that only the journal knows of.
         in_doubt = sum(entry.state in IN_DOUBT for entry in Ledger(study).entries())
         contents = contents_of(study.database)

@@ -46,6 +46,7 @@ class Action(StrEnum):
     REOPEN_PLACE = "reopen place"
     EXPORT = "export"
     COPY = "copy study"
+    RESTORE = "restore backup"
     ERASE = "erase participant"
     DESTROY_IDS = "destroy ids"
 

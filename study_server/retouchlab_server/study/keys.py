@@ -69,6 +69,10 @@ class Keys:
         """What stands for a platform id, whatever its letter case."""
         return _keyed_hash(self.identity, person.strip().casefold())
 
+    def erased_name(self, person: str) -> str:
+        """What stands for an erased person's id. It is not the hash that their session had, which is to go as well."""
+        return self.person_key(f"erased\n{person}")
+
     def payee(self, person: str) -> str:
         """A person's name in the payment ledger. Unlike `person_key`, it survives the destruction of ids."""
         return _keyed_hash(self.derive("recruiting"), f"ledger\npayee\n{person.strip().casefold()}")[:32]

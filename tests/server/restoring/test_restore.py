@@ -10,9 +10,11 @@ import httpx
 import pytest
 from sqlalchemy import select
 
+from retouchlab_server.exporting.writing import export_for_download
 from retouchlab_server.storage.database import Database
-from retouchlab_server.storage.models import Participation, Response
+from retouchlab_server.storage.models import Event, Participation, Response
 from retouchlab_server.study import Study
+from retouchlab_server.study.administration import retire_pairs
 from retouchlab_server.study.launch import prepare
 from retouchlab_server.web.app import create_app
 from tests.server.helpers import SHORT, Participant, files_holding, make_study, read_csv
@@ -160,6 +162,37 @@ def test_a_copy_from_elsewhere_brings_back_nobody_who_left(folder, database_url,
     assert (tmp_path / "copy/study.sqlite").read_bytes() == untouched
 
 
+def test_ids_that_are_kept_for_pay_outlast_a_restore_until_their_owner_is_erased(file_folder, run, tmp_path):
+    folder = file_folder
+    take_part(folder, "ann", "bob")
+    run("recruit", "approve", folder, "--yes")
+    run("backup", folder, "--out", tmp_path / "first")
+    run("erase", folder, "bob", "--yes")
+    take_part(folder, "carol-was-here", "dan")
+    run("restore", folder, tmp_path / "first", "--yes")
+    run("backup", folder, "--out", tmp_path / "second")
+    run("recruit", "approve", folder, "--yes")
+    assert payouts(folder) == ["[removed]", "ann", "carol-was-here", "dan"]
+
+    run("erase", folder, "carol-was-here", "--yes")
+    destroy(folder, "")
+    assert run("restore", folder, tmp_path / "second").exit_code == 0
+    assert files_holding(folder, "carol-was-here") == []
+    assert "study.sqlite" in files_holding(folder, "dan")
+
+
+def test_a_restore_is_logged_names_what_is_no_longer_retired_and_forgets_no_download(file_folder, run):
+    take_part(file_folder, "ann")
+    run("backup", file_folder)
+    with Study.open(file_folder) as study:
+        list(export_for_download(study))
+        retire_pairs(study, [item := study.pairs()["item"][0]], "Blurred")
+    assert f"before you retired {item}" in run("restore", file_folder, "--yes").stderr
+    with Study.open(file_folder) as study, study.database.read() as db:
+        assert db.scalars(select(Event.action).order_by(Event.id)).all()[-1] == "restore backup"
+    assert "downloaded from the dashboard 1 time" in run("erase", file_folder, "ann", "--yes").stdout
+
+
 def test_a_damaged_database_is_kept_until_somebody_is_erased(folder, database_url, run):
     take_part(folder, "ann", "bob-was-here")
     run("backup", folder)
@@ -167,6 +200,7 @@ def test_a_damaged_database_is_kept_until_somebody_is_erased(folder, database_ur
     assert "retouchlab restore" in run("backup", folder, "--scheduled").stderr
     restored = run("restore", folder, "--json").json
     assert restored["damage"] and people(folder) == {"ann", "bob-was-here"}
+    assert "restore" not in " ".join(run("status", folder, "--json").json["warnings"])
     assert any(name.endswith("before-restore.damaged") for name in files_holding(folder, "bob-was-here"))
     run("recruit", "resolve", folder, "--participant", "bob-was-here", "--paid", "--yes")
     assert run("erase", folder, "bob-was-here", "--yes").exit_code == 0

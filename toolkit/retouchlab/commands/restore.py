@@ -8,7 +8,7 @@ import typer
 
 from retouchlab.commands.options import JsonFlag, StudyFolder, YesFlag
 from retouchlab.commands.terminal import command, confirm, finish, print_json, say, warn
-from retouchlab_inputs.errors import InputError, counted
+from retouchlab_inputs.errors import InputError, counted, listed
 from retouchlab_inputs.options import refuse_options
 
 if TYPE_CHECKING:
@@ -99,6 +99,8 @@ def _approve(plan: "Restore", yes: bool) -> None:
     if plan.damage:
         warn(f"The study's database is damaged: {plan.damage}.")
     if plan.replaced:
+        if back := [item for item in plan.replaced.retired if item not in plan.contents.retired]:
+            warn(f"The backup is from before you retired {listed(back)}. After restoring, run `retire` again.")
         confirm(
             f"The study's database works, and has {_describe(plan.replaced)}. Replace it with {plan.backup.name}, "
             f"which has {_describe(plan.contents)}?",

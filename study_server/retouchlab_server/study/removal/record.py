@@ -55,6 +55,7 @@ class Record(BaseModel):
     files_done: int = 0
     database_done: int = 0
     places: set[str] = set()  # Where copies, exports and analyses were written.
+    downloads: int = 0  # From the dashboard. The database logs them too, but a restore would undo that.
     still_holding: dict[str, int] = {}  # Files that are not ours to change, and when each was last modified.
     copy_name: str = ""  # In a whole copy, the random name by which its original knows it.
     copy_names: dict[str, float] = {}  # Those of this study's own copies, and when each was made.

@@ -195,9 +195,8 @@ class Sweeper:
         for name, modified in record.still_holding.items():
             if (path := self.folder / name).is_file() and path.stat().st_mtime_ns == modified:
                 holding.add(path)
-        return Beyond(
-            sorted(holding), sorted(place for place, paths in found.items() if not paths), logged.count(DOWNLOADED)
-        )
+        not_found = sorted(place for place, paths in found.items() if not paths)
+        return Beyond(sorted(holding), not_found, max(record.downloads, logged.count(DOWNLOADED)))
 
     def _name(self, path: Path) -> str:
         return str(path.relative_to(self.folder) if path.is_relative_to(self.folder) else path)
