@@ -57,3 +57,11 @@ def test_a_slip_in_the_settings_leaves_the_dashboard_working(sqlite_study, start
     client = start(sqlite_study)
     (sqlite_study.folder / "study.toml").write_text("title = ")
     assert "the settings that the server started with" in dashboard_text(client, sqlite_study)
+
+
+def test_a_failed_backup_is_reported_with_its_command_set_as_code(sqlite_study, start):
+    (sqlite_study.folder / "backups").mkdir(exist_ok=True)
+    (sqlite_study.folder / "backups/last-failure.txt").write_text("<b> is damaged. Run `retouchlab restore`.")
+    assert "backup failed. <b> is damaged. Run retouchlab restore ." in dashboard_text(
+        start(sqlite_study), sqlite_study
+    )

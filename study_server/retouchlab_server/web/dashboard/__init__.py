@@ -68,7 +68,7 @@ class Dashboard:
 
 def _with_code(message: str) -> Markup:
     """A message that was written for the terminal, with its `commands` set as code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(message)))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 def _clock_time(seconds: float) -> str:
