@@ -13,8 +13,9 @@ from retouchlab_inputs.errors import InputError
 from retouchlab_inputs.files import check_replaceable, write_atomically
 from retouchlab_inputs.text import read_text
 from retouchlab_server.deploying import files, machine, proxy
-from retouchlab_server.deploying.choosing import CREDENTIALS, Wishes, choose, environment_of, has_quote, variables_of
+from retouchlab_server.deploying.choosing import CREDENTIALS, Wishes, choose, environment_of, variables_of
 from retouchlab_server.deploying.deployment import Deployment, deployment_of, deployments
+from retouchlab_server.deploying.homes import has_quote
 from retouchlab_server.deploying.steps import Step, steps_to_deploy, steps_to_remove
 from retouchlab_server.storage.copies import BACKUPS
 from retouchlab_server.study.launch import prepare
@@ -121,8 +122,9 @@ def write_files(folder: Path, wishes: Wishes, out: Path) -> tuple[Deployment, li
     status = folder.stat()
     owner = f"{status.st_uid}:{status.st_gid}" if status.st_uid else CONTAINER_USER
     values = {"study": study, "owner": owner, "variables": variables_of(settings), "own_state": own_state()}
+    sites = files.sites([study], upstream="{$STUDY_HOST:127.0.0.1}")  # The compose file sets this variable.
     texts = {
-        "Caddyfile": files.render("Caddyfile", options=files.render("logs.caddy"), sites=files.sites([study])),
+        "Caddyfile": files.render("Caddyfile", options=files.render("logs.caddy"), sites=sites),
         **files.units(study),
         **{name: files.render(name, **values) for name in ("Containerfile", "compose.yaml", "README.txt")},
     }

@@ -2,7 +2,6 @@
 
 import os
 import re
-import stat
 import sys
 import unicodedata
 from contextlib import suppress
@@ -13,6 +12,7 @@ from retouchlab_inputs.errors import InputError
 from retouchlab_server.deploying import machine
 from retouchlab_server.deploying.address import public_address
 from retouchlab_server.deploying.deployment import Deployment
+from retouchlab_server.deploying.homes import python_in_homes, to_show
 from retouchlab_server.deploying.steps import unit_folder
 from retouchlab_server.settings.recruiting import PROLIFIC_TOKEN_VARIABLE
 from retouchlab_server.settings.tables import Settings
@@ -22,7 +22,6 @@ from retouchlab_server.trials.plugins import FOLDER_VARIABLE
 from retouchlab_server.web.serving import LOOPBACK, claim_port
 
 PORTS = range(8101, 8300)
-HOMES = (Path("/home"), Path("/root"))
 LONGEST_NAME = 14  # A user's name has at most 32 characters, of which the prefix and a suffix take 18.
 CREDENTIALS = {
     "prolific": (PROLIFIC_TOKEN_VARIABLE,),
@@ -61,8 +60,8 @@ def choose(
     user, former_owner = (before.user, before.former_owner) if before else _user(folder, name)
     backups = (folder / BACKUPS).resolve()
     folders = [folder] if backups.is_relative_to(folder) else [folder, backups]
-    writable = _to_show(folders, is_owner=not former_owner)
-    readable = _to_show(_in_homes(_python_folders()), is_owner=not former_owner)
+    writable = to_show(folders, is_owner=not former_owner)
+    readable = to_show(python_in_homes(), is_owner=not former_owner)
     study = Deployment(
         name=name,
         folder=folder,
@@ -105,22 +104,6 @@ def environment_of(settings: Settings) -> dict[str, str]:
     return values
 
 
-def has_quote(path: Path) -> bool:
-    """From version 255 on, systemd loses the quotes in the path of a folder that it is to show to a service."""
-    return "'" in str(path) or '"' in str(path)
-
-
-def _to_show(paths: list[Path], *, is_owner: bool) -> list[Path]:
-    """The paths, each replaced by a folder above it if that avoids a quote, and the service can pass through it."""
-    shown = set()
-    for path in paths:
-        way = [path, *path.parents[:-1]]
-        plain = next((index for index, each in enumerate(way) if not has_quote(each)), 0)
-        can_pass = is_owner or all(each.stat().st_mode & stat.S_IXOTH for each in way[1 : plain + 1])
-        shown.add(way[plain] if can_pass else path)
-    return sorted(shown)
-
-
 def _name(folder: Path, fingerprint: str, others: list[Deployment]) -> str:
     plain = unicodedata.normalize("NFKD", folder.name).encode("ascii", "ignore").decode().lower()
     name = "retouchlab-" + ("-".join(re.findall("[a-z0-9]+", plain))[:LONGEST_NAME].rstrip("-") or "study")
@@ -149,26 +132,3 @@ def _port(wished: int | None, before: Deployment | None, others: list[Deployment
             if port not in promised:
                 return claim_port(LOOPBACK, port)[1]
     raise InputError(f"No port from {PORTS[0]} to {PORTS[-1]} is free. Name one with --port.")
-
-
-def _python_folders() -> list[Path]:
-    """All that this Python reads. The first entry of its path is only where it was started."""
-    program = Path(sys.executable)
-    folders: list[str | Path] = [
-        sys.prefix,
-        sys.base_prefix,
-        *sys.path[0 if sys.flags.safe_path else 1 :],
-        program.parent,
-    ]
-    while program.is_symlink():
-        program = program.parent / program.readlink()
-        folders.append(program.parent)
-    if plugins := os.environ.get(FOLDER_VARIABLE):
-        folders.append(Path(plugins).expanduser())
-    return [Path(os.path.abspath(folder)) for folder in folders if Path(folder).exists()]  # noqa: PTH100
-
-
-def _in_homes(folders: list[Path]) -> list[Path]:
-    """The outermost of those that lie in a home folder, under the names that they have and that they link to."""
-    found = {path for folder in folders for path in (folder, folder.resolve()) if not {*path.parents}.isdisjoint(HOMES)}
-    return sorted(path for path in found if found.isdisjoint(path.parents))

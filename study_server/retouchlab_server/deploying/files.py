@@ -2,13 +2,13 @@
 
 import json
 import re
-import shlex
 from collections.abc import Collection, Iterable, Mapping
 from itertools import groupby
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from retouchlab_server.deploying.deployment import Deployment
+from retouchlab_server.web.serving import LOOPBACK
 
 MARK = "Written by `retouchlab deploy`"
 
@@ -29,7 +29,6 @@ _TEMPLATES.filters.update(
     word=_unit_word,
     argument=lambda word: _unit_word(word).replace("$", "$$"),  # Only a command line has variables.
     compose=lambda word: json.dumps(str(word), ensure_ascii=False).replace("$", "$$"),
-    shell=lambda word: shlex.quote(str(word)),
 )
 
 
@@ -46,10 +45,11 @@ def units(study: Deployment) -> dict[str, str]:
     return {f"{study.name}.{ending}": render(template, study=study) for ending, template in templates.items()}
 
 
-def sites(studies: Iterable[Deployment]) -> str:
+def sites(studies: Iterable[Deployment], upstream: str = LOOPBACK) -> str:
     """Caddy's site for each name. Studies may share one, under different paths."""
     ordered = sorted(studies, key=lambda study: (study.host, -len(study.prefix), study.prefix))
-    return render("sites.caddy", hosts={host: list(found) for host, found in groupby(ordered, lambda each: each.host)})
+    hosts = {host: list(found) for host, found in groupby(ordered, lambda each: each.host)}
+    return render("sites.caddy", hosts=hosts, upstream=upstream)
 
 
 def credentials(values: Mapping[str, str], earlier: str, lasting: Collection[str]) -> str:

@@ -9,7 +9,7 @@ from retouchlab_server.deploying.deployment import Deployment, own_folder
 from retouchlab_server.study.service_files import machine_root
 
 AS_INSTALLED = ":80 { root * /usr/share/caddy file_server }"
-OWN_PROXY = "add --no-caddy, and send requests to the study from your own proxy: see docs/how-to/going-online.md"
+OWN_PROXY = "add --no-caddy, and send requests to the study from your own proxy: see docs/reference/hosting.md"
 
 
 def their_caddyfile() -> Path:

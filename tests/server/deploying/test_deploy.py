@@ -235,6 +235,8 @@ def test_the_files_for_an_it_department_touch_nothing_else(machine, place_study,
     assert f"127.0.0.1:{written['port']}" in json.dumps(config)
     services = yaml.safe_load((out / "compose.yaml").read_text())["services"]
     assert services["backup"]["volumes"][0]["source"].replace("$$", "$") == str(folder)
+    monkeypatch.setenv("STUDY_HOST", services["caddy"]["environment"]["STUDY_HOST"])
+    assert f'"study:{written["port"]}"' in json.dumps(adapted(out / "Caddyfile"))
     assert json.loads((out / "Containerfile").read_text().split("CMD")[1])[-1] == str(written["port"])
     (out / "Caddyfile").write_text(THEIR_SITE)
     assert run("deploy", folder, "--domain", "study.example.org", "--out", out).exit_code == 2

@@ -4,7 +4,7 @@ x-study: &study
     context: .
     dockerfile: Containerfile
     args:
-      RETOUCHLAB_SOURCE: "${RETOUCHLAB_SOURCE:?Set it to the git address of retouchlab, as git+https://...}"
+      RETOUCHLAB_SOURCE: "${RETOUCHLAB_SOURCE:?Set it to the address from which retouchlab is cloned}"
   user: "{{ owner }}"
   init: true
   restart: unless-stopped
@@ -20,12 +20,13 @@ services:
     image: docker.io/library/caddy:2
     restart: unless-stopped
     ports: ["80:80", "443:443"]
+    environment:
+      STUDY_HOST: study
     volumes:
       - ./Caddyfile:/etc/caddy/Caddyfile:ro
       - certificates:/data
-  study:
+  study:  # It publishes no port, so the way in is through Caddy.
     <<: *study
-    network_mode: service:caddy  # So Caddy finds it at 127.0.0.1, and nobody else can.
   backup:
     <<: *study
     command: [sh, -c, "while true; do retouchlab backup /study --scheduled; sleep 3600; done"]
