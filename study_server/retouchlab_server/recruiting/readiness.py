@@ -8,9 +8,11 @@ import httpx
 
 from retouchlab_inputs.errors import InputError
 from retouchlab_server.recruiting.clients.calls import http_client
+from retouchlab_server.storage.models import State
 from retouchlab_server.study import Study
 
 HEALTH_TIMEOUT_SECONDS = 10
+RESTART = "Restart the server: run `retouchlab deploy` again, or `retouchlab serve` if you started it yourself."
 GET_ONE = "Get one that browsers trust: `retouchlab deploy` does so by itself."
 # By OpenSSL's number for the fault.
 CERTIFICATE_FAULTS = {
@@ -46,7 +48,7 @@ def served_state(study: Study) -> str:
             f"{address} serves another study. Serve {study.folder} there, or change recruiting.public_url."
         )
     if health.get("platform") != study.settings.recruiting.platform:
-        raise InputError(f"The server at {address} still expects links from {health.get('platform')}. Restart it.")
+        raise InputError(f"The server at {address} still expects links from {health.get('platform')}. {RESTART}")
     return str(health.get("state"))
 
 
@@ -54,8 +56,11 @@ def check_ready(study: Study) -> None:
     """Refuse a study that would turn invited people away, or waste their ratings."""
     if study.simulated:
         raise InputError("This study is for simulated observers. Make a real one with `retouchlab init`.")
-    if (state := served_state(study)) != "open":
-        raise InputError(f"The study is {state}, so newcomers would be turned away. Use `retouchlab recruit resume`.")
+    if (state := served_state(study)) == State.OPEN:
+        return
+    if study.state() == State.OPEN:
+        raise InputError(f"The server admits only the preview link. {RESTART} Leave out --preview.")
+    raise InputError(f"The study is {state}, so newcomers would be turned away. Use `retouchlab recruit resume`.")
 
 
 def explain_failure(address: str, error: Exception) -> str:
@@ -101,7 +106,7 @@ def _cure_for(response: httpx.Response) -> str:
     if response.status_code in (401, 403, 429):
         return "Remove the proxy's password, filter or rate limit for this address: participants would meet it too."
     if response.status_code == 503 and response.headers.get("Content-Type") == "application/json":
-        return response.json().get("cause") or "The server cannot use its database. See its log, and restart it."
+        return response.json().get("cause") or f"The server cannot use its database, and its log says why. {RESTART}"
     if response.is_server_error:
         return (
             "Start `retouchlab serve` on the port that the proxy passes requests to, or run `retouchlab deploy` again. "

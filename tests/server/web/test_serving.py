@@ -22,7 +22,7 @@ from tests.manual import ROOT
 from tests.server.helpers import LAPTOP, Participant, answer, stored
 from tests.server.visitor import Visitor, served_in_thread
 
-GUIDE = ROOT / "docs" / "how-to" / "going-online.md"
+GUIDE = ROOT / "docs" / "reference" / "hosting.md"
 
 
 def wait_until_listening(port, wanted=True):

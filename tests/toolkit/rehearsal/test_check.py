@@ -20,6 +20,7 @@ from retouchlab_server.recruiting.platforms.choosing import open_platform
 from retouchlab_server.storage.models import Base, File
 from retouchlab_server.study.administration import set_state
 from retouchlab_server.web import echo
+from retouchlab_server.web.app import create_app
 from tests.server.conftest import postgres_url  # noqa: F401
 from tests.server.helpers import make_study
 from tests.server.recruiting.conftest import sealed  # noqa: F401
@@ -181,6 +182,10 @@ def published_at_another_address(site):
     draft(site, status="ACTIVE", external_study_url="https://old.example.org/?PROLIFIC_PID={{%PROLIFIC_PID%}}")
 
 
+def preview_only(site):
+    site.app = create_app(site.study, preview_only=True)
+
+
 def revoked_token_on_the_server(site):
     site.platform.fail("get_submission", 401)
 
@@ -215,6 +220,7 @@ BROKEN = {
     "new protocol": (lambda site: site.edit(trials=3), "settings", "stop", "protocol.trials. Restart"),
     "new budget": (lambda site: site.edit(budget="900"), "settings", "warning", "recruiting.budget. Restart"),
     "paused": (lambda site: set_state(site.study, "paused"), "entry", "stop", "recruit resume"),
+    "preview only": (preview_only, "entry", "stop", "Leave out --preview"),
     "server's token revoked": (revoked_token_on_the_server, "entry", "stop", "a valid PROLIFIC_API_TOKEN"),
     "no addresses": (unverified_and_unforwarded, "forwarding", "stop", "as X-Forwarded-For"),
     "two proxies": (two_proxies, "forwarding", "warning", "the inner one"),

@@ -10,14 +10,13 @@ from babel.dates import format_timedelta
 from retouchlab.rehearsal.findings import Verdict, passed, stop, unchecked, warning
 from retouchlab.rehearsal.site import Site, is_on_this_computer
 from retouchlab_inputs.errors import counted, listed
-from retouchlab_server.recruiting.readiness import certificate_problem, check_ready, served_state
+from retouchlab_server.recruiting.readiness import RESTART, certificate_problem, check_ready, served_state
 from retouchlab_server.study.launch import what_is_served
 
 DAY = 86400
 WARNING_DAYS, STOP_DAYS = 14, 2
 # Caddy and certbot renew a certificate when a third of its life is left, however short that life is.
 SHARE_LEFT_WHEN_OVERDUE = 1 / 4
-RESTART = "Restart the server, with `retouchlab deploy` if that set it up."
 # Commands read these afresh. A server that has older values only shows them wrongly on the dashboard.
 RESEARCHERS_OWN = (
     "screening.",
@@ -91,12 +90,12 @@ def check_entry(site: Site) -> Verdict:
     if site.recruiting.platform == "prolific":
         if site.prolific_entry.status_code == 503:
             return stop(
-                "The server cannot ask Prolific about entrants, so it would admit nobody. Give it a valid "
-                "PROLIFIC_API_TOKEN and a way out to the internet, and restart it."
+                "The server cannot ask Prolific about entrants, so it would admit nobody. Set a valid "
+                f"PROLIFIC_API_TOKEN, and see that the server can reach the internet. {RESTART}"
             )
         if not site.checks_entrants:
             return warning(
                 "The server takes Prolific's links at their word, and is slow to hand on returned places. Set "
-                "PROLIFIC_API_TOKEN where it runs, and restart it."
+                f"PROLIFIC_API_TOKEN where it runs. {RESTART}"
             )
     return passed(f"The study is open, with {counted(site.places, 'place')} to fill.")

@@ -10,7 +10,7 @@ from retouchlab_server.recruiting.clients.calls import OutcomeUnknown
 from retouchlab_server.recruiting.money import format_money
 from retouchlab_server.recruiting.payments.fair_pay import check_pay
 from retouchlab_server.recruiting.platforms.base import ListingState, Order
-from retouchlab_server.recruiting.readiness import check_ready
+from retouchlab_server.recruiting.readiness import RESTART, check_ready
 from retouchlab_server.recruiting.tables import IN_DOUBT, PaymentKind, PaymentState
 from retouchlab_server.study.administration import reopen_places
 from retouchlab_server.study.launch import awaits_restart
@@ -42,7 +42,7 @@ def plan_purchase(records: Records, shortfall: Shortfall, places: int) -> Purcha
     if awaits_restart(records.study):
         raise InputError(
             "The protocol or enrolment.ratings_per_pair in study.toml is not the one being served, so the wrong number "
-            "of places would be bought. Restart the server."
+            f"of places would be bought. {RESTART}"
         )
     if not places:
         return Purchase([], shortfall.to_replace)

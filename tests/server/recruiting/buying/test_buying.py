@@ -79,7 +79,7 @@ def test_the_public_address_must_serve_this_study_as_it_is_set_up(prolific_lab, 
     lab.edit(platform="link")
     lab.serve()
     lab.edit(platform="prolific")
-    assert "Restart it" in lab.recruit("publish", "--yes").stderr
+    assert "Restart the server" in lab.recruit("publish", "--yes").stderr
     lab.serve()
     lab.recruit("pause")
     assert "is paused" in lab.recruit("publish", "--yes").stderr
