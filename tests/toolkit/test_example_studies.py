@@ -10,6 +10,7 @@ from retouchlab_server.settings.examples import EXAMPLES
 from tests.server.helpers import LAPTOP
 from tests.server.visitor import Visitor, served_in_thread
 from tests.toolkit.example_items import write_items
+from tests.toolkit.seeding import seeded_draws
 
 
 @pytest.fixture
@@ -29,10 +30,10 @@ def rehearse(run, init, tmp_path):
     """Simulate, export and analyse. Returns the exported ratings and the analysis, which the export repeats."""
 
     def rehearse(design, *effects, quota):
-        folder = init(design, f"ratings_per_pair={quota}")
-        with retouchlab.Study.open(folder) as study, served_in_thread(study) as url:
+        with seeded_draws():
+            folder = init(design, f"ratings_per_pair={quota}")
             options = [word for effect in effects for word in ("--effect", effect)]
-            assert run("simulate", folder, "--url", url, "--careless", 0, *options).exit_code == 0
+            assert run("simulate", folder, "--careless", 0, *options).exit_code == 0
         assert run("export", folder, "--out", tmp_path / "export").exit_code == 0
         result = run("analyze", folder, "--out", tmp_path / "report", "--json").json
         assert run("analyze", tmp_path / "export", "--json").json == result | {"files": {}}
@@ -42,7 +43,6 @@ def rehearse(run, init, tmp_path):
 
 
 def contrast(comparison, first, second):
-    """The server draws places and arms afresh each time, so the tests allow four standard errors."""
     (found,) = (each for each in comparison["contrasts"] if {each["a"], each["b"]} == {first, second})
     return found["estimate"] * (1 if found["a"] == first else -1), found["se"], found["p_holm"]
 

@@ -3,7 +3,6 @@
 import resource
 import shutil
 import signal
-import subprocess
 import sys
 
 import pytest
@@ -14,6 +13,7 @@ from retouchlab_inputs.errors import InputError
 from retouchlab_server.study import Study
 from retouchlab_server.study.creation import add_pairs, create_study
 from retouchlab_server.study.launch import prepare
+from tests.forking import command, exit_code_of
 from tests.server.helpers import make_study, new_pairs
 
 QUICK = ("--regions", "whole")
@@ -33,19 +33,20 @@ def longest_sides(folder):
         return {item: max(Image.open(folder / path).size) for path, item in study.stimulus_items().items()}
 
 
+def die_while_copying(arguments):
+    """The system kills the command, 200 kB into the first large photo."""
+    sys.dont_write_bytecode = True  # The limit would leave it cut short.
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+    command(*arguments)
+
+
 def test_a_run_that_is_killed_while_it_copies_can_be_repeated(run, tables, tmp_path):
     first, more = tables
     run("init", tmp_path / "study", "--pairs", first, *QUICK)
     arguments = ["init", str(tmp_path / "study"), "--add", "--pairs", str(more), *QUICK]
-    script = f"""
-import resource, signal
-from retouchlab.commands.app import app
-signal.signal(signal.SIGXFSZ, signal.SIG_DFL)  # The system kills it, 200 kB into the first large photo.
-resource.setrlimit({resource.RLIMIT_CORE}, (0, 0))
-resource.setrlimit({resource.RLIMIT_FSIZE}, (200_000, 200_000))
-app({arguments!r})
-"""
-    assert subprocess.run([sys.executable, "-B", "-c", script], check=False).returncode == -signal.SIGXFSZ
+    assert exit_code_of(die_while_copying, arguments) == -signal.SIGXFSZ
     assert run(*arguments).exit_code == 0
     with Study.open(tmp_path / "study") as study:
         for pair in study.pairs().itertuples():

@@ -8,9 +8,9 @@ from retouchlab_analysis import analyze, simulate_ratings
 from retouchlab_server.study.administration import retire_pairs
 from retouchlab_server.study.launch import prepare
 from retouchlab_server.web.app import create_app
-from retouchlab_server.web.serving import running_server
 from tests.analysis.helpers import assert_adds_up, long_table
 from tests.server.helpers import Participant, answer, make_study
+from tests.server.visitor import served_in_thread
 
 
 @pytest.fixture(scope="module")
@@ -86,9 +86,9 @@ def test_bad_input_exits_2_with_its_cause(run, ratings_file, arguments, cause):
 
 def test_a_study_is_analysed_with_its_flow_and_changed_thresholds(run, tmp_path):
     folder = tmp_path / "study"
-    make_study(folder, 6, simulated=True, calibration_pairs=0, trials=8, repeated_pairs=1, ratings_per_pair=8)
+    study = make_study(folder, 6, simulated=True, calibration_pairs=0, trials=8, repeated_pairs=1, ratings_per_pair=8)
     assert "no completed session" in run("analyze", folder).stderr
-    with running_server(folder) as url, httpx.Client(base_url=url, trust_env=False) as client:
+    with study, served_in_thread(study) as url, httpx.Client(base_url=url, trust_env=False) as client:
         people = [Participant(client, f"person{number}").begin() for number in range(7)]
         for person in people[:6]:
             hasty = {"response_ms": 300} if person is people[0] else {}

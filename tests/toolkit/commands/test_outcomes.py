@@ -1,9 +1,6 @@
 """A study's arms, compared by its questionnaire."""
 
 import shutil
-from functools import partial
-from random import Random
-from unittest.mock import patch
 
 import pandas as pd
 import pytest
@@ -11,9 +8,8 @@ from bs4 import BeautifulSoup
 
 import retouchlab
 from retouchlab_inputs.analysis_files import OUTCOMES
-from retouchlab_server.study.keys import Keys
 from tests.server.helpers import make_study
-from tests.server.visitor import served_in_thread
+from tests.toolkit.seeding import seeded_draws
 
 ROWS = [{"text": "I like my looks"}, {"text": "I would change much", "reversed": True}, {"text": "I feel fine"}]
 BODY = {"name": "body", "text": "Right now", "response": "grid", "rows": ROWS, "labels": ["No", "Yes"]}
@@ -28,15 +24,9 @@ VIEWED = {"rated": False, "calibration_pairs": 0, "repeated_pairs": 0, "trials":
 
 
 def simulated(run, folder, settings, *options):
-    """With seeded arms and one observer at a time, since a 95% interval misses in one fresh study out of twenty."""
-    with (
-        patch("retouchlab_server.study.creation.Keys", partial(Keys, signing="a fixed secret for the arms' blocks")),
-        patch("retouchlab_server.allocation.assigning.Random", partial(Random, 0)),
-        patch("retouchlab.simulation.sessions.AT_ONCE", 1),
-        make_study(folder, 4, simulated=True, **DESIGN | settings) as study,
-        served_in_thread(study) as url,
-    ):
-        outcome = run("simulate", folder, "--url", url, "--effect", "body:arm=plain:+1", *options)
+    with seeded_draws():
+        make_study(folder, 4, simulated=True, **DESIGN | settings).database.close()
+        outcome = run("simulate", folder, "--effect", "body:arm=plain:+1", *options)
     assert outcome.exit_code == 0, outcome.stderr
     return folder
 

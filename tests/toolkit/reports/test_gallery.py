@@ -4,10 +4,10 @@ import io
 
 import pandas as pd
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 
 from retouchlab.reports.gallery import write_gallery
+from tests.accessibility import violations
 from tests.toolkit.reports.galleries import measured_pairs
 
 MARKUP = "</script><img src=x onerror=alert(1)>&amp;"
@@ -75,7 +75,7 @@ def test_a_photo_toggles_by_touch_and_keyboard_on_a_page_that_fits_a_phone_and_p
     assert shows(photo) == "after"
     assert f"failed {MARKUP}: {MARKUP}" in page.text_content("#failures")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
-    assert Axe().run(page).generate_report() == "Found 0 accessibility violations:\n"
+    assert violations(page) == []
     page.get_by_label("Enlarge wide").press("Enter")
     page.keyboard.press("ArrowRight")
     assert page.text_content("dialog h2") == MARKUP

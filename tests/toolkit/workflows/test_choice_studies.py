@@ -11,6 +11,7 @@ from skimage import data
 
 import retouchlab
 from retouchlab import InputError, Study
+from tests.toolkit.seeding import seeded_draws
 
 TOOLS = {"none": 0, "light": 0.7, "heavy": 1.5}
 ASKED = {
@@ -35,6 +36,7 @@ def photos(tmp_path_factory):
     return pd.DataFrame(rows, columns=["item", "before", "after", "source", "tool"])
 
 
+@seeded_draws()
 def simulated_study(run, folder, photos, effects=(), **settings):
     photos.to_csv(table := folder.with_suffix(".csv"), index=False)
     with Study.create(

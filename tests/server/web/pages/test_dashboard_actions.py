@@ -10,12 +10,12 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import retouchlab
 from retouchlab_server.participants.links import study_links
 from retouchlab_server.study import Study
+from tests.accessibility import violations
 from tests.server.helpers import SHORT, edit_settings, make_study
 from tests.server.study.test_removal import holding, served
 from tests.server.visitor import served_in_thread
@@ -69,7 +69,7 @@ def state_of(folder):
 
 
 def check_page(page):
-    assert Axe().run(page).generate_report() == "Found 0 accessibility violations:\n"
+    assert violations(page) == []
     assert page.evaluate("() => document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
 

@@ -4,13 +4,13 @@ import re
 from dataclasses import replace
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from retouchlab_server.locales.catalogues import as_text, forms, read_catalogue
 from retouchlab_server.study import Study
 from retouchlab_server.study.administration import set_state
 from retouchlab_server.study.creation import create_study
+from tests.accessibility import violations
 from tests.server.asking import EVERY_KIND, HEIGHT, MOOD, required
 from tests.server.helpers import new_pairs
 from tests.server.visitor import Visitor, served_in_thread
@@ -169,7 +169,7 @@ def test_no_page_has_an_untranslated_word_or_fails_axe(tmp_path, page, closing, 
     page.expose_function("report", seen.update)
     page.add_init_script(COLLECT)
     for name in tour(page, study, closing(served_in_thread(study))):
-        assert Axe().run(page).generate_report() == "Found 0 accessibility violations:\n", name
+        assert violations(page) == [], name
     assert page.get_attribute("html", "dir") == "rtl"
     assert len(seen) > 100
     researchers = r"\[FILL IN.*?\]|“participant”"

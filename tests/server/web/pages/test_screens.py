@@ -1,11 +1,11 @@
 """The check of the screen, and how pages fit it."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from retouchlab_server.participants.links import study_links
 from retouchlab_server.study.administration import set_state
+from tests.accessibility import violations
 from tests.server.helpers import LAPTOP, SHORT, make_study
 from tests.server.visitor import Visitor, recorded, served_in_thread
 
@@ -33,7 +33,7 @@ def test_every_page_works_by_keyboard_fits_a_laptop_and_passes_axe(tmp_path, pag
 
     def check(selector, then=(), fits=True):
         page.wait_for_selector(selector)
-        assert Axe().run(page).generate_report() == "Found 0 accessibility violations:\n"
+        assert violations(page) == []
         assert not (fits and page.evaluate(SCROLLS))
         for key in then:
             page.keyboard.press(key)

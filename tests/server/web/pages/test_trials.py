@@ -4,11 +4,11 @@ import io
 from pathlib import Path
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 from playwright.sync_api import expect
 
 from retouchlab_server.exporting.writing import export_study
+from tests.accessibility import violations
 from tests.server.helpers import read_csv
 from tests.server.versions import CHANGE, LIKING, NATURAL, PART, SHADES, WHICH, make_versions
 from tests.server.visitor import Visitor, responses, served_in_thread
@@ -39,7 +39,7 @@ def answers(study):
 
 
 def check_page(page):
-    assert Axe().run(page).generate_report() == "Found 0 accessibility violations:\n"
+    assert violations(page) == []
     assert page.locator("#panel").evaluate("panel => panel.scrollHeight <= panel.clientHeight + 1")
 
 
