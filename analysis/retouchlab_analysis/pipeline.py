@@ -83,7 +83,7 @@ def analyze(
     design = Design.of(kept)
     reliability = all_reliability(design, seed)
     scores = score_items(design, scale)
-    effects, no_effects = session_effects(kept)
+    effects, no_effects = session_effects(kept, design)
     unavailable = reliability.unavailable | no_effects
     try:
         consistency = repeat_consistency(screening)

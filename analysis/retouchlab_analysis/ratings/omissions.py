@@ -53,4 +53,4 @@ def account(steps: Sequence[Omitted], kept: pd.DataFrame) -> tuple[Omission, ...
 
 
 def _names(rows: pd.DataFrame, role: str) -> frozenset:
-    return frozenset(rows[role].dropna().unique()) - {""} if role in rows else frozenset()
+    return frozenset(rows[role].dropna().unique().tolist()) - {""} if role in rows else frozenset()

@@ -67,7 +67,7 @@ def two_way_iccs(design: Design, variances: Variances) -> dict[str, Estimate]:
     """
     n, items, observers = len(design.values), len(design.items), len(design.observers)
     df_item, df_observer, df_error = items - design.islands, observers - design.islands, design.residual_df
-    left = design.residuals(design.values)
+    left = design.noise
     error = _mean_square(left, df_error, design)
     between_items = _mean_square(design.observers.centre(design.values) - left, df_item, design)
     test = (_divide(between_items, error), df_item, df_error)

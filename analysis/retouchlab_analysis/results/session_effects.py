@@ -26,10 +26,10 @@ EFFECTS = {
 _MIN_OBSERVERS = 5
 
 
-def session_effects(first: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
+def session_effects(first: pd.DataFrame, whole: Design) -> tuple[pd.DataFrame, dict[str, str]]:
     """A row per effect, in scale points, and the reason for each effect that first ratings cannot give."""
     rows: dict[str, Estimate] = {}
-    unavailable, whole = {}, Design.of(first)
+    unavailable = {}
     for name, column in (("drift", "trial"), ("toggling", "toggles")):
         try:
             design, predictor = _predictor(first, whole, column)

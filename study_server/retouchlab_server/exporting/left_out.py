@@ -9,6 +9,7 @@ from retouchlab_inputs.text import read_text
 from retouchlab_server.exporting.reading import Export
 from retouchlab_server.storage.models import Kind, Pair, Participation, Status, Step
 from retouchlab_server.study import Study
+from retouchlab_server.study.answers import stream
 from retouchlab_server.study.summaries import IS_ANALYSED, presentations
 
 _COLUMNS = ["observer", "item", "kind"]
@@ -26,7 +27,7 @@ def left_out(results: Study | Export, statuses: pd.Series) -> tuple[Omitted, ...
     status = rows["observer"].map(statuses)
     reasons = {
         f"from sessions with the status '{name}'": status == name
-        for name in sorted(set(status.dropna()) - {Status.COMPLETED})
+        for name in sorted(set(status.dropna().unique()) - {Status.COMPLETED})
     }
     completed, is_rating = status == Status.COMPLETED, ~rows["kind"].isin(list(_NOT_RATINGS))
     reasons |= {reason: completed & (rows["kind"] == kind) for kind, reason in _NOT_RATINGS.items()}
@@ -42,7 +43,7 @@ def _of_study(study: Study) -> pd.DataFrame:
         .where(~IS_ANALYSED)
     )
     with study.database.read() as db:
-        return pd.DataFrame(db.execute(query).all(), columns=_COLUMNS)
+        return pd.DataFrame(map(tuple, stream(db, query)), columns=_COLUMNS)
 
 
 def _of_export(export: Export) -> pd.DataFrame:

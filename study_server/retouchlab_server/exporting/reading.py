@@ -13,7 +13,6 @@ import pandas as pd
 from pydantic import ValidationError
 
 from retouchlab_inputs.errors import InputError
-from retouchlab_inputs.pairs import person_numbers
 from retouchlab_inputs.tables import read_table
 from retouchlab_inputs.tables.sheets import MAX_BYTES
 from retouchlab_inputs.text import read_text
@@ -57,6 +56,8 @@ class Export:
 
     def pairs(self) -> pd.DataFrame:
         """The same table as `Study.pairs`, if the photos came with it."""
+        from retouchlab_inputs.pairs import person_numbers  # It loads the readers of photos, which analyses never need.
+
         if not (self.folder / PHOTOS).is_dir():
             raise InputError(
                 f"{self.folder} has no photos. Use the study itself, or an unpacked archive made with --photos."

@@ -17,6 +17,7 @@ from retouchlab_server.trials.question import TrialQuestion
 
 ROWS_PER_FETCH = 2000
 ROWS_PER_CHUNK = 100  # With more decoded at once, the garbage collector takes longer than the work.
+_UNASKED: tuple[Any] = (None,)
 Shown = tuple[str, ...]
 WHERE_AND_WHAT = {
     "observer": "A random code for one person's session.",
@@ -48,14 +49,14 @@ class AnswerTable:
         self.display, self._has_arms = protocol.shown_by, bool(design.arms)
         self._questions = {question.name: question for question in protocol.asked}
         self._names: dict[int, str] = dict(db.execute(select(Pair.id, Pair.item)).all())
-        self._answer_columns = {name: text for each in protocol.asked for name, text in each.columns.items()}
+        self.answer_columns = {name: text for each in protocol.asked for name, text in each.columns.items()}
         columns, self._cells = item_cells(db, protocol)
         if "group" in map(plain, design.columns):
             groups = db.execute(select(Pair.id, Pair.group))
             columns, self._cells = ["group", *columns], {item: [group, *self._cells[item]] for item, group in groups}
         of_items = dict.fromkeys(columns, FROM_THE_TABLE)
         if design.compare_within:
-            self._answer_columns = SIDES | self._answer_columns | SIDES
+            self.answer_columns = SIDES | self.answer_columns | SIDES
             self._shared = [place for place, name in enumerate(columns) if plain(name) == plain(design.compare_within)]
             self._own = [place for place in range(len(columns)) if place not in self._shared]
             of_items = {columns[place]: f"{FROM_THE_TABLE} Both items share it." for place in self._shared} | {
@@ -64,9 +65,12 @@ class AnswerTable:
                 for place in self._own
             }
         time = {"response_ms": "Milliseconds from the photo's appearance to the last answer, or to moving on."}
-        self.leading = WHERE_AND_WHAT | self._answer_columns | self.display.columns | time
+        self.leading = WHERE_AND_WHAT | self.answer_columns | self.display.columns | time
         self.trailing = {"question": _describe_questions(protocol.asked)}
         self.trailing |= ({"arm": describe_arms(settings)} if design.arms else {}) | of_items
+        self.item_columns = list(of_items)
+        self._known_answers = lru_cache(4096)(self._answer_cells)
+        self._known_items = lru_cache(16_384)(self._item_cells)
 
     def shown(self, item: int, second: int | None, before_first: bool) -> Shown:
         """The names of a step's images, in the order shown."""
@@ -80,15 +84,17 @@ class AnswerTable:
         """The rows of these presentations, with the `added` columns of the database."""
         what = (Participation.observer, Participation.arm, TRIAL, Step.pair_id, Step.second_pair_id, Step.before_first)
         query = in_order(which, *what, Response.answers, Response.trace, Response.response_ms, *added)
-        answer_cells, item_cells = lru_cache(4096)(self._answer_cells), lru_cache(16_384)(self._item_cells)
-        trace_cells, trace_columns, unasked = self.display.cells, list(self.display.columns), {None: None}
+        trace_cells, trace_columns = self.display.cells, list(self.display.columns)
         for observer, arm, trial, item, second, before_first, answers, trace, *rest in stream(db, query):
-            name, shown, of_items = item_cells(item, second, before_first)
-            middle = (*map(trace_cells(trace).get, trace_columns), *rest)
-            end = (arm, *of_items) if self._has_arms else of_items
-            for question in self._questions if answers else unasked:
-                answer = answer_cells(question, answers.get(question), shown)
-                yield observer, name, trial, *answer, *middle, question, *end
+            middle, arms = (*map(trace_cells(trace).get, trace_columns), *rest), (arm,) * self._has_arms
+            for name, answer, question, of_items in self.answered(item, second, before_first, answers):
+                yield observer, name, trial, *answer, *middle, question, *arms, *of_items
+
+    def answered(self, item: int, second: int | None, before_first: bool, answers: dict[str, Any]) -> Iterator[tuple]:
+        """For each row of a presentation: the item's name, `answer_columns`, the question and `item_columns`."""
+        name, shown, of_items = self._known_items(item, second, before_first)
+        for question in self._questions if answers else _UNASKED:
+            yield name, self._known_answers(question, answers.get(question), shown), question, of_items
 
     def events(self, db: Session, which: ColumnElement[bool]) -> Iterator[tuple]:
         """A row for each event in the traces: the observer, item and trial, then the display's `event_columns`."""
@@ -99,10 +105,10 @@ class AnswerTable:
             yield from map(where.__add__, self.display.event_rows(trace, self.shown(item, second, before_first)))
 
     def _answer_cells(self, question: str | None, answer: float | None, shown: Shown) -> tuple:
-        cells: dict[str, Any] = dict(zip(SIDES, shown, strict=False)) if "first" in self._answer_columns else {}
+        cells: dict[str, Any] = dict(zip(SIDES, shown, strict=False)) if "first" in self.answer_columns else {}
         if question is not None and answer is not None:
             cells |= self._questions[question].cells(answer, shown)
-        return tuple(map(cells.get, self._answer_columns))
+        return tuple(map(cells.get, self.answer_columns))
 
     def _item_cells(self, item: int, second: int | None, before_first: bool) -> tuple[str, Shown, Sequence]:
         cells = self._cells[item]

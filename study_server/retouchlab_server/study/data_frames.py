@@ -1,12 +1,15 @@
 """A study's data as pandas tables."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sqlalchemy import func, select
+from pydantic_core import from_json
+from sqlalchemy import Text, cast, func, select
+from sqlalchemy.orm import Session
 
 from retouchlab_analysis.ratings.checks import BEHAVIOUR
 from retouchlab_server.settings.tables import Settings
@@ -15,11 +18,13 @@ from retouchlab_server.storage.models import Pair, Participation, Response, Step
 from retouchlab_server.study.answers import AnswerTable, in_order, stream
 from retouchlab_server.study.items import is_rated, item_cells
 from retouchlab_server.study.photos import check_images
-from retouchlab_server.study.summaries import IS_ANALYSED, SessionSummary, questionnaire_reader
+from retouchlab_server.study.summaries import IS_ANALYSED, TRIAL, SessionSummary, questionnaire_reader
+from retouchlab_server.trials.display import Display
 
 ITEM_COLUMNS = ["item", "before", "after", "group", "mask", "person"]
 OBSERVER_COLUMNS = ["observer", "status", "minutes", "trials_done", "failed_checks"]
-ROWS_PER_FRAME = 20_000
+ROWS_PER_FRAME = 10_000
+_SESSION, _CASE = 0, 1  # Columns to join by. Numbers, so that no column of the items can have their names.
 
 
 def pairs_frame(database: Database, folder: Path, settings: Settings) -> pd.DataFrame:
@@ -43,14 +48,42 @@ def items_frame(rows: Sequence[Sequence], further: Sequence[str], folder: Path) 
 
 
 def ratings_frame(database: Database, settings: Settings) -> pd.DataFrame:
-    """See `Study.ratings`."""
+    """See `Study.ratings`. Many presentations have the same items and answers, whose cells are worked out just once."""
     with database.read() as db:
         table = AnswerTable(db, settings)
-        names, rows = [*table.leading, *table.trailing], table.rows(db, IS_ANALYSED)
-        chunks = iter(lambda: list(islice(rows, ROWS_PER_FRAME)), [])
-        texts = dict.fromkeys(["observer", "item", *table.trailing], "str")
-        frames = [pd.DataFrame(chunk, columns=names).astype(texts) for chunk in chunks]
-    return pd.concat(frames, ignore_index=True).infer_objects() if frames else pd.DataFrame(columns=names)
+        presented, cases = _presented(db, table.display)
+        sessions = db.execute(select(Participation.id, Participation.observer, Participation.arm)).all()
+    names = [*table.leading, *table.trailing]
+    if not cases:
+        return pd.DataFrame(columns=names)
+    rows = [
+        (case, name, *answer, question, *of_items)
+        for case, (*step, answers) in enumerate(cases)
+        for name, answer, question, of_items in table.answered(*step, from_json(answers))
+    ]
+    texts = ["item", "question", *table.item_columns]
+    cells = pd.DataFrame(rows, columns=[_CASE, "item", *table.answer_columns, *texts[1:]])
+    people = pd.DataFrame(sessions, columns=[_SESSION, "observer", "arm"]).set_index(_SESSION).astype("str")
+    frame = presented.join(people.drop(columns=texts, errors="ignore"), on=_SESSION)
+    return frame.merge(cells.astype(dict.fromkeys(texts, "str")), "left", _CASE)[names].set_axis(names, axis=1)
+
+
+def _presented(db: Session, display: Display) -> tuple[pd.DataFrame, list[tuple]]:
+    """What is each presentation's own, with the number of its case, and the distinct cases: items, order, answers."""
+    case = Step.pair_id, Step.second_pair_id, Step.before_first, cast(Response.answers, Text)
+    query = in_order(IS_ANALYSED, Response.session_id, TRIAL, Response.response_ms, cast(Response.trace, Text), *case)
+    numbers: dict[tuple, int] = defaultdict(count().__next__)
+    frames = []
+    with db.connection().execute(query) as result:
+        # The cursor's plain tuples come in half the time of SQLAlchemy's rows.
+        while rows := result.cursor.fetchmany(ROWS_PER_FRAME):
+            sessions, trials, times, traces, *cases = zip(*rows, strict=True)
+            own = {_SESSION: sessions, "trial": trials, "response_ms": times}
+            own[_CASE] = [*map(numbers.__getitem__, zip(*cases, strict=True))]
+            traced = [*map(display.cells, map(from_json, traces))]
+            columns = {name: [cells.get(name) for cells in traced] for name in display.columns}
+            frames.append(pd.DataFrame({name: np.array(cells) for name, cells in own.items()} | columns))
+    return pd.concat(frames, ignore_index=True).infer_objects() if frames else pd.DataFrame(), list(numbers)
 
 
 def numbered_ratings(database: Database, settings: Settings) -> tuple[dict[str, pd.DataFrame], pd.Series]:
