@@ -3,6 +3,7 @@
 import io
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -21,7 +22,7 @@ sys.path.append(str(ROOT))  # Simulated data are those of the tests.
 
 from everything_parts import inputs  # noqa: E402
 from reliability_parts.speed import study_export  # noqa: E402
-from server_parts.studies import scratch  # noqa: E402
+from server_parts.studies import photo, scratch  # noqa: E402
 
 RELEASE = "6457824"
 
@@ -38,8 +39,9 @@ def _installed(commit: str) -> Path:
 
 
 def _run(program: Path, line: str) -> Usage:
+    study = "released" if program == _installed(RELEASE) else "upgraded"
     with scratch() as own, patch.dict(os.environ, RETOUCHLAB_CACHE=str(own / "cache")):
-        return run_measured([program, *shlex.split(line.format(out=own / "out"))])
+        return run_measured([program, *shlex.split(line.format(out=own / "out", study=study))])
 
 
 def race(line: str, write_input: Callable[[int], object], targets: Targets) -> None:
@@ -60,6 +62,20 @@ def _ratings(scale: int) -> None:
     study_export(468 * scale, 390 * scale).to_csv("ratings.csv", index=False)
 
 
+def _study(scale: int) -> None:
+    """0.1.0 makes and simulates the study. We upgrade a copy beforehand, so that both analyse the same ratings."""
+    Path("photos").mkdir()
+    for role, brighter in {"before": 0, "after": 30}.items():
+        content = photo((64, 64), brighter)
+        for number in range(468 * scale):
+            Path(f"photos/{number}_{role}.jpg").write_bytes(content)
+    released = _installed(RELEASE)
+    run_measured([released, "init", "released", "--pairs", "photos", "--simulated", "--regions", "whole"], 3600)
+    run_measured([released, "simulate", "released"], 3600)
+    shutil.copytree("released", "upgraded")
+    run_measured([_installed("HEAD"), "status", "upgraded"])
+
+
 def _photos(scale: int) -> None:
     inputs.write_photos(20 * scale)
 
@@ -72,6 +88,7 @@ if __name__ == "__main__":
     harness.main(
         {
             "analyze": partial(race, "analyze ratings.csv --out {out}", _ratings),
+            "study": partial(race, "analyze {study} --out {out}", _study),
             "init": partial(race, "init {out} --pairs photos", _photos),
             "measure": partial(race, "measure photos --out {out}", _photos),
             "train": partial(race, "train statistics.csv --out {out}", _statistics),

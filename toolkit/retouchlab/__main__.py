@@ -15,6 +15,7 @@ def main() -> None:
     gc.set_threshold(50_000)  # Looking for garbage takes a fifth of the time that the libraries need to load,
     atexit.register(gc.freeze)  # and as long again when Python ends.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # Idle BLAS threads would spin on the cores that we need.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own keeps what NumPy could use again.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot carry every character.
     warnings.filterwarnings("ignore", "Image size .* exceeds limit")  # Pillow's; our own limit is lower.

@@ -9,6 +9,8 @@ Here S⁻¹ = RR', and R is the inverse of S's Cholesky factor.
 """
 
 import mmap
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,7 @@ from scipy import sparse
 from retouchlab_analysis.mixed_models.layout import Batch, Layout
 from retouchlab_analysis.mixed_models.model import Model
 
+WORTH_THREADS = 1000  # Threads only slow a border smaller than this.
 _AT_ONCE = 64  # So many columns stay in the processor's cache.
 
 
@@ -112,18 +115,32 @@ def _subtract_product(schur: np.ndarray, left: Any, right: Any, touched: np.ndar
     """Take left'right from the upper triangle, some columns at a time so as to need no second dense matrix."""
     transposed = left.T.tocsr() if sparse.issparse(left) else left.T
     right = right.tocsc() if sparse.issparse(right) else right
-    for start in range(0, len(touched), _AT_ONCE):
+
+    def subtract(start: int) -> None:
         above, own = slice(start + _AT_ONCE), slice(start, start + _AT_ONCE)
         part = right[:, own].toarray(order="C") if sparse.issparse(right) else right[:, own]
         where: Any = (above, own) if len(touched) == len(schur) else np.ix_(touched[above], touched[own])
         schur[where] -= np.triu(transposed[above] @ part, -start)
 
+    _in_parts(subtract, len(touched), sparse.issparse(left))
+
 
 def _squared_product(weights: Any, root: np.ndarray, touched: np.ndarray) -> float:
     """‖WR‖², where W has only the `touched` columns and R is upper triangular."""
-    total, weights = 0.0, weights.tocsc() if sparse.issparse(weights) else weights
-    for start in range(0, len(root), _AT_ONCE):
+    weights = weights.tocsc() if sparse.issparse(weights) else weights
+
+    def squares(start: int) -> float:
         above = np.searchsorted(touched, start + _AT_ONCE)
         part = weights[:, :above] @ root[touched[:above], start : start + _AT_ONCE]
-        total += np.vdot(part, part)
-    return total
+        return np.einsum("ij,ij", part, part)
+
+    return sum(_in_parts(squares, len(root), sparse.issparse(weights)))
+
+
+def _in_parts(work: Callable[[int], Any], columns: int, is_sparse: bool) -> list:
+    """Do some `work` from the start of each part. BLAS shares dense products among the cores, but not sparse ones."""
+    starts = range(0, columns, _AT_ONCE)
+    if columns < WORTH_THREADS or not is_sparse:
+        return [*map(work, starts)]
+    with ThreadPoolExecutor(2) as pool:
+        return [*pool.map(work, starts)]

@@ -17,7 +17,7 @@ import scipy
 from threadpoolctl import ThreadpoolController
 
 from retouchlab_analysis.estimate import NotEstimable
-from retouchlab_analysis.mixed_models.equations import Equations
+from retouchlab_analysis.mixed_models.equations import WORTH_THREADS, Equations
 from retouchlab_analysis.mixed_models.layout import Layout
 from retouchlab_analysis.mixed_models.model import Model, solve_non_negative
 
@@ -29,7 +29,6 @@ NO_NOISE = "The ratings show next to no noise, so there is nothing to judge a di
 _JITTER = 1e-7  # The share of the variance that is added as noise, so that a perfect fit has an optimum.
 _LARGEST = 1e8  # A ratio beyond this would leave the equations singular in floating point.
 _MOST_STEPS = 300
-_WORTH_THREADS = 1000  # Threads only slow a border smaller than this.
 
 
 @dataclass(frozen=True)
@@ -116,7 +115,7 @@ def evaluate(model: Model, layout: Layout, ratios: np.ndarray) -> Evaluation:
 
 def suitable_threads(layout: Layout) -> AbstractContextManager:
     """Keep BLAS to one thread unless the border is large."""
-    return _libraries().limit(limits=1 if len(layout.border) < _WORTH_THREADS else None, user_api="blas")
+    return _libraries().limit(limits=1 if len(layout.border) < WORTH_THREADS else None, user_api="blas")
 
 
 @cache

@@ -64,9 +64,11 @@ def fit_ordinal(design: Design) -> ModelFit:
 
     levels, usual = grid.beliefs, np.append(_RANDOM, np.full(len(answers), _CONSTANT))
     prior, careless = _type_prior(np.zeros(len(_TYPES))), usual
+    types = np.empty((len(design.observers), log_chances.shape[1]))  # Filled in place: this is the peak of memory.
     for _ in range(_ROUNDS):
-        evidence = (given @ levels).reshape(len(design.observers), -1) @ log_chances
-        types = _normalised(evidence + np.log(np.append(prior * (1 - careless.sum()), careless)))
+        np.matmul((given @ levels).reshape(len(types), -1), log_chances, out=types)
+        types += np.log(np.append(prior * (1 - careless.sum()), careless))
+        types = _normalised(types)
         panel = types[:, : len(_TYPES)].sum(axis=0)
         prior, careless = _type_prior(panel), (types[:, len(_TYPES) :].sum(axis=0) + 5 * usual) / (len(types) + 5)
         levels = _normalised(given.T @ (types @ log_chances.T).reshape(shape[0], -1) + grid.log_prior)
@@ -85,9 +87,9 @@ def fit_ordinal(design: Design) -> ModelFit:
     return ModelFit(score, np.maximum(levels @ curve**2 - score**2, 0), levels @ between, fitted, careful)
 
 
-def _normalised(log_weights: np.ndarray) -> np.ndarray:
-    """Rows of probabilities, none so small as to be subnormal, which would slow every product."""
-    weights = log_weights - log_weights.max(axis=1, keepdims=True)
+def _normalised(weights: np.ndarray) -> np.ndarray:
+    """Turn rows of log weights into probabilities, none so small as to be subnormal, which would slow every product."""
+    weights -= weights.max(axis=1, keepdims=True)
     np.exp(np.maximum(weights, -100, out=weights), out=weights)
     weights /= weights.sum(axis=1, keepdims=True)
     return weights

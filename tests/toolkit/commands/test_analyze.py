@@ -1,10 +1,11 @@
+import random
 import re
 
 import httpx
 import pandas as pd
 import pytest
 
-from retouchlab_analysis import analyze, simulate_ratings
+from retouchlab_analysis import analyze, compare, simulate_ratings
 from retouchlab_server.study.administration import retire_pairs
 from retouchlab_server.study.launch import prepare
 from retouchlab_server.web.app import create_app
@@ -138,3 +139,35 @@ def test_a_studys_methods_account_for_every_presentation(run, tmp_path):
         result = run("analyze", source, "--json").json
         assert f"{retired} that rated pairs which we later retired (removing 1 item)" in result["methods"]
         assert_adds_up(result["methods"], 4 * (2 + 15) + 5, 4 * 11)
+
+
+def test_a_study_is_compared_by_a_column_of_another_table(run, tmp_path):
+    items = pd.DataFrame({"item": [f"pair{number}" for number in range(12)], "skin": ["rough", "smooth"] * 6})
+    items[::-1].to_csv(tmp_path / "items.csv", index=False)
+    folder, rng = tmp_path / "study", random.Random(0)
+    with make_study(folder, 12, calibration_pairs=0, trials=12, repeated_pairs=0, ratings_per_pair=6) as study:
+        prepare(study)
+        client = httpx.Client(transport=httpx.WSGITransport(create_app(study)), base_url="http://localhost")
+        for person in (Participant(client, f"person{number}").begin() for number in range(6)):
+            responses = [answer(step, rating=rng.randint(1, 5)) for step in person.steps]
+            person.post("responses", responses=responses).raise_for_status()
+            person.post("finish").raise_for_status()
+        joined = study.ratings().merge(items)
+    result = run("analyze", folder, "--with", tmp_path / "items.csv", "--by", "Skin", "--screen", "none", "--json").json
+    assert len(joined) == result["n_analysed"] == 72
+    assert result["comparison"]["tests"][0]["F"] == pytest.approx(compare(joined, by="skin").tests["F"].iloc[0])
+    assert any(note.startswith("Joined Skin from") for note in result["notes"])
+    assert "no --by names" in run("analyze", folder, "--with", tmp_path / "items.csv").stderr
+
+
+def test_after_a_report_the_terminal_ends_with_the_answer_and_the_main_files(run, ratings_file, tmp_path):
+    headline = analyze(pd.read_csv(ratings_file)).headline
+    assert run("analyze", ratings_file, "--out", tmp_path).stdout.splitlines()[-8:-1] == [
+        "In short",
+        f"  The reliability of the items' means is {headline}.",
+        "",
+        f"Report: {tmp_path / 'report.html'}",
+        f"Methods paragraph: {tmp_path / 'methods.txt'}",
+        f"All files: {tmp_path}",
+        "Next:",
+    ]

@@ -1,6 +1,7 @@
 """`retouchlab analyze`"""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,7 @@ import typer
 import retouchlab
 from retouchlab.commands import rating_options as options
 from retouchlab.commands.options import Figures, JsonFlag, Scale, Screen, Sheet
-from retouchlab.commands.terminal import command, finish, labelled, print_json
+from retouchlab.commands.terminal import command, finish, print_json
 
 app = typer.Typer()
 _GENERAL = ("out", "screen", "seed", "by", "content", "smallest_effect", "categorical")
@@ -66,7 +67,7 @@ def analyze(
     as_json: JsonFlag = False,
 ) -> None:
     """Screen observers, measure reliability, score each item and compare conditions. Forced choices are scaled."""
-    from retouchlab.commands.printing.analysis import show_analysis, show_questions
+    from retouchlab.commands.printing.analysis import show_analysis, show_in_short, show_questions
     from retouchlab.commands.printing.choices import show_choices
     from retouchlab.commands.printing.outcomes import show_outcomes
     from retouchlab.workflows.analysis import holds_study
@@ -90,7 +91,15 @@ def analyze(
         show_analysis(analysis)
     is_plain = isinstance(analysis, AnalysisResult) and not options.rating_keywords(ctx).keys() - {"source", *_GENERAL}
     next_steps = {} if analysis.outcomes else _next_steps(source, bool(analysis.files), is_plain)
-    finish(labelled(analysis.files), next_steps)
+    if analysis.files:
+        show_in_short(analysis)
+    finish(_main_files(analysis.files), next_steps)
+
+
+def _main_files(files: Mapping[str, Path]) -> dict[str, Path]:
+    """The report, the paragraphs for a paper, and the folder that has all the rest."""
+    paragraphs = {f"{name.capitalize()} paragraph": path for name, path in files.items() if path.suffix == ".txt"}
+    return {"Report": files["report"], **paragraphs, "All files": files["report"].parent} if files else {}
 
 
 def _next_steps(source: Path, has_files: bool, is_plain: bool) -> dict[str, str]:

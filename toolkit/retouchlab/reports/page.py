@@ -2,7 +2,8 @@
 
 import base64
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
@@ -50,8 +51,21 @@ def render(template: str, **context: Any) -> Markup:
 
 def figure_uri(figure: "Figure", *, photographic: bool = False) -> str:
     """A `described` figure as the address of an <img>. One that holds photos is far smaller as JPEG."""
+    return _figure_uri(_drawn(figure), photographic)
+
+
+def figure_uris(figures: Mapping[str, "Figure"]) -> dict[str, str]:
+    """The same for several plots, each of which is compressed on another core while the next is drawn."""
+    with ThreadPoolExecutor(1) as pool:
+        return dict(zip(figures, pool.map(_figure_uri, map(_drawn, figures.values())), strict=True))
+
+
+def _drawn(figure: "Figure") -> Image.Image:
     keep(figure)
-    image = cast("StyledFigure", figure).image()
+    return cast("StyledFigure", figure).image()
+
+
+def _figure_uri(image: Image.Image, photographic: bool = False) -> str:
     return _data_uri(image, "jpeg", quality=88) if photographic else _data_uri(image, "png", compress_level=3)
 
 

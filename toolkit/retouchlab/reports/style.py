@@ -37,6 +37,7 @@ _LOOK = {
     "svg.fonttype": "none",  # Text stays text.
     "svg.hashsalt": "retouchlab",  # The same figure gives the same file.
     "text.color": INK,
+    "text.hinting": "no_hinting",  # Hinting is slow, and at this resolution it does not show.
     "text.parse_math": False,  # A dollar sign in a user's item name is text.
 }
 
@@ -69,7 +70,10 @@ def plain_figure(width: float = 5.0, height: float = 3.4) -> tuple[Figure, Any]:
     """One plot with numbers along its axes. Its margins are fixed, since measuring labels takes a third of the time."""
     figure = StyledFigure(figsize=(width, height))
     left, right, bottom, top = 0.9 / width, 0.25 / width, 0.5 / height, 0.3 / height
-    return figure, figure.add_axes((left, bottom, 1 - left - right, 1 - bottom - top))
+    axes = figure.add_axes((left, bottom, 1 - left - right, 1 - bottom - top))
+    axes.xaxis.set_label_coords(0.5, -0.27 / height / (1 - bottom - top))
+    axes.yaxis.set_label_coords(-0.6 / width / (1 - left - right), 0.5)
+    return figure, axes
 
 
 def shortened(label: str, most: int = 30) -> str:

@@ -8,6 +8,8 @@ from retouchlab.reports.analysis import tables
 from retouchlab.reports.analysis.questions import Questions, question_rows
 from retouchlab.reports.analysis.summary import all_warnings, counts_sentence
 from retouchlab.reports.rows import Rows
+from retouchlab.workflows.analysis.results import QuestionsResult
+from retouchlab.workflows.result import SourceResult
 from retouchlab_analysis.choices import ChoiceAnalysis
 from retouchlab_analysis.reliability.figures import FIGURES
 from retouchlab_analysis.results.analysis import Analysis
@@ -58,6 +60,29 @@ def show_questions(questions: Questions, notes: Sequence[str]) -> None:
         for warning in all_warnings(analysis):
             warn(f"{name}: {warning}")
     say("For all that there is to say of one of them, add --question NAME.")
+
+
+def show_in_short(result: SourceResult) -> None:
+    """Each answer again, or else the figure to quote, since the tables have pushed it off the screen."""
+    lines = [outcome.answer for outcome in result.outcomes.compared.values()] if result.outcomes else []
+    if isinstance(result, QuestionsResult):
+        lines += [f"{name}: {_answer(each)}" for name, each in result.questions.items()]
+    elif isinstance(result, Analysis | ChoiceAnalysis):
+        lines.append(_answer(result))
+    if lines:
+        say("\nIn short", bold=True)
+    for line in lines:
+        say(f"  {line}")
+
+
+def _answer(found: Analysis | ChoiceAnalysis) -> str:
+    if isinstance(found, ChoiceAnalysis):
+        return found.headline
+    if found.comparison:
+        return found.comparison.answer
+    if found.headline.value is None:
+        return f"There is no reliability figure. {found.headline.why}"
+    return f"The reliability of the items' means is {found.headline}."
 
 
 def _show_reading(notes: Sequence[str]) -> None:

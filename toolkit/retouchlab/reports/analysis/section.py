@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from retouchlab.reports.analysis import tables
 from retouchlab.reports.analysis.plots import analysis_plots
-from retouchlab.reports.page import figure_uri, render
+from retouchlab.reports.page import figure_uris, render
 from retouchlab_analysis.reliability.figures import FIGURES
 from retouchlab_analysis.results.analysis import Analysis
 from retouchlab_analysis.results.methods import SCORE_MODELS
@@ -20,7 +20,7 @@ def analysis_section(analysis: Analysis) -> Markup:
     return render(
         "analysis.html",
         analysis=analysis,
-        plots={name: figure_uri(figure) for name, figure in analysis_plots(analysis).items()},
+        plots=figure_uris(analysis_plots(analysis)),
         reliability=tables.reliability_rows(analysis),
         variance=tables.variance_rows(analysis),
         rules=tables.rule_rows(analysis),

@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from retouchlab.reports.choices.plots import choice_plots
 from retouchlab.reports.choices.tables import choice_tables
-from retouchlab.reports.page import figure_uri, render
+from retouchlab.reports.page import figure_uris, render
 from retouchlab_analysis.choices import ChoiceAnalysis
 from retouchlab_analysis.choices.intervals import FEW_CHOICES, FEW_OBSERVERS
 from retouchlab_analysis.choices.reproduction import CHOICES_FILE
@@ -17,7 +17,7 @@ def choices_section(found: ChoiceAnalysis) -> Markup:
     return render(
         "choices.html",
         found=found,
-        plots=[(figure_uri(figure), caption) for caption, figure in choice_plots(found).items()],
+        plots=[(uri, caption) for caption, uri in figure_uris(choice_plots(found)).items()],
         tables=choice_tables(found, _MOST_ROWS),
         choices_file=CHOICES_FILE,
         few_choices=FEW_CHOICES,

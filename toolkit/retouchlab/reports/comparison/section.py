@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from retouchlab.reports.comparison.plots import comparison_plots
 from retouchlab.reports.comparison.tables import comparison_tables
-from retouchlab.reports.page import figure_uri, render
+from retouchlab.reports.page import figure_uris, render
 from retouchlab_analysis.comparisons import Comparison
 from retouchlab_analysis.comparisons.reproduction import RATINGS_FILE
 
@@ -17,7 +17,7 @@ def comparison_section(comparison: Comparison, excluded: int) -> Markup:
         "comparison.html",
         comparison=comparison,
         excluded=excluded,
-        plots=[(figure_uri(figure), caption) for caption, figure in comparison_plots(comparison).items()],
+        plots=[(uri, caption) for caption, uri in figure_uris(comparison_plots(comparison)).items()],
         tables=comparison_tables(comparison, _MOST_ROWS),
         ratings_file=RATINGS_FILE,
     )

@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from retouchlab.reports.outcomes.plots import outcome_plots
 from retouchlab.reports.outcomes.tables import outcome_tables
-from retouchlab.reports.page import figure_uri, render
+from retouchlab.reports.page import figure_uris, render
 from retouchlab_analysis.outcomes import Outcome, Outcomes
 from retouchlab_analysis.outcomes.reproduction import ANSWERS_FILE
 
@@ -24,4 +24,4 @@ def outcomes_section(outcomes: Outcomes) -> Markup:
 
 
 def _pictures(outcome: Outcome) -> list[tuple[str, str]]:
-    return [(figure_uri(figure), caption) for caption, figure in outcome_plots(outcome).items()]
+    return [(uri, caption) for caption, uri in figure_uris(outcome_plots(outcome)).items()]
