@@ -13,7 +13,8 @@ from retouchlab_metric.regions import mesh
 _MOUTH = [78, 191, 80, 81, 82, 13, 312, 311, 310, 415, 308, 324, 318, 402, 317, 14, 87, 178, 88, 95]
 _RIM = 0.007  # In face widths.
 _FAINTEST = 4  # In CIELAB. A percentage of less than this means nothing.
-_DOUBT = 0.035  # CIELAB units of floor for each level of a grading's doubt.
+_BLEEDING = 0.5  # In levels of misfit: resizing lets the neighbours' colours into a small part.
+_DOUBT = 0.012  # CIELAB units of floor for each level of a grading's doubt.
 
 
 class _Quality(NamedTuple):
@@ -60,15 +61,15 @@ def _teeth(face: Surface, quality: _Quality) -> Reading:
 
 def _read(face: Surface, quality: _Quality, area: np.ndarray, outline: list[int], witness: Grading) -> Reading:
     """The change beyond what the photo's grading explains, and beyond what a second grading does."""
-    grading, before = face.gradings.without_skin, face.before[area][None]
+    grading, (before, after) = face.gradings.without_skin, face.colours(area)
     old, new, *expected = (
         float(np.linalg.norm(lab(pixels)[0].mean(axis=0)[quality.axes]))
-        for pixels in (before, face.after[area][None], grading.apply(before), witness.apply(before))
+        for pixels in (before, after, grading.apply(before), witness.apply(before))
     )
     if min(expected) < _FAINTEST:
         raise Unjudged("too dark or colourless")
     side = np.sqrt(area.sum()) / max(1, face.view.grid.coarsest_pixel)
-    noise = grading.misfit * (0.3 + quality.smear / side)
+    noise = (grading.misfit + _BLEEDING * face.view.grid.resampled) * (0.3 + quality.smear / side)
     noise += _DOUBT * grading.doubt(before) + quality.unsure * abs(expected[0] - old)
     amount = agreed(*(100 * (new / each - 1) for each in expected))
     return Reading(amount, 100 * noise / expected[0], [face.landmarks[outline]])

@@ -66,7 +66,10 @@ class FaceShape:
         return self._motion.read(*map(self._place, parts))
 
     def _place(self, spans: Spans) -> np.ndarray:
-        return np.array([[self._landmarks[np.ravel(end)].mean(axis=0) for end in span] for span in spans])
+        return np.array([[self._point(end) for end in span] for span in spans])
+
+    def _point(self, end: int | list[int]) -> np.ndarray:
+        return self._landmarks[end] if isinstance(end, int) else self._landmarks[end].mean(axis=0)
 
     @cached_property
     def _unseen(self) -> dict[str, str]:

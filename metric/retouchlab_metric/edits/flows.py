@@ -54,8 +54,8 @@ def face_motion(measurement: Measurement, landmarks: np.ndarray, to_before: np.n
     # The solver's cost grows with the cube of the width, so only the features get the finest look.
     extra = _refinement(old[window], new[window], flow[window], _FINE)
     flow[window] += extra * cv2.blur(np.ones_like(extra), (5, 5), borderType=cv2.BORDER_CONSTANT)
-    # The pixels of an enlarged face share their noise.
-    certainty = _certainty(old, new, flow, _FACE_REACH) / max(1, view.grid.coarsest_pixel) ** 2
+    # The pixels of an enlarged face share their noise, and on a small face one block of a JPEG covers a whole feature.
+    certainty = _certainty(old, new, flow, _FACE_REACH) / max(1, view.grid.coarsest_pixel) ** 2.3
     certainty *= _RESAMPLED if view.grid.resampled else 1
     return Motion(flow, certainty, from_working, to_before, view.grid.coarsest_pixel, _edge_shift(old, new))
 
@@ -83,8 +83,10 @@ def _equally_sharp(old: np.ndarray, new: np.ndarray, flow: np.ndarray, window: t
 def _certainty(old: np.ndarray, new: np.ndarray, flow: np.ndarray, reach: float) -> np.ndarray:
     evidence = Level(old, new, np.ones_like(new)).evidence(flow)
     x, y, weights = evidence.across, evidence.down, evidence.weights
-    products = cv2.merge([weights * x * x, weights * x * y, weights * y * y])
-    return 2 * np.pi * reach**2 * cv2.GaussianBlur(products, (0, 0), reach)
+    products = cv2.merge([_halved(each) for each in (weights * x * x, weights * x * y, weights * y * y)])
+    # Blurring at half size is several times quicker. Halving and doubling blur a little themselves.
+    sums = 2 * np.pi * reach**2 * cv2.GaussianBlur(products, (0, 0), np.sqrt(reach**2 - 1) / 2)
+    return cv2.resize(sums, new.shape[::-1])
 
 
 def _edge_shift(old: np.ndarray, new: np.ndarray) -> float:

@@ -60,6 +60,7 @@ def _slope(moves: np.ndarray, where: np.ndarray, axis: int) -> float:
     design = np.column_stack([np.argwhere(where)[:, ::-1], np.ones(where.sum())])
     moves, weights = moves[where], np.ones(len(design))
     for _ in range(5):
-        plane = np.linalg.lstsq(design * weights[:, None], moves * weights)[0]
-        weights = (abs(design @ plane - moves) + 0.01) ** -0.5
+        weighted = design.T * weights
+        plane = np.linalg.solve(weighted @ design + 1e-6 * np.eye(3), weighted @ moves)
+        weights = 1 / (abs(design @ plane - moves) + 0.01)
     return float(plane[axis])

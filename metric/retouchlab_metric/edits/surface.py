@@ -13,6 +13,7 @@ from retouchlab_metric.features.measurement import Measurement
 from retouchlab_metric.regions import mesh
 
 FEWEST_PIXELS = 25
+_SAMPLES = 800
 _BROWS = [70, 63, 105, 66, 107, 55, 65, 52, 53, 46], [300, 293, 334, 296, 336, 285, 295, 282, 283, 276]
 _NOSTRILS = [129, 4, 358, 2]
 _LIDS = [226, 27, 244, 230], [446, 257, 464, 450]
@@ -41,22 +42,30 @@ class Surface:
     @cached_property
     def skin_colour(self) -> np.ndarray:
         """In CIELAB, before."""
-        return np.median(lab(self.before[self.skin]), axis=0)
+        return self._usual_colour(self.skin)
 
     @cached_property
     def gradings(self) -> Gradings:
         """The change of colour of the whole photo."""
-        return find_gradings(self._measurement, self.skin_colour)
+        return find_gradings(self._measurement, self.landmarks, self.skin_colour)
 
     def hidden(self) -> set[str]:
         """The names of the edits that dark glasses or a mask would hide."""
         lids, forehead, nose, muzzle = (
-            np.median(lab(self.before[area]), axis=0) if (area := self.area(*outlines)).any() else np.full(3, np.nan)
-            for outlines in (_LIDS, [_FOREHEAD], [_NOSE], [_MUZZLE])
+            self._usual_colour(self.area(*outlines)) for outlines in (_LIDS, [_FOREHEAD], [_NOSE], [_MUZZLE])
         )
         if max(nose[1], muzzle[1]) < min(2, forehead[1] - 8):  # All skin is somewhat red.
             return _BEHIND_MASK
         return _BEHIND_GLASSES if lids[0] < 0.4 * min(nose[0], muzzle[0]) else set()
+
+    def colours(self, area: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """An even sample of an area's pixels, before and after, each (1, N, 3)."""
+        places = np.flatnonzero(area)
+        places = places[None, :: max(1, len(places) // _SAMPLES)]
+        return self.before.reshape(-1, 3).take(places, axis=0), self.after.reshape(-1, 3).take(places, axis=0)
+
+    def _usual_colour(self, area: np.ndarray) -> np.ndarray:
+        return np.median(lab(self.colours(area)[0][0]), axis=0) if area.any() else np.full(3, np.nan)
 
     def area(self, *outlines: list[int]) -> np.ndarray:
         """What lies within some outlines of the mesh's points."""

@@ -7,18 +7,19 @@ from retouchlab_metric.alignment.grids import luminance
 from retouchlab_metric.edits.readings import Reading, agreed
 from retouchlab_metric.edits.surface import FEWEST_PIXELS, Surface, enough
 from retouchlab_metric.regions import mesh
-from retouchlab_metric.warp.sampling import sample
+from retouchlab_metric.warp.sampling import sample, sample_in_place
 
 _FINE = 0.01  # In face widths: detail finer than this is the skin's texture.
-_LOST_TO_NOISE = 0.3  # The contrast that compression can take from skin, as a share of its error on hair.
+_UNBLUR = np.array([-0.5, 2, -0.5], np.float32)  # Sampling leaves a third of the finest detail.
+_LOST_TO_NOISE = 0.25  # The contrast that compression can take from skin, as a share of its error on hair.
 
 
 def skin_texture(face: Surface) -> Reading:
     """The change of the skin's fine contrast, beyond that of the hair and the features."""
     graded = luminance(face.gradings.whole.apply(face.view.before))
-    old, new = sample(graded, face.flow)[0], sample(luminance(face.after), np.zeros_like(face.flow))[0]
+    old, new = sample(graded, face.flow)[0], sample_in_place(luminance(face.after))
     brightening = (new[face.skin].mean() + 0.01) / (old[face.skin].mean() + 0.01)
-    old, new = (each - cv2.GaussianBlur(each, (0, 0), _FINE * face.width) for each in (old, new))
+    old, new = (_fine_detail(each, face.width) for each in (old, new))
     contrast = cv2.blur(abs(old) + abs(new), (7, 7))
     # A beard, a fold or a strand of hair would outweigh the pores.
     skin = face.skin & (contrast <= np.quantile(contrast[face.skin], 0.75))
@@ -33,7 +34,15 @@ def skin_texture(face: Surface) -> Reading:
     # Grain adds to the contrast, but leaves the old detail as it was.
     ratios = abs(new[skin]).mean() / size, _gain(old[skin], new[skin])
     amount = agreed(*(100 * (ratio / other - 1) for ratio in ratios for other in (1, brightening, photo)))
-    return Reading(amount, 100 * (_LOST_TO_NOISE * error + 1e-5) / size, [face.landmarks[mesh.FACE_OUTLINE]])
+    # Pores are finer than hair, so a blur of the whole photo may take twice as much from them.
+    noise = (_LOST_TO_NOISE * error + 1e-5) / size + abs(photo - 1)
+    return Reading(amount, 100 * noise, [face.landmarks[mesh.FACE_OUTLINE]])
+
+
+def _fine_detail(sampled: np.ndarray, face_width: float) -> np.ndarray:
+    """The texture, with what sampling took from it put back. Smoothing acts most on the finest detail."""
+    image = cv2.sepFilter2D(sampled, -1, _UNBLUR, _UNBLUR)
+    return image - cv2.GaussianBlur(image, (0, 0), _FINE * face_width)
 
 
 def _gain(old: np.ndarray, new: np.ndarray) -> float:
