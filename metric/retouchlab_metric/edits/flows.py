@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from retouchlab_metric.alignment.grids import luminance, move, resize_flow, stretching, window_around, zoom_of
+from retouchlab_metric.alignment.grids import luminance, move, move_along, resize_flow, stretching, window_around, zoom_of
 from retouchlab_metric.edits.motion import Motion
 from retouchlab_metric.features.measurement import Measurement
 from retouchlab_metric.regions import mesh
@@ -19,6 +19,7 @@ _COARSE, _FINE = 6, 5.5  # The spacing of control points.
 _MARGIN = 10  # About the features.
 _BLURS = 0.3, 1, 2, 3.5, 6
 
+_TONES = 12
 _SHARPER = 0.15  # The least difference of sharpness that is worth evening out.
 _RESAMPLED = 0.6  # The certainty that is left in a photo that was resized or turned, whose noise is no longer fine.
 _PENALTIES, _STEPS = [Penalty(0, 0.002), Penalty(2, 20, 0.01)], 2
@@ -48,7 +49,9 @@ def face_motion(measurement: Measurement, landmarks: np.ndarray, to_before: np.n
     )
     features = fill(move(landmarks[[*mesh.BROWS, *mesh.LIPS]], from_working), view.grid.shape)
     window = window_around(features, _MARGIN)
-    old, new = _equally_sharp(luminance(view.before), luminance(view.after), flow, window)
+    old, new = luminance(view.before), luminance(view.after)
+    edge_shift = _edge_shift(old, new)
+    old, new = _equally_sharp(_toned_like(old, new, flow), new, flow, window)
     small = _halved(new)
     flow += resize_flow(_refinement(_halved(old), small, resize_flow(flow, small.shape), _COARSE), new.shape)
     # The solver's cost grows with the cube of the width, so only the features get the finest look.
@@ -57,11 +60,18 @@ def face_motion(measurement: Measurement, landmarks: np.ndarray, to_before: np.n
     # The pixels of an enlarged face share their noise, and on a small face one block of a JPEG covers a whole feature.
     certainty = _certainty(old, new, flow, _FACE_REACH) / max(1, view.grid.coarsest_pixel) ** 2.3
     certainty *= _RESAMPLED if view.grid.resampled else 1
-    return Motion(flow, certainty, from_working, to_before, view.grid.coarsest_pixel, _edge_shift(old, new))
+    return Motion(flow, certainty, from_working, to_before, view.grid.coarsest_pixel, edge_shift)
 
 
 def _refinement(old: np.ndarray, new: np.ndarray, flow: np.ndarray, spacing: float) -> np.ndarray:
     return descend([Stage(Level(old, new, np.ones_like(new)), spacing, _PENALTIES, _STEPS)], flow)
+
+
+def _toned_like(old: np.ndarray, new: np.ndarray, flow: np.ndarray) -> np.ndarray:
+    """`old` under the tone curve that gives it the histogram of `new`. A curve moves the middle of a soft edge."""
+    samples = (np.sort(each[::4, ::4], axis=None) for each in (move_along(old, flow, cv2.INTER_NEAREST), new))
+    then, now = (each[np.linspace(0, len(each) - 1, _TONES).astype(int)] for each in samples)
+    return old + np.interp(old, then, now - then).astype(np.float32)
 
 
 def _equally_sharp(old: np.ndarray, new: np.ndarray, flow: np.ndarray, window: tuple[slice, slice]) -> list[np.ndarray]:
