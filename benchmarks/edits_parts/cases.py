@@ -78,8 +78,8 @@ def person_in(path: Path) -> Person:
 
 def reshaped(*, tuning: bool = False) -> Iterator[Case]:
     """Edits of 1% to 15%, saved as JPEG. A third come with smoothed skin and another exposure."""
-    rng = np.random.default_rng(int(tuning))
-    for person in _people(tuning, _FACE_WIDTHS):
+    rng = np.random.default_rng(20 + tuning)
+    for person in _people(photos(tuning=tuning), _FACE_WIDTHS):
         names = FACE_EDITS + ["neck_length"] * person.name.endswith("_03")
         for name in BODY_EDITS if person.mask is not None else rng.choice(names, 5, replace=False):
             share, softness = rng.choice([-1, 1]) * rng.uniform(0.01, 0.15), rng.uniform(0.9, 1.5)
@@ -96,8 +96,8 @@ def reshaped(*, tuning: bool = False) -> Iterator[Case]:
 
 def toned(*, tuning: bool = False) -> Iterator[Case]:
     """Skin lightened or darkened, skin smoothed, and lips coloured, with the truth taken from the pixels."""
-    rng = np.random.default_rng(2 + tuning)
-    for person in _people(tuning, [(210, 110, 210)]):
+    rng = np.random.default_rng(22 + tuning)
+    for person in _people(photos(tuning=tuning), [(210, 110, 210)]):
         if person.points is None:
             continue
         lab, share = _lab(person.image), rng.choice([-1, 1]) * rng.uniform(0.03, 0.15)
@@ -115,7 +115,7 @@ def toned(*, tuning: bool = False) -> Iterator[Case]:
 
 def harmless(*, tuning: bool = False) -> Iterator[Case]:
     """What happens to photos that nobody retouches."""
-    rng = np.random.default_rng(8 + tuning)
+    rng = np.random.default_rng(28 + tuning)
     changes = edits.HARMLESS | {
         "JPEG 60": lambda image: edits.jpeg(image, 60),
         "noise": lambda image: edits.to_uint8(image + rng.normal(0, 5, image.shape)),
@@ -125,7 +125,7 @@ def harmless(*, tuning: bool = False) -> Iterator[Case]:
         "black and white": lambda image: np.dstack([cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)] * 3),
         "web copy": lambda image: edits.jpeg(edits.resize(image[9:, :-14], 0.7), 75),
     }
-    for person in _people(tuning, _FACE_WIDTHS):
+    for person in _people(photos(tuning=tuning) + ([] if tuning else _unretouched()), _FACE_WIDTHS):
         for name in rng.choice(list(changes), 3 if person.mask is None else 6, replace=False):
             yield Case(person, str(name), {}, changes[name](person.image))
         if person.points and rng.random() < 0.3:
@@ -133,9 +133,15 @@ def harmless(*, tuning: bool = False) -> Iterator[Case]:
             yield Case(person, "turning the head", {}, edits.jpeg(edits.warp(person.image, flow), 92))
 
 
-def _people(tuning: bool, face_widths) -> Iterator[Person]:
+def _unretouched() -> list[Path]:
+    """The before photos of the published pairs, each once."""
+    paths = sorted((IMAGES / "retouch_pairs").glob("*_before.*"))
+    return [path for path in paths if path.stem != "mirror_pro098q_before"]
+
+
+def _people(paths: list[Path], face_widths) -> Iterator[Person]:
     """Each street photo as it is, and each portrait at one size from each group of `face_widths`, in turn."""
-    for number, path in enumerate(photos(tuning=tuning)):
+    for number, path in enumerate(paths):
         full = person_in(path)
         if full.mask is not None:
             yield full

@@ -3,7 +3,15 @@
 import cv2
 import numpy as np
 
-from retouchlab_metric.alignment.grids import luminance, move, move_along, resize_flow, stretching, window_around, zoom_of
+from retouchlab_metric.alignment.grids import (
+    luminance,
+    move,
+    move_along,
+    resize_flow,
+    stretching,
+    window_around,
+    zoom_of,
+)
 from retouchlab_metric.edits.motion import Motion
 from retouchlab_metric.features.measurement import Measurement
 from retouchlab_metric.regions import mesh

@@ -33,7 +33,7 @@ class Grading:
     Attributes:
         terms: For each channel, the curve's values at the knots, and the two shares.
         misfit: The usual error on the pixels that it was fitted to, in levels of 255.
-        doubts: For each channel and level, the error to fear: more for a strong or noisy grading, far from those pixels.
+        doubts: For each channel and level, the error to fear: more for a strong or noisy grading, far from them.
     """
 
     terms: np.ndarray

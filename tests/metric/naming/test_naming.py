@@ -96,6 +96,28 @@ def test_lipstick_and_whitened_teeth_are_named(photo, marked):
     assert found["teeth_colour"] < -30
 
 
+def test_paler_lips_are_read_at_their_true_strength(photo, marked):
+    lips = cv2.dilate(fill(marked.landmarks[mesh.LIPS], photo.shape).astype(np.uint8), np.ones((3, 3)))
+    found = amounts(photo, recoloured(photo, lips, [1, 0.75, 0.75]), regions=marked)
+    assert found["lip_colour"] == pytest.approx(-25, abs=2)
+
+
+def test_smoothing_is_read_at_its_true_strength(photo, marked):
+    blurred = cv2.GaussianBlur(photo, (0, 0), 0.004 * marked.scale)
+    cheeks = fill(marked.landmarks[[117, 101, 205, 187]], photo.shape)
+    greys = (image.mean(axis=2) for image in (photo, blurred))
+    old, new = (abs(grey - cv2.GaussianBlur(grey, (0, 0), 0.01 * marked.scale))[cheeks].mean() for grey in greys)
+    found = amounts(photo, edits.blend(photo, blurred, marked.face), regions=marked)
+    assert found["skin_texture"] == pytest.approx(100 * (new / old - 1), rel=0.15)
+
+
+def test_raised_contrast_on_a_small_face_is_no_change_of_skin(photo, marked):
+    small = edits.resize(photo, 0.4)
+    named = name_edits(measure(small, edits.to_uint8(small - 18 * np.sin(small / 255 * 2 * np.pi))))
+    assert not named.found
+    assert abs(named.amounts["skin_lightness"]) < 1
+
+
 def test_floors_rise_on_a_small_noisy_face(photo, thinner_lips):
     small = edits.resize(photo, 0.45)
     floors = name_edits(measure(small, edits.jpeg(small, 70))).floors
