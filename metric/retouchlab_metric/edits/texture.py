@@ -34,8 +34,8 @@ def skin_texture(face: Surface) -> Reading:
     # Grain adds to the contrast, but leaves the old detail as it was.
     ratios = abs(new[skin]).mean() / size, _gain(old[skin], new[skin])
     amount = agreed(*(100 * (ratio / other - 1) for ratio in ratios for other in (1, brightening, photo)))
-    # Pores are finer than hair, so a blur of the whole photo may take twice as much from them.
-    noise = (_LOST_TO_NOISE * error + 1e-5) / size + abs(photo - 1)
+    # Pores are finer than hair, so blurring or sharpening the whole photo may change them twice as much.
+    noise = (_LOST_TO_NOISE * error + 1e-5) / size + max(0, np.sign(amount) * (photo - 1))
     return Reading(amount, 100 * noise, [face.landmarks[mesh.FACE_OUTLINE]])
 
 
