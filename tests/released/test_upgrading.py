@@ -16,13 +16,14 @@ from retouchlab_server.storage.schema import revision_of, upgrade
 from retouchlab_server.study import Study
 from retouchlab_server.study.launch import prepare
 from retouchlab_server.web.app import create_app
-from tests.server.conftest import database_url, postgres_url  # noqa: F401
+from tests.server.conftest import postgres_url  # noqa: F401
 from tests.server.helpers import Participant
 
 
-@pytest.fixture
-def study(released, database_url, monkeypatch):  # noqa: F811
-    if database_url:
+@pytest.fixture(params=["sqlite", "postgresql"])
+def study(request, released, monkeypatch):
+    if request.param == "postgresql":
+        database_url = request.getfixturevalue("postgres_url")
         file = released / "study" / "study.sqlite"
         with closing(Database(file)) as sqlite, closing(Database(database_url)) as postgres:
             with sqlite.transaction() as source, postgres.transaction() as target:

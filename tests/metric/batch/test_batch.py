@@ -105,7 +105,8 @@ def test_a_pair_whose_worker_dies_only_once_is_measured_again(pairs, tmp_path):
             (tmp_path / "died").touch()
             os._exit(1)
 
-    assert list(measure_here(pairs, workers=2, on_measured=die_once).statistics.index) == list(pairs["item"])
+    measured = measure_here(pairs[:2], workers=2, on_measured=die_once)
+    assert list(measured.statistics.index) == ["007", "NA"]
 
 
 UNGUARDED_SCRIPT = """

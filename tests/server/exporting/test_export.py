@@ -100,7 +100,7 @@ def test_an_archive_with_photos_gives_the_studys_pairs(sqlite_study, run, tmp_pa
     assert "has no photos" in run("train", tmp_path / "bare").stderr
 
 
-def test_pain_10_no_session_is_missed_past_the_first_twenty(tmp_path, database_url, start, run):
+def test_no_session_is_missed_past_the_first_twenty(tmp_path, database_url, start, run):
     with make_study(tmp_path / "study", 2, simulated=True, ratings_per_pair=100, database_url=database_url) as study:
         client = start(study)
         for count in range(1, 101):
@@ -111,7 +111,7 @@ def test_pain_10_no_session_is_missed_past_the_first_twenty(tmp_path, database_u
                 assert run("status", study.folder, "--json").json["sessions"]["completed"] == count
 
 
-def test_pain_15_a_large_export_is_streamed(tmp_path, start, monkeypatch):
+def test_a_large_export_is_streamed(tmp_path, start, monkeypatch):
     study = make_study(tmp_path / "study", **SHORT)
     client = start(study)
     for number in range(6):
