@@ -72,7 +72,6 @@ def plain_figure(width: float = 5.0, height: float = 3.4) -> tuple[Figure, Any]:
     left, right, bottom, top = 0.9 / width, 0.25 / width, 0.5 / height, 0.3 / height
     axes = figure.add_axes((left, bottom, 1 - left - right, 1 - bottom - top))
     axes.xaxis.set_label_coords(0.5, -0.27 / height / (1 - bottom - top))
-    axes.yaxis.set_label_coords(-0.6 / width / (1 - left - right), 0.5)
     return figure, axes
 
 
