@@ -39,7 +39,8 @@ def _cells(column: "pd.Series") -> Iterable[str]:
     if column.dtype == object:
         return map(_cell, column.where(column.notna(), "").tolist())
     codes, values = column.factorize()
-    return map([*map(_cell, values.to_numpy()), ""].__getitem__, codes.tolist())  # An empty cell's code is -1.
+    spelt = map(str, values.tolist()) if column.dtype in ("int64", "float64") else map(_cell, values.to_numpy())
+    return map([*spelt, ""].__getitem__, codes.tolist())  # An empty cell's code is -1.
 
 
 def _cell(value: object) -> str:

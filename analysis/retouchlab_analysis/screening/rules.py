@@ -83,17 +83,19 @@ def _constant(evidence: Evidence) -> Reasons:
     needed = np.where(table["commonest"].isin(evidence.scale), 1, limits.constant_share)
     suspects = enough & (table["commonest_share"] >= needed)
     if suspects.any():
-        suspects &= ~_sameness_is_usual(design, table["commonest"].to_numpy())
+        suspects &= ~_sameness_is_usual(design, table["commonest"].to_numpy(), suspects.to_numpy())
     return _reasons(table[suspects], "constant answers: {commonest:g} on {commonest_share:.0%} of trials")
 
 
-def _sameness_is_usual(design: Design, commonest: np.ndarray) -> np.ndarray:
-    """Whether others gave the same items that answer so often that a run of it is no surprise, as with rare events."""
+def _sameness_is_usual(design: Design, commonest: np.ndarray, suspects: np.ndarray) -> np.ndarray:
+    """Whether others gave a suspect's items that answer so often that a run is no surprise, as with rare events."""
     items, observers = design.items, design.observers
     values = np.unique(design.values)
     given = np.sort(items.codes * len(values) + values.searchsorted(design.values))
-    cells = items.codes * len(values) + values.searchsorted(commonest)[observers.codes]
-    alike = observers.sum(given.searchsorted(cells, "right")) - observers.sum(given.searchsorted(cells))
+    theirs = suspects[observers.codes]
+    who = observers.codes[theirs]
+    cells = items.codes[theirs] * len(values) + values.searchsorted(commonest)[who]
+    alike = np.bincount(who, given.searchsorted(cells, "right") - given.searchsorted(cells), len(observers))
     own = design.values == commonest[observers.codes]
     others = observers.sum(items.counts[items.codes] - 1)
     chance = (alike - observers.sum(own)) / np.maximum(others, 1)

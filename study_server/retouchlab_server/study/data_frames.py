@@ -58,13 +58,13 @@ def ratings_frame(database: Database, settings: Settings) -> pd.DataFrame:
         return pd.DataFrame(columns=names)
     rows = [
         (case, name, *answer, question, *of_items)
-        for case, (*step, answers) in enumerate(cases)
-        for name, answer, question, of_items in table.answered(*step, from_json(answers))
+        for case, (item, second, before_first, answers) in enumerate(cases)
+        for name, answer, question, of_items in table.answered(item, second, before_first, from_json(answers))
     ]
     texts = ["item", "question", *table.item_columns]
     cells = pd.DataFrame(rows, columns=[_CASE, "item", *table.answer_columns, *texts[1:]])
     people = pd.DataFrame(sessions, columns=[_SESSION, "observer", "arm"]).set_index(_SESSION).astype("str")
-    frame = presented.join(people.drop(columns=texts, errors="ignore"), on=_SESSION)
+    frame = presented.join(people, on=_SESSION)
     return frame.merge(cells.astype(dict.fromkeys(texts, "str")), "left", _CASE)[names].set_axis(names, axis=1)
 
 
@@ -78,8 +78,8 @@ def _presented(db: Session, display: Display) -> tuple[pd.DataFrame, list[tuple]
         # The cursor's plain tuples come in half the time of SQLAlchemy's rows.
         while rows := result.cursor.fetchmany(ROWS_PER_FRAME):
             sessions, trials, times, traces, *cases = zip(*rows, strict=True)
-            own = {_SESSION: sessions, "trial": trials, "response_ms": times}
-            own[_CASE] = [*map(numbers.__getitem__, zip(*cases, strict=True))]
+            numbered = [*map(numbers.__getitem__, zip(*cases, strict=True))]
+            own = {_SESSION: sessions, _CASE: numbered, "trial": trials, "response_ms": times}
             traced = [*map(display.cells, map(from_json, traces))]
             columns = {name: [cells.get(name) for cells in traced] for name in display.columns}
             frames.append(pd.DataFrame({name: np.array(cells) for name, cells in own.items()} | columns))
