@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from PIL import Image
+
+from retouchlab_metric.alignment import lanczos
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,9 +129,7 @@ def _resize(image: np.ndarray, to_image: np.ndarray, shape: tuple[int, int]) -> 
     left, top, right, bottom = (box + overhang).ravel()
     if (box == box.round()).all() and (bottom - top, right - left) == shape:
         return np.ascontiguousarray(image[int(top) : int(bottom), int(left) : int(right)])
-    return np.array(
-        Image.fromarray(image).resize((width, height), Image.Resampling.LANCZOS, (left, top, right, bottom))
-    )
+    return lanczos.resize(image, box + overhang, shape)
 
 
 def move_along(image: np.ndarray, flow: np.ndarray, interpolation: int = cv2.INTER_CUBIC) -> np.ndarray:
