@@ -6,6 +6,7 @@ Points are complex numbers, so that a similarity is z → gain · z + shift.
 import numpy as np
 
 _PRECISION = 0.2  # Matches are good to about this share of a thumbnail's pixel.
+_NEGLIGIBLE = 0.1  # Of that precision.
 _TRIALS = 150
 
 
@@ -18,22 +19,28 @@ def fit_similarity(after: np.ndarray, before: np.ndarray, *, pixel: float, unmov
     """
     source, target = after @ [1, 1j], before @ [1, 1j]
     scale = _PRECISION * pixel
+    stories = [] if unmoved is None else [(complex(unmoved[0, 0]), complex(*unmoved[:2, 2]))]
+
+    def misfit(gain: complex, shift: complex) -> float:
+        """The lower quartile judges a story by the part of the photo that was left alone, even if a minority."""
+        return float(np.quantile(abs(gain * source + shift - target), 0.25))
+
+    if unmoved is not None and misfit(*stories[0]) <= _NEGLIGIBLE * scale:  # No other story could displace it.
+        return unmoved
     first, second = np.random.default_rng(0).integers(len(source), size=(2, _TRIALS))
     span = source[first] - source[second]
     gains = np.divide(target[first] - target[second], span, out=np.ones(_TRIALS, complex), where=span != 0)
 
     crop = _fit(source, target, np.ones(_TRIALS), first, scale, free="shift")
     rotation = _fit(source, target, gains, first, scale, free="rotation")
-    stories = [] if unmoved is None else [(complex(unmoved[0, 0]), complex(*unmoved[:2, 2]))]
     stories += [(1 + 0j, complex(np.round(crop[1]))), crop]
     if quarters := round(np.angle(rotation[0]) / (np.pi / 2)):
         turn, shift = _fit(source, target, np.full(_TRIALS, 1j**quarters), first, scale, free="shift")
         stories += [(turn, complex(np.round(shift)))]
     stories += [_fit(source, target, gains.real, first, scale, free="size"), rotation]
 
-    # The lower quartile judges a story by the part of the photo that was left alone, even if that is a minority.
-    misfits = np.array([np.quantile(abs(gain * source + shift - target), 0.25) for gain, shift in stories])
-    plainest = int(np.argmax(misfits <= 2 * misfits.min() + 0.1 * scale))
+    misfits = np.array([misfit(*story) for story in stories])
+    plainest = int(np.argmax(misfits <= 2 * misfits.min() + _NEGLIGIBLE * scale))
     if unmoved is not None and plainest == 0:
         return unmoved
     gain, shift = stories[plainest]

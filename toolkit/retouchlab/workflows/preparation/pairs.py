@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 from joblib import cpu_count
+from threadpoolctl import threadpool_limits
 
 from retouchlab_inputs.errors import InputError, counted
 from retouchlab_inputs.images import read_image
@@ -21,6 +22,7 @@ from retouchlab_server.study.creation import NewPair
 MAX_THREADS = 8  # Each holds two photos at full size.
 MOST_ERRORS_SHOWN = 10
 NOTICEABLE = 0.05
+_LARGE_BLOCK = 16 * 2**20
 T = TypeVar("T")
 Progress = Callable[[int, int], None]
 
@@ -86,17 +88,20 @@ def _each(
         except InputError as error:
             return error
 
+    # Once glibc has freed so large a block, it keeps freed images for the next, and does not pay for their pages again.
+    np.empty(_LARGE_BLOCK, np.uint8)
     errors = []
     threads = ThreadPoolExecutor(min(cpu_count(), MAX_THREADS))
-    try:
-        for step, result in enumerate(threads.map(attempt, rows), start=done + 1):
-            on_progress(step, steps)
-            if isinstance(result, InputError):
-                errors.append(str(result))
-            elif not errors:
-                yield result
-    finally:
-        threads.shutdown(cancel_futures=True)
+    with threadpool_limits(1, "blas"):  # Our own threads fill the cores.
+        try:
+            for step, result in enumerate(threads.map(attempt, rows), start=done + 1):
+                on_progress(step, steps)
+                if isinstance(result, InputError):
+                    errors.append(str(result))
+                elif not errors:
+                    yield result
+        finally:
+            threads.shutdown(cancel_futures=True)
     if errors:
         raise InputError(_all_of(list(dict.fromkeys(errors))))
 
