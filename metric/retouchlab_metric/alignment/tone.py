@@ -68,14 +68,12 @@ def luminances_alike(before: np.ndarray, after: np.ndarray, region: np.ndarray |
 
 
 def _clip_like(image: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:
-    table = np.empty((256, 1, 3), np.uint8)
-    for channel, (values, others) in enumerate(zip(own.T, other.T, strict=True)):
-        low, high = (
-            255 - _clipping_point(255 - values, 255 - others),
-            _clipping_point(values, others),
-        )
-        table[:, 0, channel] = np.arange(256).clip(low, high) if low < high else np.arange(256)
-    return cv2.LUT(image, table)
+    limits = []
+    for values, others in zip(own.T, other.T, strict=True):
+        low, high = 255 - _clipping_point(255 - values, 255 - others), _clipping_point(values, others)
+        limits.append((low, high) if low < high else (0, 255))
+    lows, highs = np.tile(np.array(limits, np.uint8).T, image.shape[1]).reshape(2, -1, 3)
+    return np.minimum(np.maximum(image, lows), highs)
 
 
 def _clipping_point(values: np.ndarray, others: np.ndarray) -> int:

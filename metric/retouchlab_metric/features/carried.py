@@ -54,11 +54,13 @@ def _fit(flow: np.ndarray, points: np.ndarray, regions: Regions) -> Carried:
         return Carried()
     moves = cv2.remap(flow, points[None].astype(np.float32), None, cv2.INTER_LINEAR)[0]
     source, target = points @ [1, 1j], (points + moves) @ [1, 1j]
+    floor = (_PRECISION * regions.scale) ** 2
     weights = np.ones(len(points))
     for _ in range(_ROUNDS):
         weights /= weights.sum()
         offsets = source - weights @ source
-        turn = np.exp(1j * np.angle(weights @ abs(offsets) ** 2 + (weights * offsets.conj()) @ (target - source)))
-        shift = weights @ (target - turn * source)
-        weights = 1 / np.hypot(abs(turn * source + shift - target), _PRECISION * regions.scale)
+        turn = np.exp(1j * np.angle(np.vdot(weights * offsets, offsets + (target - source))))
+        misfits = target - turn * source
+        shift = weights @ misfits
+        weights = 1 / np.sqrt(abs(misfits - shift) ** 2 + floor)
     return Carried(complex(turn), complex(shift))

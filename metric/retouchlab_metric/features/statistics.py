@@ -33,7 +33,7 @@ def projected_warp(flows: Sequence[np.ndarray], grey: np.ndarray, region: np.nda
     smooth = cv2.GaussianBlur(grey, (0, 0), max(0.5, _GRADIENT_SIGMA * face_width))
     places = np.flatnonzero(region)
     down, across = (each.take(places) for each in np.gradient(smooth))
-    size = np.hypot(across, down)
+    size = np.sqrt(across * across + down * down)
     damping = 1 / (size + np.median(size) + 1e-6)
     moves = np.array([flow.reshape(-1, 2).take(places, axis=0) for flow in flows])
     moved = abs(moves[..., 0] * across + moves[..., 1] * down) * damping

@@ -10,6 +10,6 @@ ENVIRONMENT = dict.fromkeys(_THREAD_LIMITS, "1") | _KEPT_MEMORY
 
 
 def start_worker() -> None:
-    """Leave Ctrl-C to the parent, and look for garbage less often, which is a fifth of the time to load libraries."""
+    """Leave Ctrl-C to the parent, and look for garbage seldom, which is a fifth of the time to load libraries."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(50_000)
+    gc.set_threshold(500_000)

@@ -12,10 +12,11 @@ class Banded:
         self._length, width = matrix.shape
         step = int(np.clip(_BLOCK_WIDTH * self._length / width, 8, 64))
         self._blocks = []
+        nonzero = matrix != 0
         for start in range(0, self._length, step):
             rows = slice(start, start + step)
-            used = np.flatnonzero(matrix[rows].any(axis=0))
-            columns = slice(used[0], used[-1] + 1) if len(used) else slice(0, 1)
+            (used,) = nonzero[rows].any(axis=0).nonzero()
+            columns = slice(int(used[0]), int(used[-1]) + 1) if len(used) else slice(0, 1)
             self._blocks.append((rows, columns, matrix[rows, columns].astype(np.float32)))
 
     def down(self, values: np.ndarray) -> np.ndarray:

@@ -8,12 +8,12 @@ Reference: Charbonnier et al., "Deterministic edge-preserving regularization in 
 on Image Processing 6(2), 1997.
 """
 
-import itertools
 import math
 from dataclasses import dataclass
 from functools import cache
 
 import cv2
+import numba
 import numpy as np
 
 from retouchlab_metric.warp.spline import REACH, Spline
@@ -48,21 +48,28 @@ class Penalty:
 
 
 @cache
-def _difference_taps(down: int, across: int) -> list[tuple[int, int, int]]:
+def _difference_taps(down: int, across: int) -> np.ndarray:
     """The row, column and coefficient of each term of a finite difference, in reading order."""
-    return [
-        (row, column, (-1) ** (down - row + across - column) * math.comb(down, row) * math.comb(across, column))
-        for row, column in np.ndindex(down + 1, across + 1)
-    ]
+    return np.array(
+        [
+            (row, column, (-1) ** (down - row + across - column) * math.comb(down, row) * math.comb(across, column))
+            for row, column in np.ndindex(down + 1, across + 1)
+        ]
+    )
 
 
+@numba.njit(cache=True, nogil=True)
 def _add_squares(
-    matrix: np.ndarray, pull: np.ndarray, taps: list[tuple[int, int, int]], weights: np.ndarray, difference: np.ndarray
+    matrix: np.ndarray, pull: np.ndarray, taps: np.ndarray, weights: np.ndarray, difference: np.ndarray
 ) -> None:
-    rows, columns = weights.shape
-    force = weights * difference
-    for row, column, coefficient in taps:
-        pull[:, row : row + rows, column : column + columns] -= coefficient * force
-    for (row, column, first), (later_row, later_column, second) in itertools.combinations_with_replacement(taps, 2):
-        entries = matrix[row : row + rows, later_row - row, column : column + columns, later_column - column + REACH]
-        entries += first * second * weights
+    for tap in range(len(taps)):
+        down, across, coefficient = taps[tap, 0], taps[tap, 1], np.float32(taps[tap, 2])
+        for axis, row, column in np.ndindex(difference.shape):
+            pull[axis, row + down, column + across] -= coefficient * (
+                weights[row, column] * difference[axis, row, column]
+            )
+        for later in range(tap, len(taps)):
+            onward, beside = taps[later, 0] - down, taps[later, 1] - across + REACH
+            product = coefficient * np.float32(taps[later, 2])
+            for row, column in np.ndindex(weights.shape):
+                matrix[row + down, onward, column + across, beside] += product * weights[row, column]

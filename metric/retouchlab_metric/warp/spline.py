@@ -71,7 +71,7 @@ def solve(
 ) -> np.ndarray:
     """Solve normal equations by banded Cholesky: the `Spline.gram` of each pair of components, and the penalties."""
     rows, _, columns, _ = xx.shape
-    band = np.full((2 * rows * columns, 2 * REACH * (columns + 1) + 2), _NEARLY_ZERO, np.float32)
+    band = np.empty((2 * rows * columns, 2 * REACH * (columns + 1) + 2), np.float32)
     _fill_band(band, xx, xy, yy, stiffness)
     band[:, 0] *= 1 + damping
     factor, failed = lapack.spbtrf(band.T, lower=True, overwrite_ab=True)
@@ -88,6 +88,7 @@ def _fill_band(band: np.ndarray, xx: np.ndarray, xy: np.ndarray, yy: np.ndarray,
     for row in range(rows):
         for column in range(columns):
             x = 2 * (row * columns + column)
+            band[x : x + 2].fill(_NEARLY_ZERO)
             for down in range(REACH + 1):
                 for across in range(-REACH if down else 0, REACH + 1):
                     offset, entry = 2 * (down * columns + across), (row, down, column, across + REACH)
