@@ -12,6 +12,7 @@ import numpy as np
 
 _LOBES = 3
 _WEIGHT_STEP = 2.0**-22
+_MOST_PRODUCTS = 2**18  # For more, OpenBLAS wakes its threads, which costs more than it saves.
 _BLOCK = 8  # Rows that are drawn at once. So few read little else than what they weigh, and stay in the cache.
 
 
@@ -29,8 +30,12 @@ def _resize_down(image: np.ndarray, start: float, extent: float, length: int) ->
     rows = image.reshape(len(image), -1)
     firsts, blocks = _weights(len(image), start, extent, length)
     result = np.empty((len(blocks), _BLOCK, rows.shape[1]), np.uint8)
+    span, width = blocks.shape[2], max(1, _MOST_PRODUCTS // blocks[0].size)
+    values = np.empty(result.shape[1:])
     for first, weights, drawn in zip(firsts, blocks, result, strict=True):
-        values = weights @ rows[first : first + weights.shape[1]].astype(float)
+        for left in range(0, rows.shape[1], width):
+            columns = slice(left, left + width)
+            np.matmul(weights, rows[first : first + span, columns].astype(float), out=values[:, columns])
         cv2.add(values, _WEIGHT_STEP / 2, drawn, dtype=cv2.CV_8U)  # This clips, and rounds halves up.
     return result.reshape(-1, *image.shape[1:])[:length]
 

@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 from joblib import cpu_count
-from threadpoolctl import threadpool_limits
 
 from retouchlab_inputs.errors import InputError, counted
 from retouchlab_inputs.images import read_image
@@ -92,16 +91,15 @@ def _each(
     np.empty(_LARGE_BLOCK, np.uint8)
     errors = []
     threads = ThreadPoolExecutor(min(cpu_count(), MAX_THREADS))
-    with threadpool_limits(1, "blas"):  # Our own threads fill the cores.
-        try:
-            for step, result in enumerate(threads.map(attempt, rows), start=done + 1):
-                on_progress(step, steps)
-                if isinstance(result, InputError):
-                    errors.append(str(result))
-                elif not errors:
-                    yield result
-        finally:
-            threads.shutdown(cancel_futures=True)
+    try:
+        for step, result in enumerate(threads.map(attempt, rows), start=done + 1):
+            on_progress(step, steps)
+            if isinstance(result, InputError):
+                errors.append(str(result))
+            elif not errors:
+                yield result
+    finally:
+        threads.shutdown(cancel_futures=True)
     if errors:
         raise InputError(_all_of(list(dict.fromkeys(errors))))
 
