@@ -1,5 +1,7 @@
 """Which pixels belong to a person."""
 
+from functools import cache, partial
+
 import cv2
 import numpy as np
 import scipy
@@ -21,11 +23,11 @@ def find_silhouette(photo: Photo, person: Person, others: list[Person]) -> Patch
     head, skeleton = person.head, skeleton_of(person)
     stage = _stage(photo, head, skeleton)
     in_frame = photo.covers(stage, SIDE)
-    chances, votes = [], []
+    chances, votes, selfie = [], [], cache(partial(_selfie, photo))
     for number, view in enumerate(
         [stage, photo.fitted(head.widened(7, down=1.5)), photo.fitted(head.widened(4, down=0.4))]
     ):
-        chances.append(_on_stage(stage, view, _selfie(photo, view, mirrored=number == 1)))
+        chances.append(_on_stage(stage, view, selfie(view, mirrored=number == 1)))
         votes.append(_fading(view.within(stage, SIDE), in_frame))
     by_pose = np.zeros(_SHAPE, np.float32)
     if person.body:

@@ -102,9 +102,9 @@ def format_settings(settings: Settings) -> str:
 
 
 def _fill(target: TOMLDocument | Table, table: object, values: dict[str, Any]) -> None:
-    descriptions = descriptions_of(table)
+    descriptions, unused = descriptions_of(table), getattr(table, "unused_keys", ())
     for key, value in sorted(values.items(), key=lambda entry: isinstance(entry[1], dict)):
-        if key in getattr(table, "unused_keys", ()):
+        if key in unused:
             continue
         target.add(tomlkit.nl())
         if isinstance(value, dict):

@@ -8,7 +8,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from retouchlab_inputs.errors import InputError, listed
@@ -40,6 +39,8 @@ class Text:
     @cached_property
     def html(self) -> Markup:
         """Any HTML in the Markdown is escaped."""
+        from markdown_it import MarkdownIt  # Slow to import, and most commands show no text.
+
         return Markup(MarkdownIt("commonmark", {"html": False}).enable("table").render(self.markdown))
 
     def placeholder_lines(self) -> list[int]:
