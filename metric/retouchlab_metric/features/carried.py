@@ -59,7 +59,7 @@ def _fit(flow: np.ndarray, points: np.ndarray, regions: Regions) -> Carried:
     for _ in range(_ROUNDS):
         weights /= weights.sum()
         offsets = source - weights @ source
-        turn = np.exp(1j * np.angle(np.vdot(weights * offsets, offsets + (target - source))))
+        turn = np.exp(1j * np.angle(weights @ abs(offsets) ** 2 + np.vdot(weights * offsets, target - source)))
         misfits = target - turn * source
         shift = weights @ misfits
         weights = 1 / np.sqrt(abs(misfits - shift) ** 2 + floor)
