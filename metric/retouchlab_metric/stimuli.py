@@ -99,12 +99,8 @@ def _change(before: np.ndarray, after: np.ndarray) -> float:
     """The root mean square CIELAB difference of small copies, less any overall shift of colour."""
     zoom = min(1.0, _CHANGE_SIDE / max(after.shape))
     size = max(1, round(after.shape[1] * zoom)), max(1, round(after.shape[0] * zoom))
-    small = (_shrunk(image, size).astype(np.float32) / 255 for image in (before, after))
+    small = (
+        cv2.resize(image, size, interpolation=cv2.INTER_AREA).astype(np.float32) / 255 for image in (before, after)
+    )
     difference = np.subtract(*(cv2.cvtColor(image, cv2.COLOR_RGB2Lab).reshape(-1, 3) for image in small))
     return float(np.sqrt(sum(np.mean((channel - np.median(channel)) ** 2) for channel in difference.T)))
-
-
-def _shrunk(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:  # OpenCV halves ten times as fast.
-        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
