@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from retouchlab_inputs.errors import InputError
 from retouchlab_metric.regions import bodies, faces
 from retouchlab_metric.regions.bodies import Body
@@ -112,8 +114,11 @@ def _faceless(photo: Photo, body: Body, min_presence: float) -> list[Person]:
         return []
     view = photo.fitted(body.silhouette.view)
     by_selfie, by_pose = SELFIE.run(photo, view)[0][..., 0] > 0.5, body.silhouette.seen_in(view, SELFIE.side)
-    by_pose &= photo.covers(view, SELFIE.side)
-    agree = (by_selfie & by_pose).sum() > 0.85 * by_pose.sum()
+    in_frame = photo.covers(view, SELFIE.side)
+    by_pose &= in_frame
+    # Between two neighbours, the pose network may make one body of their shoulders, with its head on the backdrop.
+    head = in_frame & (np.hypot(*body.head.within(view, SELFIE.side).offsets(SELFIE.side)) < 0.25)
+    agree = (by_selfie & by_pose).sum() > 0.85 * by_pose.sum() and by_selfie[head].sum() >= 0.5 * head.sum()
     return [Person(body.head, None, body)] if agree else []
 
 

@@ -110,6 +110,12 @@ def test_threads_get_their_own_results(astronaut, found):
     assert np.array_equal(last.labels, found.labels)
 
 
+def test_neighbours_shoulders_make_no_further_person(models, shared):
+    sitters = [read_image(shared / f"images/portraits_london/{number}_03.jpg") for number in ("001", "004", "007")]
+    row = np.hstack([cv2.resize(each, (500, 500), interpolation=cv2.INTER_AREA) for each in sitters])
+    assert len(find_regions(row).people) == 3
+
+
 def test_a_person_seen_from_behind_has_a_head_but_no_face(models, shared):
     regions = find_regions(read_image(shared / "images/retouch_pairs/fashion02_after.jpg"))
     front = find_regions(read_image(shared / "images/retouch_pairs/fashion01_after.jpg"))
