@@ -12,19 +12,18 @@ from retouchlab.commands import INTERRUPTED
 
 def main() -> None:
     """Run the program. It is imported here, so that an early Ctrl-C prints no traceback."""
-    gc.set_threshold(50_000)  # Looking for garbage takes a fifth of the time that the libraries need to load,
-    atexit.register(gc.freeze)  # and as long again when Python ends.
+    gc.set_threshold(500_000)  # Looking for garbage takes a fifth of the time that the libraries need to load.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")  # Idle BLAS threads would spin on the cores that we need.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own keeps what NumPy could use again.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot carry every character.
     warnings.filterwarnings("ignore", "Image size .* exceeds limit")  # Pillow's; our own limit is lower.
-    status = 0
+    status: int | None = None
 
     @atexit.register  # First in, last run.
     def skip_teardown() -> None:
-        """After an error or Ctrl-C, threads may still be at work in C++, and tearing Python down would abort."""
-        if status:
+        """Tearing Python down is slow, and aborts if an error or Ctrl-C has left threads at work in C++."""
+        if status is not None:
             sys.stdout.flush()
             os._exit(status)
 
@@ -35,7 +34,7 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(status := INTERRUPTED)
     except SystemExit as ending:
-        status = ending.code if isinstance(ending.code, int) else 0
+        status = ending.code if isinstance(ending.code, int) else None
         raise
 
 

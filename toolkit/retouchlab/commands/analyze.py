@@ -1,9 +1,7 @@
 """`retouchlab analyze`"""
 
-import gc
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
@@ -69,15 +67,14 @@ def analyze(
     as_json: JsonFlag = False,
 ) -> None:
     """Screen observers, measure reliability, score each item and compare conditions. Forced choices are scaled."""
-    with _loading():
-        from retouchlab.commands.printing.analysis import show_analysis, show_in_short, show_questions
-        from retouchlab.commands.printing.choices import show_choices
-        from retouchlab.commands.printing.outcomes import show_outcomes
-        from retouchlab.workflows.analysis import holds_study
-        from retouchlab.workflows.analysis.choices import ChoicesResult
-        from retouchlab.workflows.analysis.results import AnalysisResult, QuestionsResult
+    from retouchlab.commands.printing.analysis import show_analysis, show_in_short, show_questions
+    from retouchlab.commands.printing.choices import show_choices
+    from retouchlab.commands.printing.outcomes import show_outcomes
+    from retouchlab.workflows.analysis import holds_study
+    from retouchlab.workflows.analysis.choices import ChoicesResult
+    from retouchlab.workflows.analysis.results import AnalysisResult, QuestionsResult
 
-        is_study = source.is_dir() and holds_study(source)
+    is_study = source.is_dir() and holds_study(source)
     # Some questions alone get a folder of their own, so that their tables never stand beside the report on them all.
     usual_name = "-".join(["analysis", *re.findall(r"\w+", " ".join(question or ()).lower())])
     usual_folder = source / usual_name if is_study and not as_json else None
@@ -98,18 +95,6 @@ def analyze(
     if analysis.files:
         show_in_short(analysis)
     finish(_main_files(analysis.files), next_steps)
-
-
-@contextmanager
-def _loading() -> Iterator[None]:
-    """Libraries leave little garbage as they load, and looking for it would take a twentieth of a whole analysis."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.unfreeze()  # All that was loaded now counts as old, and is seldom looked at.
-        gc.enable()
 
 
 def _main_files(files: Mapping[str, Path]) -> dict[str, Path]:
