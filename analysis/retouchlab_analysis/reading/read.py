@@ -91,8 +91,10 @@ def _has_numbers_for_names(table: Table) -> bool:
 
 
 def _read_plain(layout: Layout) -> Layout:
-    if repeated := {name: label for name, label in layout.labels.items() if name.startswith(f"{label} (")}:
+    repeated = {name: label for name, label in layout.labels.items() if name.startswith(f"{label} (")}
+    if not all(map(names.is_summary, repeated.values())):
         raise repeated_names_error(layout.path, repeated)
+    layout = replace(layout, cells=layout.cells.drop(columns=[*repeated]))
     refuse_options("the table is no Qualtrics or Google Forms export", grid=layout.options.grid)
     layout = tools.itu.with_blocks(layout).selected()
     found = candidate_columns(layout)
@@ -110,7 +112,8 @@ def _side_by_side(layout: Layout) -> Ratings:
                 unclear.readings[f"To leave out the question '{name[:80]}'"] = {"question": others}
             raise
     if not (parts := {name: part for name, part in parts.items() if len(part.table)}):
-        raise InputError(f"{layout.path} holds no ratings: every cell for one is empty.")
+        tried = listed(map(repr, layout.by_column.index))
+        raise InputError(f"{layout.path} holds no ratings in {tried}. If they are elsewhere, name them with --rating.")
     if layout.options.labels and not any(note.startswith("Labels") for part in parts.values() for note in part.notes):
         refuse_options("no question was answered with them", labels=True)
     notes = layout.notes + (f"Questions: {listed(map(repr, parts), 20)}.",) * (len(questions) > 1)

@@ -77,7 +77,7 @@ def fields_of(path: Path, records: list[Record], prefix: str = "") -> dict[str, 
 def _tables(
     path: Path, records: list[Record], name: str, around: dict[str, pa.Array], is_known: Callable[[str], bool]
 ) -> Iterator[tuple[str, dict[str, pa.Array]]]:
-    fields = fields_of(path, records)
+    fields = fields_of(path, _with_siblings_listed(records))
     lists = {field: first for field, values in fields.items() if (first := _records(_first(values), _last(field)))}
     columns = around | {
         f"{name}.{field}" if name and (field in around or field in ("id", "name")) else field: as_text(values)
@@ -89,11 +89,37 @@ def _tables(
     if not wanted:
         yield name, columns
     for field in wanted:
-        inner = [_records(value, _last(field), known=True) for value in fields[field]]
+        # An object whose list is empty keeps a row, since its own fields may be what is wanted.
+        inner = [_records(value, _last(field), known=True) or [{}] for value in fields[field]]
         outer = np.repeat(np.arange(len(inner)), [len(rows) for rows in inner])
         check_size(path, len(outer), len(columns))
         repeated = {key: column.take(outer) for key, column in columns.items()}
         yield from _tables(path, list(chain.from_iterable(inner)), _last(field), repeated, is_known)
+
+
+def _with_siblings_listed(records: list[Record]) -> list[Record]:
+    """Like objects among other fields become a list, if they hold lists of objects or are numbered.
+
+    Two numbered ones stay as they are, since they may be the sides of a comparison.
+    """
+    objects = {name: value for name, value in next(filter(None, records), {}).items() if type(value) is dict}
+    for first, model in objects.items():
+        series = _series(first)
+        is_numbered = sum(_series(name) == series for name in objects) > 2
+        holds_rows = any(type(value) is list and _records(value, "") for value in model.values())
+        if is_numbered or (holds_rows and sum(_are_alike(each, model) for each in objects.values()) > 1):
+            return [_listing(record, series if is_numbered else None, model, _stem(first)) for record in records]
+    return records
+
+
+def _listing(record: Record, series: str | None, model: Record, stem: str) -> Record:
+    siblings = {
+        name: value
+        for name, value in record.items()
+        if type(value) is dict and (_series(name) == series if series else _are_alike(value, model))
+    }
+    rows = [{stem if series else "inner key": name} | value for name, value in siblings.items()]
+    return {name: value for name, value in record.items() if name not in siblings} | {"rows": rows}
 
 
 def _records(value: Any, key_name: str, *, known: bool = False) -> list[Record]:
@@ -113,9 +139,9 @@ def _records(value: Any, key_name: str, *, known: bool = False) -> list[Record]:
     if kinds != {dict}:
         return []
     if all(map(_has_numbered_objects, parts)) and _has_numbered_objects(value):  # Ids under ids.
-        inner = re.sub(r"[\W_]*\d+", "", next(iter(parts[0]))) or "inner key"
+        inner = _stem(next(iter(parts[0])))
         return [{key_name: key, "rows": _records(part, inner, known=True)} for key, part in value.items()]
-    alike = known or all(2 * len(part.keys() & parts[0].keys()) > len(parts[0]) for part in parts)
+    alike = known or all(_are_alike(part, parts[0]) for part in parts)
     return [{key_name: key} | part for key, part in value.items()] if alike else []
 
 
@@ -123,8 +149,21 @@ def _has_numbered_objects(record: Record) -> bool:
     """Whether it holds only objects, under a series of keys such as ``worker_8`` and ``worker_55``."""
     if set(map(type, record.values())) != {dict}:
         return False
-    series = {re.sub(r"\d+", "#", key) for key in record}
+    series = set(map(_series, record))
     return len(series) == 1 and "#" in series.pop()
+
+
+def _are_alike(record: Record, model: Record) -> bool:
+    return 2 * len(record.keys() & model.keys()) > len(model)
+
+
+def _series(key: str) -> str:
+    return re.sub(r"\d+", "#", key)
+
+
+def _stem(key: str) -> str:
+    """The name for a column of keys such as ``worker_8``."""
+    return re.sub(r"[\W_]*\d+", "", key) or "inner key"
 
 
 def _holds_known(value: Any, is_known: Callable[[str], bool]) -> bool:

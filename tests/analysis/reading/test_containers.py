@@ -72,6 +72,30 @@ def test_nested_json(tmp_path, nest):
     assert holds(read_ratings(tmp_path / "results.json"), MATRIX)
 
 
+def test_numbered_objects_beside_other_fields_are_rows(tmp_path):
+    records = [
+        {"rater": who, "age": 30} | {f"slot {n}": each for n, each in enumerate(answers(rows))}
+        for who, rows in LONG.groupby("judge")
+    ]
+    (tmp_path / "results.json").write_text(json.dumps(records))
+    assert holds(read_ratings(tmp_path / "results.json"), MATRIX)
+
+
+def test_like_objects_that_hold_lists_make_one_table(tmp_path):
+    records = [
+        {"rater": who, "left": {"answers": answers(rows[:2])}, "right": {"answers": answers(rows[2:])}}
+        for who, rows in LONG.groupby("judge")
+    ]
+    (tmp_path / "results.json").write_text(json.dumps(records))
+    assert holds(read_ratings(tmp_path / "results.json"), MATRIX)
+
+
+def test_a_rating_whose_list_of_remarks_is_empty_is_kept(tmp_path):
+    records = [row | {"remarks": [{"text": "blurred"}] * (row["score"] < 3)} for row in LONG.to_dict("records")]
+    (tmp_path / "results.json").write_text(json.dumps(records))
+    assert holds(read_ratings(tmp_path / "results.json", item="picture"), MATRIX)
+
+
 def test_spss_declares_its_missing_values_and_labels_its_groups(tmp_path):
     table, path = WIDE.copy(), tmp_path / "study.sav"
     table.loc[0, "face0"] = 9

@@ -1,6 +1,7 @@
 """The rows and columns of a matrix that hold no ratings. A name may say so; of numbers that are unusual, we ask."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -50,6 +51,9 @@ def refuse_other_columns(answers: Answers, rows: str) -> None:
     if not options.all_rows:
         odd += [column for column in columns if re.search(PRACTICE, " ".join(names.words(column)))]
     if odd := [column for column in columns if column in odd]:
+        # A heading that spans unnamed columns may stand over ratings, so it is asked about last, and alone.
+        spanning = {name for name, after in pairwise(layout.names) if names.series(after) == "column *"}
+        odd = [column for column in odd if column not in spanning] or odd
         found = f"the columns {listed(map(repr, odd))} are unlike the others, or worked out from them."
         raise layout.unclear(found, {"If they are no ratings": {"ignore": odd}} | as_one(columns, rows))
 

@@ -104,7 +104,8 @@ def _rating_columns(layout: Layout, columns: list[str]) -> Answers:
     left_out = summaries(Answers(layout, columns).matrix(slice(SAMPLE)))
     answers = Answers(layout, [column for column in columns if column not in left_out])
     rated = answers.are_numbers()
-    if answers.columns and (layout.options.labels or rated.mean() < 0.25):
+    answered = rated if rated.all() else ~answers.blank[answers.codes].all(axis=0)
+    if answers.columns and (layout.options.labels or rated[answered].mean() < 0.25):
         rated = answers.are_labels()
     if not rated.any():
         raise InputError(
@@ -123,6 +124,8 @@ def _orientation(layout: Layout, ids: str | None, columns: list[str]) -> str:
     down = [names.kind_of([ids]), names.kind_of(layout.ids(ids)[:200].tolist())] if ids else []
     if ids and name_key(ids) == "case" and (ids == "CASE" or layout.path.suffix.lower() == ".sav"):
         down = down[1:]  # To SPSS and SoSci Survey, any row is a case.
+    if not ids and {*map(name_key, map(names.series, columns))} == {"item"} and len(layout.cells) > 10 * len(columns):
+        across = None  # To a psychometrician, the few judges or questions by which many cases are measured are items.
     votes = {kind for kind in down if kind in _OTHER} | ({_OTHER[across]} if across in _OTHER else set())
     if any(name_key(column) in ("mos", "dmos") for column in layout.names) or (not votes and across == "people"):
         votes.add("items")

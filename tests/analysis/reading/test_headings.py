@@ -1,0 +1,35 @@
+"""Matrices whose headings could mislead."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from retouchlab_analysis.reading import Unclear
+from tests.analysis.reading.exports import MATRIX, PHOTOS, holds
+
+
+def test_many_unnamed_rows_under_a_few_items_may_be_either_way_round(read):
+    cases = np.tile(MATRIX, (10, 1))
+    text = pd.DataFrame(cases).add_prefix("Item_").to_csv(index=False)
+    assert holds(read(text, "If each row is an item"), cases.T)
+    assert holds(read(text.replace("Item", "photo")), cases)
+
+
+def test_columns_that_are_named_like_questions_are_not_taken_for_observers(read):
+    questions = [f"The {part} is in focus" for part in ("hair", "nose", "chin", "hand", "wall", "lamp", "door", "cat")]
+    text = pd.DataFrame(MATRIX.T, pd.Index(PHOTOS, name="image"), questions).to_csv()
+    with pytest.raises(Unclear, match="'The hair is in focus' are named like questions"):
+        read(text)
+    assert holds(read(text, "If all 8 columns"), MATRIX)
+
+
+def test_empty_columns_do_not_hide_those_of_labels(read):
+    labels = np.array(["", "bad", "poor", "fair", "good", "excellent"])[MATRIX.T]
+    table = pd.DataFrame(labels, pd.Index(PHOTOS, name="image")).reindex(columns=range(14)).add_prefix("rater")
+    assert holds(read(table.to_csv()), MATRIX)
+
+
+def test_a_merged_heading_and_a_summary_that_stands_twice(read):
+    rows = [[photo, 3, *own, round(own.std(), 2), 0] for photo, own in zip(PHOTOS, MATRIX.T, strict=True)]
+    text = pd.DataFrame(rows, columns=["File", "Lab", "Results", *[""] * 7, "STDEV", "STDEV"]).to_csv(index=False)
+    assert holds(read(text, "If they are no ratings", "If all 8 columns"), MATRIX)
