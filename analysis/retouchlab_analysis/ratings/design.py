@@ -112,8 +112,12 @@ class Design:
         centred = self.observers.centre(self.items.centre(values))
         if self.complete:
             return centred
-        solution = scipy.sparse.linalg.lsmr(self._effects, centred, atol=1e-10, btol=1e-10, maxiter=5000)[0]
-        return centred - self._effects @ solution
+        within, weights = self.items.centre(centred), self.observers.counts**-0.5
+        sums, rounding = weights * self.observers.sum(within), 1e-14 * np.linalg.norm(centred)
+        biases = (
+            weights * scipy.sparse.linalg.cg(self._bias_equations, sums, rtol=1e-11, atol=rounding, maxiter=5000)[0]
+        )
+        return within - self.items.centre(biases[self.observers.codes])
 
     @cached_property
     def noise(self) -> np.ndarray:
@@ -121,11 +125,14 @@ class Design:
         return self.residuals(self.values)
 
     @cached_property
-    def _effects(self) -> sparse.csr_array:
-        """A column of unit length for each item and each observer."""
-        weights = np.column_stack([each.counts[each.codes] ** -0.5 for each in (self.items, self.observers)])
-        columns = np.column_stack([self.items.codes, len(self.items) + self.observers.codes])
-        return sparse.csr_array((weights.ravel(), columns.ravel(), np.arange(0, weights.size + 1, 2)))
+    def _bias_equations(self) -> "scipy.sparse.linalg.LinearOperator":
+        """The normal equations of observers' effects, with items' eliminated: I − N'N, for the scaled incidence N."""
+        down, across = (sparse.diags_array(each.counts**-0.5) for each in (self.items, self.observers))
+        scaled = down @ self.incidence @ across
+        turned, shape = scaled.T, (len(self.observers),) * 2
+        return scipy.sparse.linalg.LinearOperator(
+            shape, lambda biases: biases - turned @ (scaled @ biases), dtype=float
+        )
 
     @property
     def shows_noise(self) -> bool:

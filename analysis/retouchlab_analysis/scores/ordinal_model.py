@@ -42,6 +42,7 @@ _RANDOM, _CONSTANT = 0.03, 0.002  # Prior shares of those who click at random, a
 _PRIOR_OBSERVERS = 40
 _PANEL_WEIGHT = 0.75  # Scores average over the panel's own types with this weight, and over the smooth prior's.
 _ROUNDS = 10
+_AT_ONCE = 1000  # Ratings, to keep memory small.
 
 
 @dataclass(frozen=True)
@@ -81,9 +82,8 @@ def fit_ordinal(design: Design) -> ModelFit:
     own_curves = types[:, : len(_TYPES)] @ expected.T / careful[:, None]
     noise = np.tensordot(answers**2, grid.chances, axes=1) - expected**2
     between = ((expected - curve[:, None]) ** 2 + noise / design.observers.harmonic_count) @ population
-    fitted = np.zeros(len(answer))
-    for at_level, own in zip(levels.T, own_curves.T, strict=True):  # Level by level, to keep memory small.
-        fitted += at_level[item] * own[observer]
+    parts = (slice(start, start + _AT_ONCE) for start in range(0, len(answer), _AT_ONCE))
+    fitted = np.concatenate([np.vecdot(levels[item[part]], own_curves[observer[part]]) for part in parts])
     return ModelFit(score, np.maximum(levels @ curve**2 - score**2, 0), levels @ between, fitted, careful)
 
 
