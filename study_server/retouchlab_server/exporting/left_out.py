@@ -1,7 +1,9 @@
 """Why each stored presentation that is not among a study's ratings was left out of them."""
 
+from dataclasses import replace
+
 import pandas as pd
-from sqlalchemy import select
+from sqlalchemy import case, func, select
 
 from retouchlab_analysis.ratings.omissions import Omitted, omitted
 from retouchlab_inputs.tables import read_table
@@ -10,8 +12,7 @@ from retouchlab_inputs.text import read_text
 from retouchlab_server.exporting.reading import Export
 from retouchlab_server.storage.models import Kind, Pair, Participation, Status, Step
 from retouchlab_server.study import Study
-from retouchlab_server.study.answers import in_order, stream
-from retouchlab_server.study.summaries import IS_ANALYSED
+from retouchlab_server.study.summaries import IS_ANALYSED, presentations
 
 _COLUMNS = ["observer", "item", "kind"]
 _NOT_RATINGS = {
@@ -34,20 +35,24 @@ def left_out(results: Study | Export, statuses: pd.Series) -> tuple[Omitted, ...
     reasons |= {reason: completed & (rows["kind"] == kind) for kind, reason in _NOT_RATINGS.items()}
     reasons["that rated pairs which we later retired"] = completed & is_rating
     rows["item"] = rows["item"].where(is_rating)
-    return tuple(omitted(reason, rows[which]) for reason, which in reasons.items())
+    return tuple(
+        replace(omitted(reason, rows[which]), entries=int(rows["count"][which].sum()))
+        for reason, which in reasons.items()
+    )
 
 
 def _of_study(study: Study) -> pd.DataFrame:
-    item = select(Pair.item).where(Pair.id == Step.pair_id).scalar_subquery()
-    query = in_order(~IS_ANALYSED, Participation.observer, item, Step.kind)
+    """Counted by the database, since every session has many presentations whose items do not matter here."""
+    item = case((Step.kind.not_in(_NOT_RATINGS), select(Pair.item).where(Pair.id == Step.pair_id).scalar_subquery()))
+    each = presentations(Participation.observer, item.label("item"), Step.kind).where(~IS_ANALYSED).subquery()
     with study.database.read() as db:
-        return pd.DataFrame(map(tuple, stream(db, query)), columns=_COLUMNS)
+        return pd.DataFrame(db.execute(select(each, func.count()).group_by(*each.c)), columns=[*_COLUMNS, "count"])
 
 
 def _of_export(export: Export) -> pd.DataFrame:
     path = export.folder / "other_presentations.csv"
     if not path.is_file() or len(read_text(path, MAX_BYTES).strip().splitlines()) < 2:
-        return pd.DataFrame(columns=_COLUMNS)
+        return pd.DataFrame(columns=[*_COLUMNS, "count"])
     table = read_table(path, expect=_COLUMNS)
     shown = table.cells.drop_duplicates(["observer", table.require("trial")])  # Each question has a row of its own.
-    return pd.DataFrame({name: shown[table.require(name)] for name in _COLUMNS})
+    return pd.DataFrame({name: shown[table.require(name)] for name in _COLUMNS}).assign(count=1)

@@ -1,5 +1,6 @@
 """A study's data as pandas tables."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count
@@ -23,7 +24,7 @@ from retouchlab_server.trials.display import Display
 
 ITEM_COLUMNS = ["item", "before", "after", "group", "mask", "person"]
 OBSERVER_COLUMNS = ["observer", "status", "minutes", "trials_done", "failed_checks"]
-ROWS_PER_FRAME = 10_000
+ROWS_AT_ONCE = 500  # So few stay in the processor's cache.
 _SESSION, _CASE = 0, 1  # Columns to join by. Numbers, so that no column of the items can have their names.
 
 
@@ -73,17 +74,20 @@ def _presented(db: Session, display: Display) -> tuple[pd.DataFrame, list[tuple]
     case = Step.pair_id, Step.second_pair_id, Step.before_first, cast(Response.answers, Text)
     query = in_order(IS_ANALYSED, Response.session_id, TRIAL, Response.response_ms, cast(Response.trace, Text), *case)
     numbers: dict[tuple, int] = defaultdict(count().__next__)
-    frames = []
+    kinds = {_SESSION: "q", _CASE: "q", "trial": "q", "response_ms": "d"}
+    own = {name: array(kind) for name, kind in kinds.items()}
+    traced: dict[str, list] = {name: [] for name in display.columns}
     with db.connection().execute(query) as result:
         # The cursor's plain tuples come in half the time of SQLAlchemy's rows.
-        while rows := result.cursor.fetchmany(ROWS_PER_FRAME):
+        while rows := result.cursor.fetchmany(ROWS_AT_ONCE):
             sessions, trials, times, traces, *cases = zip(*rows, strict=True)
-            numbered = [*map(numbers.__getitem__, zip(*cases, strict=True))]
-            own = {_SESSION: sessions, _CASE: numbered, "trial": trials, "response_ms": times}
-            traced = [*map(display.cells, map(from_json, traces))]
-            columns = {name: [cells.get(name) for cells in traced] for name in display.columns}
-            frames.append(pd.DataFrame({name: np.array(cells) for name, cells in own.items()} | columns))
-    return pd.concat(frames, ignore_index=True).infer_objects() if frames else pd.DataFrame(), list(numbers)
+            numbered = map(numbers.__getitem__, zip(*cases, strict=True))
+            for column, values in zip(own.values(), (sessions, numbered, trials, times), strict=True):
+                column.fromlist([*values])
+            recorded = [*map(display.cells, from_json(f"[{','.join(traces)}]"))]
+            for name, cells in traced.items():
+                cells += [each.get(name) for each in recorded]
+    return pd.DataFrame({name: np.asarray(column) for name, column in own.items()} | traced), list(numbers)
 
 
 def numbered_ratings(database: Database, settings: Settings) -> tuple[dict[str, pd.DataFrame], pd.Series]:
