@@ -125,7 +125,7 @@ def _first_table_row(rows: list[Row], known: frozenset[str]) -> int:
             _width(later) >= usual_width and not any(map(_NUMBER.fullmatch, later))
             for later in rows[position + 1 :][:10]
         )
-        is_short = _width(cells) < usual_width or (not cells[0] and _filled(cells) < usual_width / 4)
+        is_short = _width(cells) < usual_width or _filled(cells) < usual_width / 4
         if not is_short or _all_numbers(cells) or not any(names_follow):
             return position
     return 0

@@ -32,9 +32,9 @@ def refuse_several_questions(layout: Layout, columns: list[str], rows: str) -> N
     sizes, series = _sizes(columns), defaultdict(list)
     are_phrases = (sizes == 1) & [len(re.findall(r"[^\W\d_]{2,}", column)) > 3 for column in columns]
     if rows == "items" and are_phrases.mean() > 0.5 and names.kind_of(columns) is None:
-        found = f"columns such as '{columns[are_phrases.argmax()][:80]}' are named like questions, not like observers."
+        named = f"columns such as '{columns[are_phrases.argmax()][:80]}' are named like questions, not like observers."
         advice = "If they are questions, name the observers' column with --observer, and each question with --rating."
-        raise layout.unclear(f"{found} {advice}", as_one(columns, rows))
+        raise layout.unclear(f"{named} {advice}", as_one(columns, rows))
     if sizes[0] == len(columns) and names.series(columns[0]).count("*") < 2:
         return  # One series, unless its names have two numbers, as in ``img1_q2``.
     for column, size in zip(columns, sizes, strict=True):
