@@ -49,7 +49,7 @@ PHASES = _set("phase stage part testpart section task trialtype trialkind displa
 LOGS = _set("timestamp datetime created updated event action")
 
 _ID = _set("id ids name code key no nr number num path url uuid")
-_ID_ENDING = re.compile(f"({'|'.join(_ID)})$")
+_ID_PART = re.compile(f"^id|({'|'.join(_ID)})$")
 _ABOUT = _set(
     "time timestamp date sec seconds rt duration order index idx position type count age sex gender group category "
     "condition session state status country language width height size set list block batch source src content "
@@ -80,7 +80,7 @@ def words(name: str) -> list[str]:
 def fit(name: str, role: str, vocabulary: frozenset[str]) -> int:
     """How surely a column has a role: 3 for the role's own name, 2 for a synonym, 1 for a phrase with one, or 0."""
     key = name_key(name)
-    stem = key if role == "rating" else _ID_ENDING.sub("", key)
+    stem = key if role == "rating" else _ID_PART.sub("", key)
     if not vocabulary.isdisjoint(stems := (key, stem, key.removesuffix("s"), stem.removesuffix("s"))):
         return 3 if role in stems else 2
     if vocabulary.isdisjoint(parts := words(name)) or any(part.isdigit() for part in parts):

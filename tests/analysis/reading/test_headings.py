@@ -18,9 +18,33 @@ def test_many_unnamed_rows_under_a_few_items_may_be_either_way_round(read):
 def test_columns_that_are_named_like_questions_are_not_taken_for_observers(read):
     questions = [f"The {part} is in focus" for part in ("hair", "nose", "chin", "hand", "wall", "lamp", "door", "cat")]
     text = pd.DataFrame(MATRIX.T, pd.Index(PHOTOS, name="image"), questions).to_csv()
-    with pytest.raises(Unclear, match="'The hair is in focus' are named like questions"):
+    with pytest.raises(Unclear, match="'The hair is in focus' are not named like observers"):
         read(text)
     assert holds(read(text, "If all 8 columns"), MATRIX)
+
+
+def test_columns_that_are_named_by_times_are_not_taken_for_observers(read):
+    with pytest.raises(Unclear, match=r"'0\.5' are not named like observers"):
+        read(pd.DataFrame(MATRIX.T, pd.Index(PHOTOS, name="image"), np.arange(8) / 2).to_csv(), header=True)
+
+
+def test_three_columns_of_which_only_the_rating_has_a_usual_name(read):
+    long = pd.DataFrame(MATRIX).stack().rename_axis(["gutachter", "aufsatz"]).rename("score").reset_index()
+    text = long.sample(frac=1, random_state=0).to_csv(index=False)
+    assert holds(read(text, "If 'gutachter' names observers"), MATRIX)
+    assert holds(read(text.replace("gutachter", "idreviewer")), MATRIX)
+
+
+def test_a_column_called_item_may_name_the_criteria(read):
+    essays = np.tile(MATRIX, 3)
+    marks = {"style": pd.DataFrame(essays).stack(), "logic": pd.DataFrame(6 - essays).stack()}
+    text = pd.concat(marks, names=["item", "rater", "pupil"]).rename("value").to_csv()
+    assert holds(read(text, "If they are the items"), essays, 6 - essays)
+
+
+def test_a_title_row_whose_few_cells_lie_far_apart(read):
+    table = pd.DataFrame(MATRIX.T, pd.Index(PHOTOS, name="image")).add_prefix("rater").assign(MOS=MATRIX.mean(axis=0))
+    assert holds(read("Lab A" + "," * 9 + "Summary\n" + table.to_csv()), MATRIX)
 
 
 def test_empty_columns_do_not_hide_those_of_labels(read):

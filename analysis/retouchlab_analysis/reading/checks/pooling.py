@@ -71,6 +71,11 @@ def refuse_false_repeats(layout: Layout, table: pd.DataFrame, keys: list[str]) -
                 readings["If they are different items"] = {"item": f"{item}+{column}"}
             if cells.nunique() < 30:
                 readings["If they are different questions"] = {"questions_in": column}
+            if item and not layout.options.questions_in and table["item"].nunique() <= FEW < cells.nunique():
+                readings[f"If they are the items, and '{item}' names questions"] = {
+                    "item": column,
+                    "questions_in": item,
+                }
             if not layout.tool and (observer := layout.by_row.get("observer")):  # Each lab may count from 1.
                 readings["If they are different observers"] = {"observer": f"{observer}+{column}"}
         shown = listed((repr(value[:40]) for value in cells[pairs.duplicated(keep=False).array].unique()), 4)

@@ -27,14 +27,22 @@ def standing_apart(layout: Layout, columns: list[str], rows: str) -> list[str]:
     return [*compress(columns, apart)]
 
 
+def refuse_unlikely_observers(layout: Layout, columns: list[str]) -> None:
+    """Sentences are questions, and fractions are times or levels. Neither is a name for an observer."""
+    sentences = [name for name in columns if len(re.findall(r"[^\W\d_]{2,}", name)) > 3]
+    fractions = [name for name in columns if re.fullmatch(r"-?\d+[.,]\d*[1-9]", name)]
+    odd = [*{names.series(name): name for name in sentences}.values(), *fractions]
+    if len(odd) > max(1, 0.4 * len(columns)) and names.kind_of(columns) is None:
+        raise layout.unclear(
+            f"columns such as '{odd[0][:80]}' are not named like observers. If they are questions, name the "
+            "observers' column with --observer, and each question with --rating.",
+            as_one(columns, "items"),
+        )
+
+
 def refuse_several_questions(layout: Layout, columns: list[str], rows: str) -> None:
     """Columns whose names sort them into groups may answer several questions, or be a questionnaire's."""
     sizes, series = _sizes(columns), defaultdict(list)
-    are_phrases = (sizes == 1) & [len(re.findall(r"[^\W\d_]{2,}", column)) > 3 for column in columns]
-    if rows == "items" and are_phrases.mean() > 0.5 and names.kind_of(columns) is None:
-        named = f"columns such as '{columns[are_phrases.argmax()][:80]}' are named like questions, not like observers."
-        advice = "If they are questions, name the observers' column with --observer, and each question with --rating."
-        raise layout.unclear(f"{named} {advice}", as_one(columns, rows))
     if sizes[0] == len(columns) and names.series(columns[0]).count("*") < 2:
         return  # One series, unless its names have two numbers, as in ``img1_q2``.
     for column, size in zip(columns, sizes, strict=True):

@@ -18,7 +18,7 @@ from retouchlab_analysis.reading.plain.non_ratings import (
     summaries,
     without_summary_rows,
 )
-from retouchlab_analysis.reading.plain.series import refuse_several_questions
+from retouchlab_analysis.reading.plain.series import refuse_several_questions, refuse_unlikely_observers
 from retouchlab_inputs.errors import InputError, listed
 from retouchlab_inputs.numbers import parse_numbers
 from retouchlab_inputs.tables import name_key
@@ -46,6 +46,8 @@ def read_wide(layout: Layout) -> Layout:
     answers = Answers(layout, [*named]) if named else _rating_columns(layout, rated)
     columns, rows = answers.columns, _orientation(layout, ids, answers.columns)
     if not named:
+        if rows == "items":
+            refuse_unlikely_observers(layout, columns)
         refuse_other_columns(answers, rows)
         refuse_several_questions(layout, columns, rows)
     if not (named or options.scale):
@@ -133,10 +135,11 @@ def _orientation(layout: Layout, ids: str | None, columns: list[str]) -> str:
         votes.add("observers")
     if len(votes) == 1 and (len(columns) > 1 or len(layout.names) <= 3):  # One of many columns is hardly a matrix.
         return votes.pop()
+    rating = [*columns, *names.best_fitting(layout.names, "rating", names.RATINGS)][-1]
     raise layout.unclear(
         f"nothing says which way round this table is. It has {len(layout.cells):,} rows, and ratings in "
         f"{listed(columns)}. {_IF_LONG}",
-        long_readings(layout, columns[-1]) | {f"If each row is an {rows[:-1]}": {"rows": rows} for rows in _OTHER},
+        long_readings(layout, rating) | {f"If each row is an {rows[:-1]}": {"rows": rows} for rows in _OTHER},
     )
 
 
