@@ -14,6 +14,7 @@ _CERTAIN = r"practi[cs]e\w*|pract?|warm.?up|(?:attention|attn) ?check\w*|catch ?
 _LIKELY = r"training\w*|tutorial|demo|examples?|instructions?|catch|attention|attn|[uü]e?bung|entra[iî]nement"
 _ANY_WORD = rf"{_CERTAIN}|{_LIKELY}|checks?|trap\w*|gold|dummy|sanity|screening"
 PRACTICE = rf"(?:^| )(?:{_ANY_WORD})(?: |$)"
+_INSTRUCTION = r"(?:choose|select|press)[\W_]*\d\.[a-z]"  # A file that says which answer to give.
 _FLAG = re.compile(rf"(?:is )?(?:{_CERTAIN}|{_LIKELY}|check|trap|gold)(?: trial)?")
 _YES = ("1", "1.0", "true", "yes", "y")
 
@@ -70,13 +71,13 @@ def _marks(layout: Layout, column: str, *, are_labels: bool, are_items: bool) ->
     values = pd.Series(layout.coded(column)[1])
     if is_flag:
         return list(values[values.str.lower().isin(_YES)]) if 1 < len(values) <= 3 else [], True
-    if not values.str.lower().str.contains(_ANY_WORD).any():
+    if not (lower := values.str.lower()).str.contains(f"{_ANY_WORD}|{_INSTRUCTION}").any():
         return [], False
     is_file, is_few = values.str.contains(names.MEDIA), len(values) <= FEW
     file_and_folder = values.str.replace(r"(?s)[^.]*[/\\]([^/\\]*[/\\])", r"\1", regex=True)
     words = plain_words(values.mask(is_file, file_and_folder))
     is_name = (words.str.count(" ") < 3) & (are_labels or are_items or is_few)  # Unlike a sentence or a comment.
-    is_mark = (is_file | is_name) & words.str.contains(PRACTICE)
+    is_mark = (is_file | is_name) & (words.str.contains(PRACTICE) | lower.str.contains(_INSTRUCTION))
     if (is_mark | (values.eq("") & is_file.any())).all():
         return [], False
     # A photo may be called "training", so such a word is sure only among a few labels for kinds of trial.

@@ -70,6 +70,9 @@ def is_long(layout: Layout, found: Candidates) -> bool:
         rest = [each for each in layout.names if not (each in found["rating"] or names.is_background(each))]
         answers = Answers(replace(layout, cells=layout.cells[:300]), rest)
         return len(rest) < 2 or (answers.are_numbers() | answers.are_labels()).sum() < 2  # Or they are a matrix.
+    is_rater = len(ids) == 2 and names.fit(ids[0][0], "observer", names.OBSERVERS) > 1
+    if is_rater and 1 < layout.ids(ids[0][0]).nunique() < 0.75 * len(layout.cells):
+        return True  # Raters who share out the items, of which few may have a second rating.
     single = [layout.ids(columns[0]) for columns in ids if len(columns) == 1]
     repeats = [cells.duplicated().mean() > 0.25 for cells in single if cells.ne("").any()]
     if not (repeats and all(repeats)):

@@ -1,11 +1,11 @@
-"""Matrices whose headings could mislead."""
+"""Tables whose names could mislead."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from retouchlab_analysis.reading import Unclear
-from tests.analysis.reading.exports import MATRIX, PHOTOS, holds
+from tests.analysis.reading.exports import LONG, MATRIX, PHOTOS, holds
 
 
 def test_many_unnamed_rows_under_a_few_items_may_be_either_way_round(read):
@@ -45,6 +45,20 @@ def test_a_column_called_item_may_name_the_criteria(read):
 def test_a_title_row_whose_few_cells_lie_far_apart(read):
     table = pd.DataFrame(MATRIX.T, pd.Index(PHOTOS, name="image")).add_prefix("rater").assign(MOS=MATRIX.mean(axis=0))
     assert holds(read("Lab A" + "," * 9 + "Summary\n" + table.to_csv()), MATRIX)
+
+
+def test_criteria_beside_raters_who_share_out_the_items_are_no_observers(read):
+    table = pd.DataFrame(MATRIX).add_prefix("k").assign(essay=[*"abcdefga"], rater=[*"xxxxyyyy"])
+    ratings = read(table.to_csv(index=False), "If it is 'k2'").table
+    assert (
+        ratings[["observer", "item", "rating"]].to_numpy().tolist()
+        == table[["rater", "essay", "k2"]].to_numpy().tolist()
+    )
+
+
+def test_a_file_that_says_which_answer_to_give_may_be_a_check(read):
+    checks = LONG.drop_duplicates("judge").assign(picture="../choose_5.jpg", score=5)
+    assert holds(read(pd.concat([LONG, checks]).to_csv(index=False), "If those rows do not count"), MATRIX)
 
 
 def test_empty_columns_do_not_hide_those_of_labels(read):
