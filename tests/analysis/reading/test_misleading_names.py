@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from retouchlab_analysis.reading import Unclear
-from tests.analysis.reading.exports import LONG, MATRIX, PHOTOS, holds
+from tests.analysis.reading.exports import LONG, MATRIX, OTHER, PHOTOS, holds
 
 
 def test_many_unnamed_rows_under_a_few_items_may_be_either_way_round(read):
@@ -71,3 +71,24 @@ def test_a_merged_heading_and_a_summary_that_stands_twice(read):
     rows = [[photo, 3, *own, round(own.std(), 2), 0] for photo, own in zip(PHOTOS, MATRIX.T, strict=True)]
     text = pd.DataFrame(rows, columns=["File", "Lab", "Results", *[""] * 7, "STDEV", "STDEV"]).to_csv(index=False)
     assert holds(read(text, "If they are no ratings", "If all 8 columns"), MATRIX)
+
+
+def headed_by_texts(rows):
+    """A Qualtrics export whose researcher kept only the questions' texts. `rows` has the rows of each photo's grid."""
+    own = [["Start Date", *range(9)], ["Response Type", *[0] * 8, 1], ["Response ID", *(f"R_{n}" for n in range(9))]]
+    answers = [
+        [text, *matrix[:, photo], 1]
+        for photo, texts in enumerate(rows)
+        for text, matrix in zip(texts, (MATRIX, OTHER), strict=True)
+    ]
+    return pd.DataFrame(own + answers).T.to_csv(index=False, header=False)
+
+
+def test_a_repeated_heading_keeps_its_first_item_and_a_preview_is_known_by_its_text(read):
+    assert holds(read(headed_by_texts([["Warm", "Able"]] * 6)), MATRIX, OTHER)
+
+
+def test_a_reworded_row_is_joined_to_its_own_question(read):
+    stem = "How well does each of these words describe the person in the photo? - "
+    rows = [[f"{stem}Warm", f"{stem}Self-satisfied"]] * 4 + [[f"{stem}Warm", f"{stem}Self-satisfaction"]] * 2
+    assert holds(read(headed_by_texts(rows), "If they ask the same"), MATRIX, OTHER)

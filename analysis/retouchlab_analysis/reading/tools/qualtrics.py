@@ -21,8 +21,8 @@ from retouchlab_analysis.reading.tools.trials import discounting
 from retouchlab_inputs.tables import name_key
 
 _OWN = re.compile(
-    r"(start|end|recorded)date|status|ipaddress|progress|durationinseconds|finished|response(id|set)|recipient.*|name"
-    r"|external(data)?reference|emailaddress|location.*|distributionchannel|userlanguage|sourcefile"
+    r"(start|end|recorded)date|status|ipaddress|progress|durationinseconds|finished|response(id|set|type)|recipient.*"
+    r"|name|external(data)?reference|emailaddress|location.*|distributionchannel|userlanguage|sourcefile"
 )
 _MARKS = ("RecordedDate", "StartDate", "EndDate", "Duration (in seconds)", "Progress", "ResponseId")
 _NO_ANSWERS = re.compile(r"(?i)(first|last)[_ ]?click|page[_ ]?submit|click[_ ]?count|_DO(_|\b)|_FILE_|choiceId")
@@ -63,8 +63,9 @@ def read(layout: Layout) -> Layout:
     if not (response := layout.find("ResponseId")):
         response = ROW_NUMBER
         layout = layout.adding(**{ROW_NUMBER: numbered("observers", np.arange(len(layout.cells)))})
-    for name, pattern in (("Status", _NOT_REAL), ("DistributionChannel", "^(?:preview|test)$")):
-        if column := layout.find(name):
+    status, channel = layout.find("Status", "Response Type"), layout.find("DistributionChannel")
+    for column, pattern in ((status, _NOT_REAL), (channel, "^(?:preview|test)$")):
+        if column:
             layout = discounting(layout, layout.cells[column].str.contains(pattern), "from previews and tests")
     layout = replace(layout.selected(), missing=["-99"], check=refuse_gaps)  # -99 is "seen but unanswered".
     if layout.options.item or _was_reshaped(layout):  # Each row rated one item, which a column names.
@@ -93,10 +94,10 @@ def _asked(layout: Layout, texts: Mapping[str, str], ids: dict[str, str]) -> lis
     asked = [each._replace(block=blocks[each.block], loop=field if is_named else each.loop) for each, field in found]
     described = {each for each in asked if each.stem or each.row or each.loop}
     # Without their texts, Q1 and Q2 beside a matrix are not one question, but the researcher's face1 and face2 are.
-    series = Counter(names.series(each.block) for each in asked if each not in described)
-    named = {each for each in asked if series[name := names.series(each.block)] > 2 and not name.startswith("Q*")}
+    series = Counter(names.series(each.tag) for each in asked if each not in described)
+    named = {each for each in asked if series[name := names.series(each.tag)] > 2 and not name.startswith("Q*")}
     kept = described | named if described else {*asked}
-    return [each if each in described else each._replace(stem=each.block) for each in asked if each in kept]
+    return [each if each in described else each._replace(stem=each.tag) for each in asked if each in kept]
 
 
 def _taken_apart(column: str, text: str, heading: str) -> tuple[Asked, str]:

@@ -19,6 +19,7 @@ from retouchlab_analysis.reading.answers import MOST_LABELS, Answers
 from retouchlab_analysis.reading.layout import Layout
 from retouchlab_inputs.errors import listed
 
+_ALIKE = 0.75  # The share of their letters that two wordings of one question have in common.
 _ABOUT_OBSERVER = re.compile(
     r"(?i)(\b|_)(age|old are|gender|sex|consent|take part|participate|education|native|comments?|your name)(\b|_)"
 )
@@ -151,16 +152,23 @@ def _refuse_reworded(layout: Layout, found: Questions, by_text: dict[str, list[A
     repeated, alike = [text for text in by_text if text in found][:20], []
     for text, group in by_text.items():
         commoner = [each for each in repeated if len(found[each]) > len(group) and each in joined]
-        for usual in get_close_matches(text, commoner, 1, 0.75):
+        for usual in get_close_matches(text, [each for each in commoner if not _are_two_rows(text, each)], 1, _ALIKE):
             if _is_scale(layout, joined[usual] + group):
                 joined[usual] += joined.pop(text, group)
-                alike.append(f"'{text[:60]}' and '{usual[:60]}'")
+                start = max(0, len(commonprefix([text, usual])) - 40)  # noqa: RUF071 - these are texts, not paths.
+                alike.append(f"'{text[start:][:60]}' and '{usual[start:][:60]}'")
     if alike:
         ways: dict[str, Mapping[str, Collection[Asked]]] = {"If they ask the same": joined, "If not": found}
         raise layout.unclear(
             f"some questions are worded nearly alike: {listed(alike, 2)}.",
             {way: {"rating": [_pattern(layout, each) for each in groups.values()]} for way, groups in ways.items()},
         )
+
+
+def _are_two_rows(first: str, second: str) -> bool:
+    """Whether two texts are those of one grid's different rows, which are alike only in what the grid asks."""
+    (stem, _, row), (other_stem, _, other_row) = first.rpartition(" - "), second.rpartition(" - ")
+    return bool(stem) and stem == other_stem and not get_close_matches(row, [other_row], 1, _ALIKE)
 
 
 def _each_with_its_own_text(layout: Layout, found: Questions, single: list[Asked], once: list[Asked]) -> Questions:
