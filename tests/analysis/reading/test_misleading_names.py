@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from retouchlab_analysis.reading import Unclear
-from tests.analysis.reading.exports import LONG, MATRIX, OTHER, PHOTOS, holds
+from tests.analysis.reading.exports import LONG, MATRIX, OTHER, PHOTOS, holds, qualtrics
 
 
 def test_many_unnamed_rows_under_a_few_items_may_be_either_way_round(read):
@@ -92,3 +92,10 @@ def test_a_reworded_row_is_joined_to_its_own_question(read):
     stem = "How well does each of these words describe the person in the photo? - "
     rows = [[f"{stem}Warm", f"{stem}Self-satisfied"]] * 4 + [[f"{stem}Warm", f"{stem}Self-satisfaction"]] * 2
     assert holds(read(headed_by_texts(rows), "If they ask the same"), MATRIX, OTHER)
+
+
+@pytest.mark.parametrize(("tag", "meanings"), [("prac_rating", ()), ("training", ["If they do not count"])])
+def test_a_loop_of_practice_that_asks_the_same_is_not_pooled(read, tag, meanings):
+    practice = [(f"{n}_{tag}", f"try{n}.jpg - How warm?", f"{n}_QID1", [5] * 8) for n in (1, 2)]
+    rated = [(f"{n}_rating", f"{photo} - How warm?", f"{n}_QID2", MATRIX[:, n]) for n, photo in enumerate(PHOTOS)]
+    assert holds(read(qualtrics(practice + rated), *meanings), MATRIX)

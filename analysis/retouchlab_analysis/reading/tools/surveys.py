@@ -9,12 +9,13 @@ import pandas as pd
 
 from retouchlab_analysis.reading import names
 from retouchlab_analysis.reading.answers import MOST_LABELS, Answers
+from retouchlab_analysis.reading.checks.practice import PRACTICE
 from retouchlab_analysis.reading.layout import Layout
 from retouchlab_analysis.reading.tools.survey_questions import Asked, Questions, questions_in
 from retouchlab_inputs.errors import InputError, listed
 
 _NOT_ITEMS = re.compile(
-    r"practi[cs]e|warm ?up|attention check|paying attention"
+    r"practi[cs]e|\bpract?\b|warm ?up|attention check|paying attention"
     r"|please (?:select|choose|mark) (?!(?:how|which|what|your|a|one|the (?:degree|extent|number|option that)) )"
 )
 
@@ -42,6 +43,8 @@ def read_survey(layout: Layout, observer: str, asked: list[Asked]) -> Layout:
         raise InputError(
             f"{layout.path}: none of {listed(answers.columns or layout.names)} holds ratings of several items."
         )
+    if not (options.rating or options.all_rows):
+        _refuse_likely_practice(layout, found)
     if not options.observer:
         _refuse_several_responses(layout, observer, [each for each in asked if not (each.row or each.loop)])
     by_column = pd.DataFrame(columns, columns=["column", "item", "question"]).set_index("column")
@@ -74,6 +77,18 @@ def _typed_freely(answers: Answers, found: Questions) -> list[str]:
         if is_word[given].sum() > 2 and (~answers.blank[given]).sum() > MOST_LABELS + 2:
             typed.append(question)
     return typed
+
+
+def _refuse_likely_practice(layout: Layout, found: Questions) -> None:
+    """A few of a question's items whose short names have a word such as ``training``, which a photo may also have."""
+    odd = []
+    for items in found.values():
+        short = {each.column: words for each in items if len(words := names.words(each.name)) < 5}
+        marked = [column for column, words in short.items() if re.search(PRACTICE, " ".join(words))]
+        odd += marked if len(marked) < len(items) else []
+    if odd:
+        readings: dict[str, dict] = {"If they do not count": {"ignore": odd}, "If they do": {"all_rows": True}}
+        raise layout.unclear(f"{listed(map(repr, odd))} may be practice or checks.", readings)
 
 
 def _refuse_several_responses(layout: Layout, response: str, asked: list[Asked]) -> None:
