@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from retouchlab_analysis.reading import names, tools
+from retouchlab_analysis.reading.checks.copies import refuse_copies
 from retouchlab_analysis.reading.checks.file_names import refuse_split_observers, with_file_starts
 from retouchlab_analysis.reading.layout import Layout
 from retouchlab_analysis.reading.melting import questions_of, ratings_of
@@ -53,6 +54,7 @@ def ratings_in(layout: Layout) -> Ratings:
     """The ratings in an opened table."""
     layout = with_file_starts(layout)
     settled = tools.read_export(layout) or _read_plain(layout)
+    refuse_copies(settled)
     refuse_split_observers(settled)
     return replace(_side_by_side(settled), simulated=layout.simulated)
 

@@ -10,6 +10,7 @@ import pytest
 import rdata
 
 from retouchlab_analysis import read_ratings
+from retouchlab_analysis.reading import Unclear
 from retouchlab_inputs.errors import InputError
 from tests.analysis.reading.exports import LONG, MATRIX, holds
 
@@ -51,6 +52,26 @@ def test_a_slip_is_found_by_file_and_line(folder):
     (folder / "w3.csv").write_text("picture,score\nash.jpg,2\nelm.jpg,3x\n")
     with pytest.raises(InputError, match=r"w3\.csv, line 3: '3x'"):
         read_ratings(folder)
+
+
+def without_copies(folder):
+    with pytest.raises(Unclear, match="are also in other files") as asked:
+        read_ratings(folder)
+    return read_ratings(folder, **asked.value.options("If they are copies"))
+
+
+@pytest.mark.parametrize("name", ["w3 (1).csv", "w3 - Copy.csv"])
+def test_a_file_that_was_saved_twice_is_no_further_observer(folder, name):
+    shutil.copy(folder / "w3.csv", folder / name)
+    assert holds(without_copies(folder), MATRIX)
+
+
+@pytest.mark.parametrize(("apart", "merged"), [(slice(None),) * 2, (slice(12), slice(None)), (slice(None), slice(18))])
+def test_a_merged_file_beside_its_parts_gives_no_repeats(tmp_path, apart, merged):
+    for who, rows in LONG[apart].groupby("judge"):
+        rows.to_csv(tmp_path / f"{who}.csv", index=False)
+    LONG[merged].to_csv(tmp_path / "all.csv", index=False)
+    assert holds(without_copies(tmp_path), MATRIX)
 
 
 def answers(rows):

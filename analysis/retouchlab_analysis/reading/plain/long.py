@@ -106,7 +106,8 @@ def _items_by_cells(top: Layout, free: list[str], item: str, observer: str) -> l
     is_phrase = names.fit(item, "item", names.ITEMS) == 1 and not names.is_id(names.words(item)[-1])
     if is_phrase and Answers(top, [item]).are_numbers()[0] and top.ids(f"{observer}+{item}").duplicated().any():
         return []
-    named = [each for each in free if names.ITEMS & {*names.words(each)} and _crossings(top, each, observer)]
+    named = [each for each in free if names.ITEMS & {*names.words(each)} and each != FILE_COLUMN]
+    named = [each for each in named if _crossings(top, each, observer)]
     many = [each for each in named if top.cells[item].nunique() / 2 < top.cells[each].nunique() <= len(top.cells) / 2]
     texts = [each for each in many if not Answers(top, [each]).are_numbers()[0]]
     return [item, *(each for each in texts if varies_within(top.cells[each], top.cells[item]))]
@@ -156,7 +157,7 @@ def choose(layout: Layout, role: str, columns: list[str], spare: list[str]) -> s
         return columns[0]
     top = replace(layout, cells=layout.cells[:5000])
     likely = [each for each in spare if each not in (*names.TIMES, *names.TRIALS)]
-    likely = [each for each in likely if {"rt", "order"}.isdisjoint(names.words(each))]
+    likely = [each for each in likely if {"rt", "order", "at", "timestamp", "date"}.isdisjoint(names.words(each))]
     likely = [column for column in likely if 1 < top.cells[column].nunique() < max(len(top.cells), 5)]
     if role == "rating":
         likely = [each for each in likely if Answers(top, [each]).are_numbers()[0]]
