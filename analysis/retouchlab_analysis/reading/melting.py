@@ -41,7 +41,7 @@ def ratings_of(layout: Layout) -> Ratings:
     values = values_of(answers, order, table["item"])
     if not order:
         refuse_codes(answers, values)
-    table["rating"] = pd.Series(values.take(answers.codes.ravel()), copy=False)
+    table["rating"] = pd.Series(values[answers.codes.ravel()], copy=False)
     notes, left_out = [], _left_out(layout)
     if answers.blank.any():
         is_empty = np.isnan(table["rating"].to_numpy())
@@ -75,7 +75,7 @@ def ids_of(layout: Layout, role: str) -> pd.Categorical:
             raise layout.unclear(f"some {role}s differ only in letter case or spacing: {shown}.", readings)
         ids = first
     distinct = pd.Categorical(ids)
-    return pd.Categorical.from_codes(distinct.codes.take(codes), dtype=distinct.dtype, validate=False)
+    return pd.Categorical.from_codes(distinct.codes[codes], dtype=distinct.dtype, validate=False)
 
 
 def _melted_ids(layout: Layout) -> pd.DataFrame:
@@ -105,7 +105,9 @@ def _with_other_columns(layout: Layout, table: pd.DataFrame) -> tuple[pd.DataFra
     if not (layout.is_long or layout.others or kept):
         return table, []
     width = len(layout.by_column)
-    counts = np.diff(table.index.searchsorted(np.arange(len(layout.cells) + 1) * width))
+    counts = np.full(len(layout.cells), width, np.int32)
+    if len(table) < counts.size * width:
+        counts = np.bincount(_rows(layout, table), minlength=counts.size)
     observers, items = (table[role].array for role in _IDS)
     # A matrix can hold repeats only if some of its rows or columns share a name.
     may_repeat = layout.is_long or len(observers.categories) * len(items.categories) < counts.size * width

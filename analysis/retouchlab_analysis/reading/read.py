@@ -93,10 +93,10 @@ def _has_numbers_for_names(table: Table) -> bool:
 
 
 def _read_plain(layout: Layout) -> Layout:
-    repeated = {name: label for name, label in layout.labels.items() if name.startswith(f"{label} (")}
-    if not all(map(names.is_summary, repeated.values())):
-        raise repeated_names_error(layout.path, repeated)
-    layout = replace(layout, cells=layout.cells.drop(columns=[*repeated]))
+    if repeated := {name: label for name, label in layout.labels.items() if name.startswith(f"{label} (")}:
+        if not all(map(names.is_summary, repeated.values())):
+            raise repeated_names_error(layout.path, repeated)
+        layout = replace(layout, cells=layout.cells.drop(columns=[*repeated]))
     refuse_options("the table is no Qualtrics or Google Forms export", grid=layout.options.grid)
     layout = tools.itu.with_blocks(layout).selected()
     found = candidate_columns(layout)

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -102,7 +102,8 @@ def _with_siblings_listed(records: list[Record]) -> list[Record]:
 
     Two numbered ones stay as they are, since they may be the sides of a comparison.
     """
-    objects = {name: value for name, value in next(filter(None, records), {}).items() if type(value) is dict}
+    first_fields = islice(next(filter(None, records), {}).items(), 200)
+    objects = {name: value for name, value in first_fields if type(value) is dict}
     for first, model in objects.items():
         series = _series(first)
         is_numbered = sum(_series(name) == series for name in objects) > 2

@@ -18,7 +18,7 @@ _CHANCE = 1e-6
 
 def reordering_columns(layout: Layout, table: pd.DataFrame, ratings_a_row: np.ndarray) -> list[str]:
     """A design's values are about equally common, and an outcome's seldom are."""
-    found, top = [], ratings_a_row[: ratings_a_row.cumsum().searchsorted(_ENOUGH) + 1]
+    found, top = [], ratings_a_row[: ratings_a_row[:_ENOUGH].cumsum().searchsorted(_ENOUGH) + 1]
     for column in (column for column in layout.others if 1 < layout.spread(column).nunique() <= FEW):
         counts = np.bincount(levels := pd.factorize(layout.cells[column][: len(top)])[0].repeat(top))
         is_design = counts.max() <= 1.5 * counts.min() or is_condition(column)
