@@ -105,7 +105,7 @@ def _with_other_columns(layout: Layout, table: pd.DataFrame) -> tuple[pd.DataFra
     if not (layout.is_long or layout.others or kept):
         return table, []
     width = len(layout.by_column)
-    counts = np.full(len(layout.cells), width, np.int32)
+    counts: np.ndarray = np.full(len(layout.cells), width, np.int32)
     if len(table) < counts.size * width:
         counts = np.bincount(_rows(layout, table), minlength=counts.size)
     observers, items = (table[role].array for role in _IDS)
