@@ -1,7 +1,6 @@
 """Analysing one of our own studies, or its export, as its design suggests."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -88,12 +87,10 @@ class _Answers:
 
     @classmethod
     def of(cls, study: Study | Export, folder: Path) -> Self:
-        observers, launched = study.observers(), study.launch_settings
-        with ThreadPoolExecutor(1) as pool:  # The database counts what is left out on another core.
-            counting, table = pool.submit(left_out, study, observers["status"]), study.ratings()
+        table, observers, launched = study.ratings(), study.observers(), study.launch_settings
         if table.empty:
             raise InputError(f"{folder} has no completed session yet. `retouchlab status` shows how far it has come.")
-        ratings = Ratings(table, (NOTE,), simulated=study.simulated, left_out=counting.result())
+        ratings = Ratings(table, (NOTE,), simulated=study.simulated, left_out=left_out(study, observers["status"]))
         if not (launched.protocol.attention_checks or launched.protocol.gold_items):
             observers = observers.drop(columns="failed_checks")
         return cls(folder, ratings.by_question(), observers, launched, study.settings)
