@@ -15,6 +15,7 @@ from retouchlab_analysis.reading.layout import Layout
 from retouchlab_analysis.reading.melting import questions_of, ratings_of
 from retouchlab_analysis.reading.options import ReadOptions
 from retouchlab_analysis.reading.plain.long import candidate_columns, is_long, read_long
+from retouchlab_analysis.reading.plain.non_ratings import may_be_a_person
 from retouchlab_analysis.reading.plain.wide import read_wide
 from retouchlab_analysis.reading.ratings import Ratings, wanted_questions
 from retouchlab_analysis.reading.refusal import Unclear
@@ -94,7 +95,7 @@ def _has_numbers_for_names(table: Table) -> bool:
 
 def _read_plain(layout: Layout) -> Layout:
     if repeated := {name: label for name, label in layout.labels.items() if name.startswith(f"{label} (")}:
-        if not all(map(names.is_summary, repeated.values())):
+        if any(may_be_a_person(name) or not names.is_summary(name) for name in repeated.values()):
             raise repeated_names_error(layout.path, repeated)
         layout = replace(layout, cells=layout.cells.drop(columns=[*repeated]))
     refuse_options("the table is no Qualtrics or Google Forms export", grid=layout.options.grid)

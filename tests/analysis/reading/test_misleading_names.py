@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from retouchlab_analysis.reading import Unclear
+from retouchlab_inputs.errors import InputError
 from tests.analysis.reading.exports import LONG, MATRIX, OTHER, PHOTOS, holds, qualtrics
 
 
@@ -71,6 +72,13 @@ def test_a_merged_heading_and_a_summary_that_stands_twice(read):
     rows = [[photo, 3, *own, round(own.std(), 2), 0] for photo, own in zip(PHOTOS, MATRIX.T, strict=True)]
     text = pd.DataFrame(rows, columns=["File", "Lab", "Results", *[""] * 7, "STDEV", "STDEV"]).to_csv(index=False)
     assert holds(read(text, "If they are no ratings", "If all 8 columns"), MATRIX)
+
+
+@pytest.mark.parametrize("name", ["Max", "SD"])
+def test_two_raters_who_are_both_named_like_a_summary_are_refused(read, name):
+    table = pd.DataFrame(MATRIX.T, pd.Index(PHOTOS, name="image"), [name, name, *(f"rater{n}" for n in range(6))])
+    with pytest.raises(InputError, match=f"more than one column called '{name}'"):
+        read(table.to_csv())
 
 
 def headed_by_texts(rows):

@@ -1,8 +1,8 @@
 """Folders that hold some ratings twice: in a merged file, or in one that was downloaded again."""
 
-import numpy as np
 import pandas as pd
 
+from retouchlab_analysis.ratings.design import Factor
 from retouchlab_analysis.reading.layout import Layout
 from retouchlab_inputs.errors import listed
 from retouchlab_inputs.tables.folders import FILE_COLUMN
@@ -18,9 +18,7 @@ def refuse_copies(layout: Layout) -> None:
     (files, file_names), (observers, ids) = layout.coded(FILE_COLUMN), layout.coded(layout.by_row["observer"])
     if by_file := layout.by_row["observer"] == FILE_COLUMN:
         observers = pd.factorize(ids.str.replace(_COPY_MARK, "", regex=True))[0][observers]
-    one_file = np.empty(len(ids), files.dtype)
-    one_file[observers] = files
-    if (one_file[observers] == files).all():
+    if not Factor(observers, ids).varies(files).any():
         return
     rated = layout.cells[[*layout.parts(layout.by_row["item"]), *layout.by_column.index]]
     sums = pd.util.hash_pandas_object(rated, index=False).groupby([files, observers]).sum()

@@ -19,6 +19,11 @@ _FLAG = re.compile(rf"(?:is )?(?:{_CERTAIN}|{_LIKELY}|check|trap|gold)(?: trial)
 _YES = ("1", "1.0", "true", "yes", "y")
 
 
+def may_be_practice(name: str) -> bool:
+    """Whether a column's name has a word for practice or a check."""
+    return bool(re.search(PRACTICE, " ".join(names.words(name))))
+
+
 def plain_words(texts: pd.Series) -> pd.Series:
     """``practiceTrial_1`` becomes ``practice trial``."""
     return texts.map(lambda text: " ".join(filter(str.isalpha, names.words(text)))).astype("str")

@@ -1,6 +1,5 @@
 """The rows and columns of a matrix that hold no ratings. A name may say so; of numbers that are unusual, we ask."""
 
-import re
 from itertools import pairwise
 
 import numpy as np
@@ -8,7 +7,7 @@ import pandas as pd
 
 from retouchlab_analysis.reading import names
 from retouchlab_analysis.reading.answers import Answers
-from retouchlab_analysis.reading.checks.practice import PRACTICE
+from retouchlab_analysis.reading.checks.practice import may_be_practice
 from retouchlab_analysis.reading.layout import Layout
 from retouchlab_analysis.reading.plain.series import as_one, standing_apart
 from retouchlab_inputs.errors import listed
@@ -18,10 +17,15 @@ SAMPLE = 300  # Rows that show what a column holds.
 _STATISTICS = {"min": "min", "max": "max", "n": "count"}
 
 
+def may_be_a_person(summary: str) -> bool:
+    """Whether a summary's name, such as ``SD`` or ``Max``, could also be an observer's."""
+    return len(key := name_key(summary)) < 3 or key in _STATISTICS
+
+
 def summaries(matrix: pd.DataFrame) -> list[str]:
     """The columns that are called something like ``mean``. ``SD`` and ``Max`` may be people, so numbers decide."""
     found = [name for name in matrix.columns.tolist() if names.is_summary(name)]
-    for name in [name for name in found if len(name_key(name)) < 3 or name_key(name) in _STATISTICS]:
+    for name in [*filter(may_be_a_person, found)]:
         own, others = matrix[name], matrix.drop(columns=found)
         statistic = others.agg(_STATISTICS.get(name_key(name), "std"), axis=1).round()
         is_statistic = own.nunique() == 1 or (others.shape[1] > 1 and (own - statistic).abs().max() == 0)
@@ -49,7 +53,7 @@ def refuse_other_columns(answers: Answers, rows: str) -> None:
     if not options.scale:
         odd += standing_apart(layout, columns, rows)
     if not options.all_rows:
-        odd += [column for column in columns if re.search(PRACTICE, " ".join(names.words(column)))]
+        odd += filter(may_be_practice, columns)
     if odd := [column for column in columns if column in odd]:
         # A heading that spans unnamed columns may stand over ratings, so it is asked about last, and alone.
         spanning = {name for name, after in pairwise(layout.names) if names.series(after) == "column *"}

@@ -9,7 +9,7 @@ import pandas as pd
 
 from retouchlab_analysis.reading import names
 from retouchlab_analysis.reading.answers import MOST_LABELS, Answers
-from retouchlab_analysis.reading.checks.practice import PRACTICE
+from retouchlab_analysis.reading.checks.practice import may_be_practice
 from retouchlab_analysis.reading.layout import Layout
 from retouchlab_analysis.reading.tools.survey_questions import Asked, Questions, questions_in
 from retouchlab_inputs.errors import InputError, listed
@@ -83,8 +83,7 @@ def _refuse_likely_practice(layout: Layout, found: Questions) -> None:
     """A few of a question's items whose short names have a word such as ``training``, which a photo may also have."""
     odd = []
     for items in found.values():
-        short = {each.column: words for each in items if len(words := names.words(each.name)) < 5}
-        marked = [column for column, words in short.items() if re.search(PRACTICE, " ".join(words))]
+        marked = [each.column for each in items if len(names.words(each.name)) < 5 and may_be_practice(each.name)]
         odd += marked if len(marked) < len(items) else []
     if odd:
         readings: dict[str, dict] = {"If they do not count": {"ignore": odd}, "If they do": {"all_rows": True}}
